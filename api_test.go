@@ -52,7 +52,7 @@ func publicAPI(t *testing.T) []string {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && (entry.Name() == "internal" || entry.Name() == "testdata" || nested && !slices.Contains(layers, top)):
+		case entry.IsDir() && (entry.Name() == "internal" || entry.Name() == "testdata" || nested && layerOf(top) < 0):
 			return fs.SkipDir
 		case !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go"):
 			return nil

@@ -13,17 +13,39 @@ import (
 
 const module = "github.com/dossier/dossier"
 
-// layers is the order in which folders may import each other: downwards only.
-var layers = []string{"cmd", "viewer", "site", "templates", "report", "evidence", "internal"}
+// layers is the order in which packages may import each other: downwards only. A package is in the
+// layer that has its longest prefix.
+var layers = [][]string{
+	{"cmd", "internal/bench"},
+	{"viewer"},
+	{"internal/oci"},
+	{"site", "internal/verify", "internal/keyless", "internal/authority"},
+	{"templates"},
+	{"report", "internal/judge"},
+	{"evidence", "internal"},
+}
 
 // The verdict must not depend on anything but a record's files.
 var impure = []string{"os", "os/exec", "net", "net/http", "math/rand", "math/rand/v2", "crypto/rand"}
 
+func within(name, folder string) bool { return strings.HasPrefix(name+"/", folder+"/") }
+
+func layerOf(name string) int {
+	layer, longest := -1, 0
+	for i, folders := range layers {
+		for _, folder := range folders {
+			if within(name, folder) && len(folder) > longest {
+				layer, longest = i, len(folder)
+			}
+		}
+	}
+	return layer
+}
+
 func TestImportsPointDown(t *testing.T) {
 	checked := 0
 	err := fs.WalkDir(os.DirFS("."), ".", func(path string, _ fs.DirEntry, err error) error {
-		top, _, _ := strings.Cut(path, "/")
-		layer := slices.Index(layers, top)
+		layer := layerOf(path)
 		if err != nil || layer < 0 || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 			return err
 		}
@@ -34,12 +56,10 @@ func TestImportsPointDown(t *testing.T) {
 		checked++
 		for _, spec := range file.Imports {
 			imported, _ := strconv.Unquote(spec.Path.Value)
-			folder, ours := strings.CutPrefix(imported, module+"/")
-			folder, _, _ = strings.Cut(folder, "/")
-			if ours && slices.Index(layers, folder) < layer {
+			if folder, ours := strings.CutPrefix(imported, module+"/"); ours && layerOf(folder) < layer {
 				t.Errorf("%s imports %s, which is above it", path, imported)
 			}
-			if top == "report" && slices.Contains(impure, imported) {
+			if (within(path, "report") || within(path, "internal/judge")) && slices.Contains(impure, imported) {
 				t.Errorf("%s imports %s, and the judge reads only its input", path, imported)
 			}
 		}

@@ -18,9 +18,9 @@ import (
 //
 //go:embed go.mod site/*.go
 //go:embed evidence/*.go evidence/*/*.go evidence/*/*/*.go evidence/*/*/*/*.go
-//go:embed internal/*/*.go
-//go:embed report/*.go report/*/*.go report/*/*/*.go
-//go:embed templates/*.go templates/*/*.go templates/*.md templates/internal
+//go:embed internal/*/*.go internal/*/*/*.go
+//go:embed report/*.go report/*/*.go
+//go:embed templates/*.go templates/*.md templates/internal
 var source embed.FS
 
 //go:embed testdata/hermes
@@ -56,7 +56,7 @@ func digestOf(files fs.FS) string {
 
 // bearsOnRecords leaves out tests, templates whose generated code counts, and tools beside the main path.
 func bearsOnRecords(path string) bool {
-	for _, folder := range []string{"evidence/capture/", "internal/bench/", "internal/registry/", "templates/starters/"} {
+	for _, folder := range []string{"internal/bench/", "internal/keyless/", "internal/oci/", "internal/registry/", "internal/signtest/", "internal/sigstoretest/"} {
 		if strings.HasPrefix(path, folder) {
 			return false
 		}

@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/dossier/dossier/evidence/internal/sniff"
-	"github.com/dossier/dossier/evidence/internal/source"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // detectSize is how much of a file [Detect] reads.

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/evidence/internal/source"
 	"github.com/dossier/dossier/evidence/internal/when"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/source"
 	"github.com/dossier/dossier/internal/words"
 )
 

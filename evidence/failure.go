@@ -8,8 +8,8 @@ import (
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/format/tap"
-	"github.com/dossier/dossier/evidence/internal/source"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // FirstFailure searches a log, in a format that [GivesCases], for a failed case. Unlike [Read] it takes

@@ -28,7 +28,7 @@ import (
 	"github.com/dossier/dossier/evidence/internal/format/xml"
 	"github.com/dossier/dossier/evidence/internal/format/yaml"
 	"github.com/dossier/dossier/evidence/internal/sniff"
-	"github.com/dossier/dossier/evidence/internal/source"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // formats is every format that dossier reads. Detection takes the first that claims a file.

@@ -3,7 +3,7 @@ package evidence
 import (
 	"bytes"
 
-	"github.com/dossier/dossier/evidence/internal/source"
+	"github.com/dossier/dossier/internal/source"
 	"github.com/dossier/dossier/internal/textenc"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/receipt"
 	"github.com/dossier/dossier/internal/plain"
+	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report/campaign"
 )

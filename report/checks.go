@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/judge/expr"
 	"github.com/dossier/dossier/report/campaign"
-	"github.com/dossier/dossier/report/internal/expr"
 )
 
 func (u *unit) newCheck(id, title string, rule Place) *Check {

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/judge/expr"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report/campaign"
-	"github.com/dossier/dossier/report/internal/expr"
 )
 
 // cover is a case or check that names coverage rows.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/evidence/bag"
-	"github.com/dossier/dossier/evidence/receipt"
+	"github.com/dossier/dossier/internal/receipt"
 )
 
 var digestD = "sha256:" + strings.Repeat("d", 64)

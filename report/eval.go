@@ -3,10 +3,10 @@ package report
 import (
 	"slices"
 
+	"github.com/dossier/dossier/internal/judge/expr"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report/campaign"
-	"github.com/dossier/dossier/report/internal/expr"
 )
 
 // Evaluation is the value of an expression for one gate or leg.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/judge/policy"
 	"github.com/dossier/dossier/report/campaign"
-	"github.com/dossier/dossier/report/internal/policy"
 )
 
 // sourceKey names the files that an attempt ran on, whatever its commit.

@@ -3,7 +3,7 @@ package report_test
 import (
 	"testing"
 
-	"github.com/dossier/dossier/evidence/receipt"
+	"github.com/dossier/dossier/internal/receipt"
 )
 
 func holding(content string) change {

@@ -13,11 +13,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dossier/dossier/evidence/secrets"
+	"github.com/dossier/dossier/internal/judge/policy"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/internal/strictjson"
 	"github.com/dossier/dossier/report/campaign"
-	"github.com/dossier/dossier/report/internal/policy"
 )
 
 // judge holds one judgement while it is made.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/evidence/receipt"
+	"github.com/dossier/dossier/internal/receipt"
 )
 
 // attempt is one receipt and its folder.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/evidence/bag"
-	"github.com/dossier/dossier/evidence/receipt"
+	"github.com/dossier/dossier/internal/receipt"
 )
 
 type change func(r *receipt.Receipt, files map[string]string)

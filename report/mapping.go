@@ -9,9 +9,9 @@ import (
 
 	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/judge/expr"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/report/campaign"
-	"github.com/dossier/dossier/report/internal/expr"
 )
 
 // mapCases makes cases of a list in a file of any other shape.

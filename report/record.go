@@ -3,7 +3,7 @@ package report
 import (
 	"time"
 
-	"github.com/dossier/dossier/evidence/secrets"
+	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/report/campaign"
 )
 
@@ -90,6 +90,7 @@ type Claim struct {
 
 // Statement is one sentence of a claim, in plain text.
 type Statement struct {
+	Code string `json:"code,omitempty"` // of a gap or a disclosure
 	Gate string `json:"gate,omitempty"`
 	Text string `json:"text"`
 }

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/evidence/receipt"
+	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/report/campaign"
 )
 

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dossier/dossier/internal/judge/expr"
 	"github.com/dossier/dossier/report/campaign"
-	"github.com/dossier/dossier/report/internal/expr"
 )
 
 // scope is the variables that some expressions of a unit see.

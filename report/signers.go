@@ -5,7 +5,7 @@ import (
 
 	"github.com/dossier/dossier/evidence/dsse"
 	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/evidence/receipt"
+	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report/campaign"
 )

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/receipt"
-	"github.com/dossier/dossier/evidence/secrets"
+	"github.com/dossier/dossier/internal/receipt"
+	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/report/campaign"
 )
 

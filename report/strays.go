@@ -9,9 +9,9 @@ import (
 
 	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/evidence/receipt"
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/plain"
+	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/internal/words"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dossier/dossier/evidence/receipt"
+	"github.com/dossier/dossier/internal/receipt"
 )
 
 const proveTotals = "Files=1, Tests=1,  0 wallclock secs ( 0.01 usr +  0.00 sys =  0.01 CPU)\n"

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/judge/policy"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report/campaign"
-	"github.com/dossier/dossier/report/internal/policy"
 )
 
 // applyPolicies makes checks of the gate's vulnerability and licence rules.

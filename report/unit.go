@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/evidence/receipt"
+	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report/campaign"
 )

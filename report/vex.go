@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/judge/policy"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/internal/policy"
 )
 
 // vexFiles is the VEX statements among a unit's files.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/judge/phrase"
 	"github.com/dossier/dossier/report/campaign"
-	"github.com/dossier/dossier/report/internal/phrase"
 )
 
 var guardedPhrases = []string{"fully compatible", "exactly once", "production-ready", "all N capabilities live verified"}

@@ -16,8 +16,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/signtest"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/site/internal/signtest"
 )
 
 func attestableInput(t *testing.T) fileSet {

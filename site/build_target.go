@@ -11,9 +11,9 @@ import (
 
 	"github.com/dossier/dossier/evidence/bag"
 	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/placement"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/tree"
-	"github.com/dossier/dossier/site/internal/placement"
 )
 
 // target is the place of a record that is being built.

@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dossier/dossier/internal/signtest"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/site/internal/signtest"
 )
 
 const (

@@ -16,8 +16,8 @@ import (
 	"github.com/sigstore/sigstore/pkg/cryptoutils"
 
 	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/signtest"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/site/internal/signtest"
 )
 
 var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")

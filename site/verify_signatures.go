@@ -8,7 +8,7 @@ import (
 
 	"github.com/dossier/dossier/evidence/bag"
 	"github.com/dossier/dossier/evidence/dsse"
-	"github.com/dossier/dossier/site/internal/authority"
+	"github.com/dossier/dossier/internal/authority"
 	"github.com/dossier/dossier/site/internal/quorum"
 )
 

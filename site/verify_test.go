@@ -12,11 +12,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dossier/dossier/internal/keyless"
+	"github.com/dossier/dossier/internal/signtest"
 	"github.com/dossier/dossier/internal/sigstoretest"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/site/internal/signtest"
-	"github.com/dossier/dossier/site/keyless"
 	"github.com/dossier/dossier/site/trust"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dossier/dossier/internal/signtest"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/site/internal/signtest"
 )
 
 // vectorWriter turns forgeries of one record into the edits that describe them.

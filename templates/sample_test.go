@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/evidence/receipt"
-	"github.com/dossier/dossier/evidence/secrets"
+	"github.com/dossier/dossier/internal/receipt"
+	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates"
 )

@@ -14,9 +14,9 @@ import (
 
 	"github.com/dossier/dossier/evidence/bag"
 	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/site/oci"
 	"github.com/dossier/dossier/viewer/internal/intake"
 	"github.com/dossier/dossier/viewer/internal/shelf"
 )

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/registry/registrytest"
-	"github.com/dossier/dossier/site/oci"
 	"github.com/dossier/dossier/viewer"
 )
 

@@ -16,9 +16,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/site/oci"
 	"github.com/dossier/dossier/viewer/internal/access"
 	"github.com/dossier/dossier/viewer/internal/filecache"
 	"github.com/dossier/dossier/viewer/internal/intake"

@@ -5,12 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/cmd/dossier/internal/capture"
 	"github.com/dossier/dossier/cmd/dossier/internal/project"
+	"github.com/dossier/dossier/cmd/dossier/internal/scaffold"
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/capture"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/report/campaign"
-	"github.com/dossier/dossier/site/scaffold"
 )
 
 // addCompletions completes a flag's values by its name, in whichever verb has it.

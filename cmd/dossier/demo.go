@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/cmd/dossier/internal/demo"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/site/demo"
 )
 
 func newDemoCommand() *cobra.Command {

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dossier/dossier/evidence/secrets"
 	"github.com/dossier/dossier/internal/atomicfs"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
 )

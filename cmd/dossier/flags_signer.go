@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/keyless"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/textenc"
-	"github.com/dossier/dossier/site/keyless"
 	"github.com/dossier/dossier/site/keys"
 )
 

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/site/oci"
 	"github.com/dossier/dossier/viewer"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/cmd/dossier/internal/scaffold"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/site/scaffold"
 )
 
 func newInitCommand() *cobra.Command {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/evidence/secrets"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/secrets"
 )
 
 func newInspectCommand() *cobra.Command {

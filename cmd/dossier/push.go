@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/site/oci"
 )
 
 func newPushCommand() *cobra.Command {

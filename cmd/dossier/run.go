@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/cmd/dossier/internal/capture"
 	"github.com/dossier/dossier/cmd/dossier/internal/project"
-	"github.com/dossier/dossier/evidence/capture"
-	"github.com/dossier/dossier/evidence/receipt"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/internal/words"
 )
 

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/cmd/dossier/internal/schema"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/report/schema"
 )
 
 func newSchemaCommand() *cobra.Command {

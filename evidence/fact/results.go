@@ -30,6 +30,14 @@ type Case struct {
 	Retried  bool   // a failed attempt that the format itself marks as followed by a retry
 	Cached   bool   // the runner replayed an earlier result
 	Implied  bool   // stands for a failure that a header, suite or package admits and no case shows
+
+	Tags       []string   // without a leading @
+	Properties []Property // labels and attributes, in the file's order
+}
+
+// Property is a named value that a test states about itself.
+type Property struct {
+	Name, Value string
 }
 
 // Counts says how many cases ended in each status.

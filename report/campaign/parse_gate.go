@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/evidence"
+	"github.com/dossier/dossier/internal/judge/expr"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/internal/expr"
 )
 
 func (c *checker) gateRules(gate *Gate) {

@@ -4,7 +4,7 @@ import (
 	"crypto"
 	"time"
 
-	"github.com/dossier/dossier/report/internal/expr"
+	"github.com/dossier/dossier/internal/judge/expr"
 )
 
 // Map is a YAML mapping in the order written.

@@ -5,7 +5,7 @@ package trust
 import (
 	"time"
 
-	"github.com/dossier/dossier/site/internal/authority"
+	"github.com/dossier/dossier/internal/authority"
 	"github.com/dossier/dossier/site/internal/quorum"
 )
 

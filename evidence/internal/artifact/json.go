@@ -6,8 +6,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/dossier/dossier/evidence/internal/jsondoc"
-	"github.com/dossier/dossier/evidence/internal/source"
+	"github.com/dossier/dossier/internal/jsondoc"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // Documents returns the JSON objects of a file that holds one, a list of them or a stream of either.

@@ -3,7 +3,7 @@ package testrun
 
 import (
 	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/evidence/internal/source"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // maxNameBytes bounds all names together, since each repeats its parents' and so they can outgrow the file.

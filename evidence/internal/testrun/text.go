@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/evidence/internal/source"
 	"github.com/dossier/dossier/evidence/internal/when"
 	"github.com/dossier/dossier/internal/plain"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // How much is kept of what a case says.

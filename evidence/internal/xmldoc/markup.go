@@ -3,7 +3,7 @@ package xmldoc
 import (
 	"bytes"
 
-	"github.com/dossier/dossier/evidence/internal/source"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // maxAttributes keeps the search for a repeated attribute cheap.

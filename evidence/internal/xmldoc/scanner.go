@@ -10,7 +10,7 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/internal/source"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // Kind is what a [Scanner] stands on.

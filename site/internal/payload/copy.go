@@ -18,9 +18,9 @@ import (
 
 	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/evidence/bag"
-	"github.com/dossier/dossier/evidence/secrets"
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/internal/tree"
 	"github.com/dossier/dossier/report"
 )

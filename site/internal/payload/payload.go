@@ -11,8 +11,8 @@ import (
 	"maps"
 	"os"
 
-	"github.com/dossier/dossier/evidence/secrets"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/internal/tree"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/report/campaign"

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/evidence/bag"
-	"github.com/dossier/dossier/evidence/secrets"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/internal/textenc"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/report/campaign"

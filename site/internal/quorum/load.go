@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/authority"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/smallfile"
 	"github.com/dossier/dossier/internal/yamltree"
-	"github.com/dossier/dossier/site/internal/authority"
 )
 
 const maxFileBytes = 1 << 20

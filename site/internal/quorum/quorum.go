@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/evidence/dsse"
-	"github.com/dossier/dossier/site/internal/authority"
+	"github.com/dossier/dossier/internal/authority"
 )
 
 // File says whose signatures count, and how many are needed.

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/keyless"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/signtest"
 	"github.com/dossier/dossier/internal/sigstoretest"
-	"github.com/dossier/dossier/site/internal/signtest"
-	"github.com/dossier/dossier/site/keyless"
 )
 
 func must[T any](value T, err error) T {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/receipt"
+	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/table"
 )

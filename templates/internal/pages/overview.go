@@ -3,7 +3,7 @@ package pages
 import (
 	"strings"
 
-	"github.com/dossier/dossier/evidence/secrets"
+	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/table"
 )

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/registry"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/site/oci"
 )
 
 // repository holds records in a registry. A record's name is its tag.

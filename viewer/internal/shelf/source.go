@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/registry"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/site/oci"
 )
 
 // ErrNoRecord means that a name is not there, or is something other than a record.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/dossier/dossier/evidence/capture"
-	"github.com/dossier/dossier/evidence/receipt"
+	"github.com/dossier/dossier/cmd/dossier/internal/capture"
+	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report/campaign"
 )

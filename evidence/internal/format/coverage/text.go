@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/evidence/internal/source"
+	"github.com/dossier/dossier/internal/source"
 )
 
 var (

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/internal/jsondoc"
-	"github.com/dossier/dossier/evidence/internal/source"
 	"github.com/dossier/dossier/evidence/internal/xmldoc"
+	"github.com/dossier/dossier/internal/jsondoc"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // specOf returns the version in the root's namespace, or "".

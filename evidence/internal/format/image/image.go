@@ -6,9 +6,9 @@ import (
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/artifact"
-	"github.com/dossier/dossier/evidence/internal/jsondoc"
 	"github.com/dossier/dossier/evidence/internal/sniff"
-	"github.com/dossier/dossier/evidence/internal/source"
+	"github.com/dossier/dossier/internal/jsondoc"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // shapes are the documents that are read, each known by some of its keys. The first that fits applies.

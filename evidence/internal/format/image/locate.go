@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/internal/jsondoc"
-	"github.com/dossier/dossier/evidence/internal/source"
+	"github.com/dossier/dossier/internal/jsondoc"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // statedAt says, for each key of the view, where the tools write it. Letter case differs from tool to tool.

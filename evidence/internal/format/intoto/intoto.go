@@ -10,8 +10,8 @@ import (
 	"github.com/dossier/dossier/evidence/internal/format/vex"
 	"github.com/dossier/dossier/evidence/internal/format/vulns"
 	"github.com/dossier/dossier/evidence/internal/sniff"
-	"github.com/dossier/dossier/evidence/internal/source"
 	"github.com/dossier/dossier/evidence/internal/statement"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // Sniff takes any of the three forms.

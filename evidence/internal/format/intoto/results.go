@@ -2,8 +2,8 @@ package intoto
 
 import (
 	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/evidence/internal/jsondoc"
-	"github.com/dossier/dossier/evidence/internal/source"
+	"github.com/dossier/dossier/internal/jsondoc"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // parseTestResults reads the predicate https://in-toto.io/attestation/test-result/v0.1.

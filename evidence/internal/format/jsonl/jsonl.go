@@ -6,9 +6,9 @@ import (
 	"cmp"
 
 	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/evidence/internal/jsondoc"
 	"github.com/dossier/dossier/evidence/internal/sniff"
-	"github.com/dossier/dossier/evidence/internal/source"
+	"github.com/dossier/dossier/internal/jsondoc"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // Sniff takes one whole document on a line with another below it. A single row is JSON unless the name

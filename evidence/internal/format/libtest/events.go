@@ -5,9 +5,9 @@ import (
 	"cmp"
 
 	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/evidence/internal/jsondoc"
-	"github.com/dossier/dossier/evidence/internal/source"
 	"github.com/dossier/dossier/evidence/internal/testrun"
+	"github.com/dossier/dossier/internal/jsondoc"
+	"github.com/dossier/dossier/internal/source"
 )
 
 var outcomes = map[string]fact.Status{"ok": fact.Passed, "failed": fact.Failed, "ignored": fact.Skipped, "allowed_failure": fact.Skipped}

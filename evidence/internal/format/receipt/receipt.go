@@ -6,8 +6,8 @@ import (
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/sniff"
-	"github.com/dossier/dossier/evidence/internal/source"
-	"github.com/dossier/dossier/evidence/receipt"
+	"github.com/dossier/dossier/internal/receipt"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // Sniff takes a receipt of any version.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/artifact"
-	"github.com/dossier/dossier/evidence/internal/jsondoc"
+	"github.com/dossier/dossier/internal/jsondoc"
 )
 
 type result struct {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/artifact"
-	"github.com/dossier/dossier/evidence/internal/jsondoc"
 	"github.com/dossier/dossier/evidence/internal/sniff"
-	"github.com/dossier/dossier/evidence/internal/source"
 	"github.com/dossier/dossier/evidence/internal/statement"
+	"github.com/dossier/dossier/internal/jsondoc"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // Sniff takes a log by its schema or its shape.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/artifact"
-	"github.com/dossier/dossier/evidence/internal/jsondoc"
-	"github.com/dossier/dossier/evidence/internal/source"
+	"github.com/dossier/dossier/internal/jsondoc"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // document is SPDX 2 in the shape of its JSON. The other forms are read into it too.

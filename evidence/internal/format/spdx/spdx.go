@@ -12,11 +12,11 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/evidence/internal/jsondoc"
 	"github.com/dossier/dossier/evidence/internal/sniff"
-	"github.com/dossier/dossier/evidence/internal/source"
 	"github.com/dossier/dossier/evidence/internal/statement"
 	"github.com/dossier/dossier/evidence/internal/yamldoc"
+	"github.com/dossier/dossier/internal/jsondoc"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // GitHub's dependency graph and `docker buildx imagetools inspect` put the document under one key.

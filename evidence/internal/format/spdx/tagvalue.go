@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/evidence/internal/jsondoc"
-	"github.com/dossier/dossier/evidence/internal/source"
+	"github.com/dossier/dossier/internal/jsondoc"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // tagReader fills a document from "Tag: value" lines. A tag belongs to the package or file last named.

@@ -6,8 +6,8 @@ import (
 	"regexp"
 
 	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/evidence/internal/source"
 	"github.com/dossier/dossier/evidence/internal/testrun"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // search is the reading of a log for a failure.

@@ -1,6 +1,6 @@
 package tap
 
-import "github.com/dossier/dossier/evidence/internal/source"
+import "github.com/dossier/dossier/internal/source"
 
 // nextStream ends the stream before the line. A gate's results may not hold several, since one of them
 // may be left from another run.

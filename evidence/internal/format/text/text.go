@@ -6,7 +6,7 @@ import (
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/sniff"
-	"github.com/dossier/dossier/evidence/internal/source"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // SniffMarkdown goes by the name, since any text is Markdown.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/sniff"
-	"github.com/dossier/dossier/evidence/internal/source"
 	"github.com/dossier/dossier/evidence/internal/testrun"
 	"github.com/dossier/dossier/evidence/internal/xmldoc"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // Sniff goes by the root element. Catch2 has one of that name too, but no id or namespace.

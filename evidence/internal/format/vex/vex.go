@@ -8,8 +8,8 @@ import (
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/format/cyclonedx"
 	"github.com/dossier/dossier/evidence/internal/sniff"
-	"github.com/dossier/dossier/evidence/internal/source"
 	"github.com/dossier/dossier/evidence/internal/statement"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // Sniff takes OpenVEX, and CycloneDX that analyses vulnerabilities and lists no components.

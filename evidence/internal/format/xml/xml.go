@@ -4,8 +4,8 @@ package xml
 import (
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/sniff"
-	"github.com/dossier/dossier/evidence/internal/source"
 	"github.com/dossier/dossier/evidence/internal/xmldoc"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // Sniff takes markup at the top of the file, or below a banner if it is declared or named as XML.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/sniff"
-	"github.com/dossier/dossier/evidence/internal/source"
 	"github.com/dossier/dossier/evidence/internal/yamldoc"
+	"github.com/dossier/dossier/internal/source"
 )
 
 // Sniff goes by the name or by the line that opens a document, since most text is YAML of some kind.

@@ -1,0 +1,97 @@
+package capture
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+
+	"github.com/dossier/dossier/evidence/bag"
+	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/receipt"
+	"github.com/dossier/dossier/internal/textenc"
+)
+
+// contract bounds an operator's run. It is in force when it lies beside the campaign.
+type contract struct {
+	Objective        string   `yaml:"objective"`
+	AllowedMutations []string `yaml:"allowed_mutations"`
+	Forbidden        []string `yaml:"forbidden"`
+	SuccessProof     []string `yaml:"success_proof"`
+	RealBlockers     []string `yaml:"real_blockers"`
+	ExecutionPolicy  []string `yaml:"execution_policy"`
+
+	data   []byte
+	digest string
+}
+
+// readContract returns nil if the project has no run contract.
+func readContract(dir string) (*contract, error) {
+	data, err := os.ReadFile(filepath.Join(dir, receipt.ContractName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	c := &contract{data: data, digest: bag.Digest(data)}
+	if err := yaml.UnmarshalWithOptions(textenc.Decode(data), c, yaml.DisallowUnknownField()); err != nil {
+		line, message := 0, err.Error()
+		if fault, ok := errors.AsType[yaml.Error](err); ok && fault.GetToken() != nil {
+			line, message = fault.GetToken().Position.Line, fault.GetMessage()
+		}
+		return nil, problem.New("%s", message).At(receipt.ContractName, line).
+			Hint("give objective as text, and allowed_mutations, forbidden, success_proof, real_blockers and execution_policy as lists")
+	}
+	for _, part := range []struct {
+		key   string
+		items []string
+	}{
+		{"objective", []string{c.Objective}}, {"forbidden", c.Forbidden}, {"success_proof", c.SuccessProof},
+		{"real_blockers", c.RealBlockers}, {"execution_policy", c.ExecutionPolicy},
+	} {
+		if len(part.items) == 0 || slices.ContainsFunc(part.items, blank) {
+			return nil, problem.New("%s is empty", part.key).At(receipt.ContractName, 0).Hint("fill it in before the first command")
+		}
+	}
+	return c, nil
+}
+
+// admit refuses an attempt that the contract, or the lack of one, does not cover.
+func (c *contract) admit(o *Options, draft *receipt.Receipt, earlier, failures []attempt) error {
+	for _, a := range earlier {
+		if a.receipt != nil && a.receipt.Contract != "" && (c == nil || a.receipt.Contract != c.digest) {
+			return problem.New("this is not the contract under which the run began").At(receipt.ContractName, 0).
+				Hint("restore it from %s, or move evidence/ aside to begin another run", filepath.Join(a.folder, receipt.ContractName))
+		}
+	}
+	if c == nil {
+		if len(o.Mutates) > 0 {
+			return problem.New("--mutates needs a run contract").Hint("write %s; `dossier init --preset operator-run` starts one", receipt.ContractName)
+		}
+		return nil
+	}
+	for _, resource := range o.Mutates {
+		if !slices.Contains(c.AllowedMutations, resource) || slices.Contains(c.Forbidden, resource) {
+			return problem.New("the run contract does not allow changing %q", resource).
+				Hint("stay within allowed_mutations (%s), or record `--blocked authority`", strings.Join(c.AllowedMutations, ", "))
+		}
+	}
+	if o.Blocked != "" && !slices.Contains(c.RealBlockers, o.Blocked) {
+		return problem.New("the run contract does not count %q as a blocker", o.Blocked).Hint("use one of real_blockers (%s)", strings.Join(c.RealBlockers, ", "))
+	}
+	if len(failures) > 0 && o.Note == nil && o.Blocked == "" {
+		return problem.New("the last attempt failed, and the run contract wants it accounted for first").
+			Hint("add %s", strings.Join(missingFrom(&receipt.Note{}), ", "))
+	}
+	if len(failures) > 0 && o.Note != nil {
+		last := failures[0].receipt
+		if last.Note != nil && last.Note.Recovery == draft.Note.Recovery && slices.Equal(last.Command, draft.Command) {
+			return problem.New("this command has just failed with this same recovery").Hint("change the command or the live state, and say so in --recovery")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+package capture
+
+import (
+	"archive/zip"
+	"bytes"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dossier/dossier/evidence/bag"
+	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/receipt"
+)
+
+// excuses knows the files that qualifying a release leaves in the tree, which are not its source.
+// It is wary of tracked files: excusing a source file would call a changed tree clean.
+type excuses struct {
+	dir       string
+	rewritten []pattern           // this run writes these again or fails
+	outputs   []pattern           // any run may have left these
+	collected map[string][]string // path → the digests that it was collected with
+	records   map[string]bool     // folder → whether it lies in a record
+}
+
+func newExcuses(dir string, collect, digests []pattern, attempts []attempt) *excuses {
+	e := &excuses{dir: dir, rewritten: collect, outputs: slices.Clone(digests), collected: map[string][]string{}, records: map[string]bool{}}
+	seen := map[string]bool{}
+	for _, a := range attempts {
+		if a.receipt == nil {
+			continue
+		}
+		for _, file := range a.receipt.Files {
+			if file.From != "" {
+				from := filepath.Join(dir, filepath.FromSlash(file.From))
+				e.collected[from] = append(e.collected[from], file.Digest)
+			}
+		}
+		for _, output := range a.receipt.Outputs {
+			// Once a run has finished, its files say what a wildcard stood for.
+			if p := parsePattern(dir, output); !seen[output] && (a.receipt.Finished == nil || p.namesOneFile()) {
+				seen[output] = true
+				e.outputs = append(e.outputs, p)
+			}
+		}
+	}
+	return e
+}
+
+func (e *excuses) covers(file string, tracked bool) bool {
+	matches := func(p pattern) bool { return p.matches(file) }
+	name, _ := within(e.dir, file)
+	switch {
+	case name == evidenceDir || strings.HasPrefix(name, evidenceDir+"/"):
+		return true
+	case name == "campaign.yaml" || name == "release.yaml" || name == receipt.ContractName:
+		return true
+	case slices.ContainsFunc(e.rewritten, matches) && (!tracked || exists(file)):
+		return true
+	case tracked && len(e.collected[file]) > 0:
+		digest, _ := digestFile(file)
+		return slices.Contains(e.collected[file], digest)
+	case tracked:
+		return false
+	}
+	return len(e.collected[file]) > 0 || slices.ContainsFunc(e.outputs, matches) || e.inRecord(filepath.Dir(file)) || writtenByDossier(file)
+}
+
+func (e *excuses) inRecord(dir string) bool {
+	if _, above := within(dir, e.dir); above || dir == filepath.Dir(dir) {
+		return false
+	}
+	in, known := e.records[dir]
+	if !known {
+		in = isRecord(dir) || atomicfs.IsStaging(filepath.Base(dir)) || e.inRecord(filepath.Dir(dir))
+		e.records[dir] = in
+	}
+	return in
+}
+
+func isRecord(dir string) bool {
+	return exists(filepath.Join(dir, "record.json")) && exists(filepath.Join(dir, bag.TagManifestName))
+}
+
+// writtenByDossier recognises a key pair, a signed review or verdict, and an exported record.
+func writtenByDossier(file string) bool {
+	switch ext := filepath.Ext(file); ext {
+	case ".key", ".pub":
+		stem := strings.TrimSuffix(file, ext)
+		return smallFileHolds(stem+".key", "PRIVATE KEY-----") && smallFileHolds(stem+".pub", "PUBLIC KEY-----")
+	case ".json":
+		return smallFileHolds(file, `"application/vnd.dev.sigstore.bundle`) && smallFileHolds(file, `"dsseEnvelope"`)
+	case ".zip":
+		archive, err := zip.OpenReader(file)
+		if err != nil {
+			return false
+		}
+		defer archive.Close()
+		has := func(name string) bool {
+			return slices.ContainsFunc(archive.File, func(f *zip.File) bool { return path.Base(f.Name) == name })
+		}
+		return has("record.json") && has(bag.TagManifestName)
+	}
+	return false
+}
+
+func smallFileHolds(file, text string) bool {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 {
+		return false
+	}
+	data, _ := os.ReadFile(file)
+	return bytes.Contains(data, []byte(text))
+}

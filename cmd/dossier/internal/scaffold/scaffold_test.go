@@ -1,0 +1,146 @@
+package scaffold_test
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/dossier/dossier/cmd/dossier/internal/scaffold"
+	"github.com/dossier/dossier/report"
+)
+
+func initialise(t *testing.T, dir, preset string) (campaign string) {
+	t.Helper()
+	if _, err := scaffold.Init(dir, preset); err != nil {
+		t.Fatal(err)
+	}
+	data, err := os.ReadFile(filepath.Join(dir, "campaign.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func junit(names ...string) string {
+	return `<testsuite name="s"><testcase name="` + strings.Join(names, `"/><testcase name="`) + `"/></testsuite>`
+}
+
+func image(id, user string) string {
+	return `[{"Id": "sha256:` + strings.Repeat(id, 64) + `", "Architecture": "amd64", "Os": "linux", "Config": {"User": "` + user +
+		`"}, "RootFS": {"Type": "layers", "Layers": ["sha256:` + strings.Repeat(id, 63) + `0"]}}]`
+}
+
+func sbom(layer string) string {
+	return `{"spdxVersion": "SPDX-2.3", "SPDXID": "SPDXRef-DOCUMENT", "name": "i", "creationInfo": {"creators": ["Tool: syft-1"]},
+		"packages": [{"name": "libc", "SPDXID": "SPDXRef-1"}],
+		"files": [{"fileName": "a", "SPDXID": "SPDXRef-2", "comment": "layerID: sha256:` + strings.Repeat(layer, 63) + `0"}]}`
+}
+
+func ran(identity string) string {
+	return `{"command": ["test"], "started": "2026-12-01T10:00:00Z", "finished": "2026-12-01T10:01:00Z", "exit_code": 0, "identity": {` + identity + `}}`
+}
+
+func TestInitFromEvidence(t *testing.T) {
+	for name, c := range map[string]struct {
+		files  project
+		result report.Result
+		holds  string // texts that the campaign must hold, between bars
+	}{
+		"loose file at the top": {project{"junit.xml": junit("a", "b")}, report.Passed, "id: main|count: 2"},
+		"shards share a pattern": {project{"unit/1/a.xml": junit("a"), "unit/2/b.xml": junit("b"), "unit/run.log": "ok"},
+			report.Passed, "unit/**/*.xml|count: 2"},
+		"the same cases in sibling folders are legs": {project{"unit/linux/r.xml": junit("a", "b"), "unit/3.10/r.xml": junit("a")},
+			report.Passed, `legs: [3.10, linux]|"unit/{leg}/r.xml"|count: 1`},
+		"a pattern takes no other format": {project{"unit/TEST-a.xml": junit("a"), "unit/TEST-b.xml": junit("b"), "unit/pom.xml": "<project/>"},
+			report.Passed, "unit/TEST*.xml"},
+		"awkward names":               {project{"my tests #1/r [a], b: c.xml": junit("a"), "null/r.xml": junit("b")}, report.Passed, "id: my-tests-1"},
+		"a folder of logs is no gate": {project{"unit/r.xml": junit("a"), "notes/a.log": "hello"}, report.Passed, "id: unit"},
+		"a failure is judged":         {project{"unit/r.xml": `<testsuite><testcase name="a"><failure/></testcase></testsuite>`}, report.Failed, "count: 1"},
+		"a cut-short file is judged":  {project{"unit/r.xml": `<testsuite><testcase name="a"/>`}, report.Failed, "format: junit"},
+		"an empty report is judged":   {project{"unit/a.xml": junit("a"), "unit/b.xml": junit("b"), "unit/c.xml": ""}, report.Failed, "unit/*.xml"},
+		"rows become cases": {project{"e2e/r.jsonl": "{\"case\": \"a\", \"status\": \"passed\"}\n{\"case\": \"b\", \"status\": \"failed\"}\n"},
+			report.Failed, "name: it.case"},
+		"an exit code is a check": {project{"e2e/process.json": `{"exit_code": 2}`}, report.Failed, "process.exit_code == 0"},
+		"coverage":                {project{"unit/lcov.info": "SF:a.c\nDA:1,1\nDA:2,1\nDA:3,0\nend_of_record\n"}, report.Passed, "coverage.percent >= 66"},
+		"an SBOM of another job's image": {project{"image/i.json": image("a", ""), "sbom/s.json": sbom("a")},
+			report.Passed, "describes: image.image, by_layers: true|severity: warning"},
+		"an SBOM of some other image": {project{"image/i.json": image("a", "1"), "image/s.json": sbom("b")}, report.Failed, "describes: image"},
+		"two images": {project{"image/a.json": image("a", "1"), "image/b.json": image("b", "1"), "image/s.json": sbom("b")},
+			report.Passed, "artifact.image_id_2: digest|describes: image2"},
+		"receipts with legs and results on standard output": {project{
+			"unit/a/attempts": ran(`"runtime.os": "a"`), "unit/a/output.log": "TAP version 13\n1..1\nok 1 - x\n",
+			"unit/b/attempts": ran(`"runtime.os": "b"`), "unit/b/output.log": "TAP version 13\n1..1\nok 1 - x\n",
+			"lint/attempts": ran(""), "lint/output.log": "",
+		}, report.Passed, `runtime.os: {kind: text, per_gate: true}|"unit/{leg}/output.log", format: tap|id: lint`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := c.files.write(t)
+			campaign := initialise(t, dir, "")
+			for text := range strings.SplitSeq(c.holds, "|") {
+				if !strings.Contains(campaign, text) {
+					t.Errorf("no %q in\n%s", text, campaign)
+				}
+			}
+			if r := judge(t, dir); r.Result != c.result {
+				t.Errorf("%s\n%s", explain(r), campaign)
+			}
+		})
+	}
+}
+
+func TestInitFromTheHermesSample(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(filepath.Join(dir, "evidence"), os.DirFS("../../../../testdata/hermes/evidence")); err != nil {
+		t.Fatal(err)
+	}
+	campaign := initialise(t, dir, "")
+	if r := judge(t, dir); r.Result != report.Passed {
+		t.Errorf("%s\n%s", explain(r), campaign)
+	}
+}
+
+// Whatever real tools wrote, init must give a campaign that can be judged and has no broken check.
+func TestInitFromTheCorpus(t *testing.T) {
+	corpus := os.DirFS("../../../../../shared/corpus")
+	if _, err := fs.Stat(corpus, "."); err != nil {
+		t.Skip("there is no corpus beside the repository")
+	}
+	names, _ := fs.Glob(corpus, "*/*/*")
+	for _, name := range names {
+		data, err := fs.ReadFile(corpus, name)
+		if err != nil || len(data) > 200<<10 {
+			continue
+		}
+		dir := project{"gate/" + filepath.Base(name): string(data)}.write(t)
+		campaign := initialise(t, dir, "")
+		r := judge(t, dir)
+		for _, f := range r.Findings {
+			if f.Code == report.CheckError || f.Code == report.StrayFailure || f.Code == report.IdentityUnobserved || f.Code == report.IdentityMissing ||
+				f.Code == report.CaseMissing && r.Gates[0].Counts.Passed > 0 && r.Result != report.Failed {
+				t.Errorf("%s: %s\n%s", name, explain(r), campaign)
+			}
+		}
+	}
+}
+
+func TestPresetsEstablishNothingWithoutEvidence(t *testing.T) {
+	for _, preset := range append(scaffold.Presets(), "", "go,python,container") {
+		dir := t.TempDir()
+		initialise(t, dir, preset)
+		if r := judge(t, dir); r.Result != report.NotRun {
+			t.Errorf("%s: %s", preset, explain(r))
+		}
+	}
+}
+
+func TestContainerPreset(t *testing.T) {
+	for user, want := range map[string]report.Result{"app": report.Passed, "0:0": report.Failed} {
+		dir := project{"image/attempts": ran(""), "image/output.log": image("a", user), "sbom/attempts": ran(""), "sbom/output.log": sbom("a")}.write(t)
+		initialise(t, dir, "container")
+		if r := judge(t, dir); r.Result != want {
+			t.Errorf("user %s: %s", user, explain(r))
+		}
+	}
+}

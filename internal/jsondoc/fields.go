@@ -1,0 +1,134 @@
+package jsondoc
+
+import (
+	"bytes"
+	legacy "encoding/json"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/dossier/dossier/internal/source"
+)
+
+// At is a field or element that remembers where it was.
+type At[T any] struct {
+	Value  T
+	offset int
+}
+
+// UnmarshalJSONFrom notes the place and decodes the value.
+func (a *At[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	a.offset = nextOffset(d)
+	return json.UnmarshalDecode(d, &a.Value)
+}
+
+// Line returns the line on which the value begins; in is the span that was decoded.
+func (a *At[T]) Line(src *source.Source, in Span) int { return src.Line(in.Start + a.offset) }
+
+func nextOffset(d *jsontext.Decoder) int {
+	d.PeekKind()
+	unread := d.UnreadBuffer()
+	return int(d.InputOffset()) + len(unread) - len(bytes.TrimLeft(unread, " \t\r\n,:"))
+}
+
+// Later is a field whose decoding is put off, because its shape depends on another or varies.
+type Later struct{ start, end int }
+
+// UnmarshalJSONFrom checks the value and notes its place.
+func (l *Later) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	value, err := d.ReadValue()
+	if err == nil && value.Kind() != 'n' {
+		l.end = int(d.InputOffset())
+		l.start = l.end - len(value)
+	}
+	return err
+}
+
+// Span returns where the value lies, and false if it was absent or null; in is the span that was decoded.
+func (l Later) Span(in Span) (Span, bool) {
+	return Span{in.Start + l.start, in.Start + l.end}, l.end > 0
+}
+
+// Text is a field that takes a string, or a number or boolean as written. Anything else leaves it empty.
+type Text string
+
+// UnmarshalJSONFrom reads any value.
+func (t *Text) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	if kind := d.PeekKind(); kind == '{' || kind == '[' || kind == 'n' {
+		return d.SkipValue()
+	}
+	token, err := d.ReadToken()
+	if err == nil {
+		*t = Text(token.String())
+	}
+	return err
+}
+
+// Any is a field that takes any value, in the types of a view.
+type Any struct{ Value any }
+
+// UnmarshalJSONFrom builds the value.
+func (a *Any) UnmarshalJSONFrom(d *jsontext.Decoder) (err error) {
+	a.Value, err = readAny(d)
+	return err
+}
+
+func readAny(d *jsontext.Decoder) (any, error) {
+	token, err := d.ReadToken()
+	if err != nil {
+		return nil, err
+	}
+	switch token.Kind() {
+	case '"':
+		return token.String(), nil
+	case '0':
+		return Number(token.String()), nil
+	case 't', 'f':
+		return token.Bool(), nil
+	case '[':
+		return readList(d)
+	case '{':
+		return readObject(d)
+	}
+	return nil, nil
+}
+
+func readList(d *jsontext.Decoder) (any, error) {
+	list := []any{}
+	for d.PeekKind() != ']' {
+		element, err := readAny(d)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, element)
+	}
+	_, err := d.ReadToken()
+	return list, err
+}
+
+func readObject(d *jsontext.Decoder) (any, error) {
+	object := map[string]any{}
+	for {
+		token, err := d.ReadToken()
+		if err != nil || token.Kind() == '}' {
+			return object, err
+		}
+		key := token.String()
+		if object[key], err = readAny(d); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// Number returns a valid JSON number as an int64 or a float64, or as written if neither can hold it.
+func Number(text string) any {
+	if !bytes.ContainsAny([]byte(text), ".eE") {
+		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return n
+		}
+	} else if f, err := strconv.ParseFloat(text, 64); err == nil {
+		return f
+	}
+	return legacy.Number(text)
+}

@@ -1,0 +1,85 @@
+package jsondoc
+
+import (
+	"bytes"
+
+	"github.com/dossier/dossier/internal/source"
+)
+
+// Measure finds the end of the value that begins at start, looking no further than limit, and holds it
+// to the limit on nesting. It only matches brackets and quotes: a value that never closes runs to limit.
+func Measure(src *source.Source, start, limit int) (Span, error) {
+	end, shallow := skipValue(src.Data[:limit], start)
+	if !shallow {
+		return Span{}, source.TooDeep(src.Line(end))
+	}
+	return Span{start, end}, nil
+}
+
+var structural = [256]bool{'"': true, '{': true, '}': true, '[': true, ']': true}
+
+func skipValue(data []byte, i int) (end int, shallow bool) {
+	if i >= len(data) {
+		return len(data), true
+	}
+	if c := data[i]; c != '"' && c != '{' && c != '[' {
+		if n := bytes.IndexAny(data[i+1:], " \t\r\n,]}"); n >= 0 {
+			return i + 1 + n, true
+		}
+		return len(data), true
+	}
+	for depth := 0; i < len(data); {
+		c := data[i]
+		i++
+		if !structural[c] {
+			continue
+		}
+		switch c {
+		case '"':
+			i = skipString(data, i)
+		case '{', '[':
+			if depth++; depth > source.MaxDepth {
+				return i, false
+			}
+		default:
+			depth--
+		}
+		if depth == 0 {
+			break
+		}
+	}
+	return i, true
+}
+
+// skipString returns the offset after the quote that closes the string whose content begins at i.
+func skipString(data []byte, i int) int {
+	for {
+		n := bytes.IndexByte(data[i:], '"')
+		if n < 0 {
+			return len(data)
+		}
+		slashes := 0
+		for slashes < n && data[i+n-1-slashes] == '\\' {
+			slashes++
+		}
+		i += n + 1
+		if slashes%2 == 0 {
+			return i
+		}
+	}
+}
+
+// skipSpace also passes a byte-order mark, left by joining files, and the Ctrl-Z with which `copy` ends one.
+func skipSpace(data []byte, i int) int {
+	for i < len(data) {
+		switch c := data[i]; {
+		case c == ' ' || c == '\n' || c == '\r' || c == '\t' || c == 0x1a && i == len(data)-1:
+			i++
+		case c == 0xef && bytes.HasPrefix(data[i:], []byte("\ufeff")):
+			i += 3
+		default:
+			return i
+		}
+	}
+	return i
+}

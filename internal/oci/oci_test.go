@@ -1,0 +1,254 @@
+package oci_test
+
+import (
+	"crypto"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/oci"
+	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/registry/registrytest"
+	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/site/keys"
+)
+
+func TestMain(m *testing.M) {
+	_ = os.Setenv("DOCKER_CONFIG", filepath.Join("testdata", "no-login"))
+	os.Exit(m.Run())
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantFix(t *testing.T, err error, fix string) {
+	t.Helper()
+	if !strings.Contains(problem.FixOf(err), fix) {
+		t.Errorf("%v (fix: %s), want a fix with %q", err, problem.FixOf(err), fix)
+	}
+}
+
+func wantEmpty(t *testing.T, dir string) {
+	t.Helper()
+	if entries, err := os.ReadDir(dir); err != nil || len(entries) > 0 {
+		t.Errorf("left behind: %v, %v", entries, err)
+	}
+}
+
+type publisher struct {
+	*testing.T
+	signer dsse.Signer
+	policy site.Policy
+
+	rules   string // more lines of the campaign
+	reviews []string
+	pem     []byte
+}
+
+func newPublisher(t *testing.T) publisher {
+	name := filepath.Join(t.TempDir(), "key")
+	public, err := keys.Generate(name, nil)
+	must(t, err)
+	signer, err := keys.Load(t.Context(), name+".key", nil)
+	must(t, err)
+	pem, err := os.ReadFile(name + ".pub")
+	must(t, err)
+	return publisher{T: t, signer: signer, policy: site.Policy{Keys: []crypto.PublicKey{public}}, pem: pem}
+}
+
+// record makes an illustrative record of an image, built on the given day.
+func (p publisher) record(image string, day int, passing bool) *site.Record {
+	in, out := p.TempDir(), filepath.Join(p.TempDir(), "record")
+	must(p.T, os.Mkdir(filepath.Join(in, "evidence"), 0o700))
+	for name, content := range map[string]string{
+		"campaign.yaml":    "dossier: 1\nname: widget\nidentity: {artifact.image: digest}\ngates: [{id: smoke, files: {ok: {path: ok.json, format: json}}, checks: [{id: ok, expr: ok.ok}]}]\n" + p.rules,
+		"release.yaml":     fmt.Sprintf("illustrative: true\nidentity: {artifact.image: %q}\n", image),
+		"evidence/ok.json": fmt.Sprintf(`{"ok": %t}`, passing),
+	} {
+		must(p.T, os.WriteFile(filepath.Join(in, name), []byte(content), 0o600))
+	}
+	_, err := site.Build(p.Context(), in, out, site.BuildOptions{Signer: p.signer, Reviews: p.reviews, At: time.Date(2025, 1, day, 0, 0, 0, 0, time.UTC)})
+	must(p.T, err)
+	record, err := site.Open(p.Context(), out, p.policy)
+	must(p.T, err)
+	return record
+}
+
+func (p publisher) push(record *site.Record, reference string, o oci.PushOptions) *oci.Pushed {
+	p.Helper()
+	pushed, err := oci.Push(p.Context(), record, reference, o)
+	must(p.T, err)
+	return pushed
+}
+
+// pull checks that what arrives is the record wanted.
+func (p publisher) pull(reference, target string, want *site.Record, o oci.PullOptions) *oci.Pulled {
+	p.Helper()
+	pulled, err := oci.Pull(p.Context(), reference, target, p.policy, o)
+	must(p.T, err)
+	if v, err := site.Verify(p.Context(), target, p.policy); err != nil || !v.Authentic || v.RecordDigest != want.Verification.RecordDigest {
+		p.Fatalf("%s gave %+v, %v", reference, v, err)
+	}
+	return pulled
+}
+
+var someImage = "sha256:" + strings.Repeat("ab", 32)
+
+func onEachRegistry(t *testing.T, test func(p publisher, repo string)) {
+	for name, start := range map[string]func(testing.TB) string{
+		"referrers API":    func(t testing.TB) string { return registrytest.NewMock(t, true).Host },
+		"no referrers API": func(t testing.TB) string { return registrytest.NewMock(t, false).Host },
+		"docker-registry":  registrytest.Real,
+	} {
+		t.Run(name, func(t *testing.T) { test(newPublisher(t), start(t)+"/team/widget") })
+	}
+}
+
+func TestPushAndPull(t *testing.T) {
+	onEachRegistry(t, func(p publisher, repo string) {
+		first, second, dir := p.record(someImage, 1, true), p.record(someImage, 2, false), p.TempDir()
+		pushed := p.push(first, repo, oci.PushOptions{})
+		if again := p.push(first, repo+":v1", oci.PushOptions{}); pushed.Reference != repo+":"+oci.Name(first) || again.Digest != pushed.Digest {
+			p.Errorf("%+v, then %+v", pushed, again)
+		}
+		p.push(first, repo+":v1", oci.PushOptions{})
+		_, err := oci.Push(p.Context(), second, repo+":v1", oci.PushOptions{})
+		wantFix(p.T, err, "--force")
+		p.push(second, "oci://"+repo+":v1", oci.PushOptions{Force: true})
+
+		for _, target := range []string{filepath.Join(dir, "new", "folder"), filepath.Join(dir, "export.zip")} {
+			p.pull(repo+"@"+pushed.Digest, target, first, oci.PullOptions{})
+			_, err = oci.Pull(p.Context(), repo+":v1", target, p.policy, oci.PullOptions{})
+			wantFix(p.T, err, "--force")
+			p.pull(repo+":v1", target, second, oci.PullOptions{Force: true})
+		}
+		if _, err = oci.Pull(p.Context(), repo+":v1", dir, p.policy, oci.PullOptions{Force: true}); err == nil {
+			p.Error("a folder that is no record was replaced")
+		}
+		_, err = oci.Pull(p.Context(), repo+":absent", filepath.Join(dir, "absent"), p.policy, oci.PullOptions{})
+		wantFix(p.T, err, "check the name")
+	})
+}
+
+func TestReferrersBuiltAtOneTime(t *testing.T) {
+	p, reviewer, repo := newPublisher(t), newPublisher(t), registrytest.NewMock(t, true).Host+"/team/widget"
+	image, _ := registrytest.PushImage(t, repo+":1.10", "qualified")
+	p.rules = fmt.Sprintf("review: {required: 1, reviewers: {qa: %q}}\n", reviewer.pem)
+	draft, failed := p.record(image, 1, true), p.record(image, 1, false)
+	review, err := draft.Review(t.Context(), reviewer.signer, report.Decision{Decision: "accept", Time: draft.Report.Built})
+	must(t, err)
+	p.reviews = []string{filepath.Join(t.TempDir(), "qa.sigstore.json")}
+	must(t, os.WriteFile(p.reviews[0], review.Bundle, 0o600))
+	for _, wins := range []*site.Record{draft, p.record(image, 1, true), failed} {
+		p.push(wins, repo, oci.PushOptions{Subject: image})
+		p.pull(repo+":1.10", filepath.Join(t.TempDir(), "record"), wins, oci.PullOptions{})
+	}
+}
+
+func TestRecordAsAReferrer(t *testing.T) {
+	onEachRegistry(t, func(p publisher, repo string) {
+		manifest, imageID := registrytest.PushImage(p.T, repo+":1.10", "qualified")
+		registrytest.PushImage(p.T, repo+":1.11", "another")
+		older, newer := p.record(manifest, 1, true), p.record(imageID, 2, false)
+		target := filepath.Join(p.TempDir(), "record")
+
+		_, err := oci.Push(p.Context(), older, repo+":1.10", oci.PushOptions{Force: true})
+		wantFix(p.T, err, "--subject 1.10")
+		_, err = oci.Push(p.Context(), older, repo, oci.PushOptions{Subject: "1.11"})
+		wantFix(p.T, err, "the image that was qualified")
+		_, err = oci.Pull(p.Context(), repo+":1.10", target, p.policy, oci.PullOptions{})
+		wantFix(p.T, err, "dossier push")
+
+		stranger := newPublisher(p.T)
+		stranger.push(stranger.record(manifest, 3, true), repo, oci.PushOptions{Subject: manifest})
+		if _, err = oci.Pull(p.Context(), repo+":1.10", target, p.policy, oci.PullOptions{}); !errors.As(err, new(*site.NotAuthenticError)) {
+			p.Errorf("with only a stranger's record: %v", err)
+		}
+		pushed := p.push(newer, repo, oci.PushOptions{Subject: repo + ":1.10"})
+		p.push(older, repo, oci.PushOptions{Subject: "1.10"})
+		if pulled := p.pull(repo+":1.10", target, newer, oci.PullOptions{}); pulled.Result != report.Failed || len(pulled.PassedOver) != 2 || pushed.Subject != manifest {
+			p.Errorf("%+v", pulled)
+		}
+
+		p.Run("oras", func(t *testing.T) {
+			if _, err := exec.LookPath("oras"); err != nil {
+				t.Skip("oras is not on PATH")
+			}
+			found, err := exec.Command("oras", "discover", "--plain-http", repo+":1.10").CombinedOutput()
+			if err != nil || !strings.Contains(string(found), pushed.Digest) || !strings.Contains(string(found), "application/vnd.dossier.record.v1") {
+				t.Errorf("%v: %s", err, found)
+			}
+			dir := t.TempDir()
+			must(t, exec.Command("oras", "pull", "--plain-http", "-o", dir, pushed.Reference).Run())
+			if v, err := site.Verify(t.Context(), filepath.Join(dir, oci.Name(newer)+".zip"), p.policy); err != nil || !v.Authentic {
+				t.Errorf("what oras pulled: %+v, %v", v, err)
+			}
+		})
+	})
+}
+
+func TestNothingUnverifiedReachesTheTarget(t *testing.T) {
+	p, registry, dir := newPublisher(t), registrytest.NewMock(t, true), t.TempDir()
+	record, reference, target := p.record(someImage, 1, true), registry.Host+"/widget:v1", filepath.Join(dir, "new", "record")
+	registry.BreakUploads.Store(1000)
+	_, err := oci.Push(t.Context(), record, reference, oci.PushOptions{})
+	wantFix(t, err, "try again")
+	_, err = oci.Pull(t.Context(), reference, target, p.policy, oci.PullOptions{})
+	wantFix(t, err, "check the name")
+	registry.BreakUploads.Store(1)
+	p.push(record, reference, oci.PushOptions{})
+
+	_, err = oci.Pull(t.Context(), reference, target, newPublisher(t).policy, oci.PullOptions{})
+	if refusal, ok := errors.AsType[*site.NotAuthenticError](err); !ok || !strings.HasPrefix(refusal.Path, registry.Host) {
+		t.Errorf("under another key: %v", err)
+	}
+	_, err = oci.Pull(t.Context(), reference, target, p.policy, oci.PullOptions{MaxSize: 100})
+	wantFix(t, err, "--max-size")
+	registry.Corrupt.Store(true)
+	_, err = oci.Pull(t.Context(), reference, target, p.policy, oci.PullOptions{})
+	wantFix(t, err, "push the record again")
+	registry.Corrupt.Store(false)
+	registry.BreakDownloads.Store(1000)
+	_, err = oci.Pull(t.Context(), reference, target, p.policy, oci.PullOptions{})
+	wantFix(t, err, "try again")
+	wantEmpty(t, dir)
+
+	registry.BreakDownloads.Store(2)
+	p.pull(reference, target, record, oci.PullOptions{})
+}
+
+func TestDockersLogins(t *testing.T) {
+	p, registry, dir := newPublisher(t), registrytest.NewMock(t, true), t.TempDir()
+	record, login := p.record(someImage, 1, true), "ci:opensesame"
+	registry.Login.Store(&login)
+	t.Setenv("DOCKER_CONFIG", dir)
+	_, err := oci.Push(t.Context(), record, registry.Host+"/widget", oci.PushOptions{})
+	wantFix(t, err, "docker login "+registry.Host)
+
+	config := filepath.Join(dir, "config.json")
+	must(t, os.WriteFile(config, fmt.Appendf(nil, `{"auths": {%q: {"auth": %q}}}`, registry.Host, base64.StdEncoding.EncodeToString([]byte(login))), 0o600))
+	p.push(record, registry.Host+"/widget:v1", oci.PushOptions{})
+
+	if runtime.GOOS == "windows" {
+		t.Skip("the credential helper is a shell script")
+	}
+	must(t, os.WriteFile(config, fmt.Appendf(nil, `{"credHelpers": {%q: "mock"}}`, registry.Host), 0o600))
+	_, err = oci.Push(t.Context(), record, registry.Host+"/widget", oci.PushOptions{})
+	wantFix(t, err, "install the credential helper")
+	must(t, os.WriteFile(filepath.Join(dir, "docker-credential-mock"), []byte("#!/bin/sh\necho '{\"Username\": \"ci\", \"Secret\": \"opensesame\"}'\n"), 0o700))
+	t.Setenv("PATH", dir)
+	p.pull(registry.Host+"/widget:v1", filepath.Join(t.TempDir(), "record"), record, oci.PullOptions{})
+}
