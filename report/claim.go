@@ -17,11 +17,11 @@ func (j *judge) writeClaim() {
 	for _, gate := range j.record.Gates {
 		switch {
 		case gate.Excluded:
-			claim.Exclusions = append(claim.Exclusions, Statement{gate.ID, fmt.Sprintf("%s is excluded: %s Its own result is %s.", gate.name(), sentence(gate.Exclusion), gate.Result)})
+			claim.Exclusions = append(claim.Exclusions, Statement{Gate: gate.ID, Text: fmt.Sprintf("%s is excluded: %s Its own result is %s.", gate.name(), sentence(gate.Exclusion), gate.Result)})
 		case gate.Result == Passed:
-			claim.Passed = append(claim.Passed, Statement{gate.ID, gate.achievement()})
+			claim.Passed = append(claim.Passed, Statement{Gate: gate.ID, Text: gate.achievement()})
 		default:
-			claim.Unmet = append(claim.Unmet, Statement{gate.ID, gate.name() + " " + outcomes[gate.Result] + "."})
+			claim.Unmet = append(claim.Unmet, Statement{Gate: gate.ID, Text: gate.name() + " " + outcomes[gate.Result] + "."})
 		}
 	}
 	claim.Headline = j.headline()

@@ -70,12 +70,12 @@ func (f *finding) onGate() Result {
 
 func (u *unit) gap(format string, args ...any) {
 	if !u.gate.Excluded {
-		u.gaps = append(u.gaps, Statement{u.spec.ID, fmt.Sprintf(format, args...)})
+		u.gaps = append(u.gaps, Statement{Gate: u.spec.ID, Text: fmt.Sprintf(format, args...)})
 	}
 }
 
 func (u *unit) disclose(format string, args ...any) {
-	u.disclosures = append(u.disclosures, Statement{u.spec.ID, fmt.Sprintf(format, args...)})
+	u.disclosures = append(u.disclosures, Statement{Gate: u.spec.ID, Text: fmt.Sprintf(format, args...)})
 }
 
 // settleGates gives each unit the worst result of its findings, and each gate that of its legs.
