@@ -8,7 +8,7 @@ import (
 	"github.com/dossier/dossier/evidence/bag"
 )
 
-func TestSHA512ListOfAMaskedFile(t *testing.T) {
+func TestLongChecksumOfMaskedFile(t *testing.T) {
 	const original = "as the gate wrote it\n"
 	sum := func(text string) string { return fmt.Sprintf("%x", sha512.Sum512([]byte(text))) }
 	listing := func(text string) *project {

@@ -89,14 +89,12 @@ func TestEmptyCommitChangesNoVerdict(t *testing.T) {
 			want = verdict{result: failed, errors: c.errors}
 		}
 		for _, commit := range []string{commitA, commitB} {
-			t.Run(c.name+" at "+commit[:1], func(t *testing.T) {
-				c.p.clone().ran("unit", c.first).ran("unit", c.second, observing("source.commit", commit)).expect(t, want)
-			})
+			run(t, []scenario{{c.name + " at " + commit[:1], c.p.clone().ran("unit", c.first).ran("unit", c.second, observing("source.commit", commit)), want}})
 		}
 	}
 }
 
-func TestFalseCheckBeforeACommit(t *testing.T) {
+func TestFalseCheckBeforeCommitting(t *testing.T) {
 	rerun := func(changes ...change) *project {
 		return gate("retries: disclose", "files: {doc: unit/d.json, results: unit/*.xml}", "checks: [{id: c, expr: doc.ok}]", "require: {count: 2}").
 			add(campaignYAML, "identity: {runtime.db: text}").

@@ -78,14 +78,18 @@ func (p *project) set(name, value string) *project {
 	return p.write("set.json", string(data))
 }
 
+func pathOf(name string) string {
+	if slices.Contains([]string{campaignYAML, releaseYAML, "set.json", "redactions.json", "history.json"}, name) {
+		return "data/" + name
+	}
+	return report.EvidenceDir + name
+}
+
 func (p *project) input() report.Input {
 	files := fstest.MapFS{}
 	in := report.Input{FS: files, Root: testRoot, Built: built, Generator: "test", Reviews: p.reviews}
 	for name, content := range p.files {
-		path := report.EvidenceDir + name
-		if slices.Contains([]string{campaignYAML, releaseYAML, "set.json", "redactions.json"}, name) {
-			path = "data/" + name
-		}
+		path := pathOf(name)
 		files[path] = &fstest.MapFile{Data: []byte(content)}
 		in.Files = append(in.Files, report.File{Path: path, Size: int64(len(content)), Digest: bag.Digest([]byte(content))})
 	}
@@ -148,9 +152,14 @@ type scenario struct {
 	want verdict
 }
 
+// run checks the scenarios; with -update it also freezes each as a vector.
 func run(t *testing.T, scenarios []scenario) {
 	for _, s := range scenarios {
-		t.Run(s.name, func(t *testing.T) { s.p.expect(t, s.want) })
+		t.Run(s.name, func(t *testing.T) {
+			if record := s.p.expect(t, s.want); *update {
+				s.p.freeze(t, record)
+			}
+		})
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 const proveTotals = "Files=1, Tests=1,  0 wallclock secs ( 0.01 usr +  0.00 sys =  0.01 CPU)\n"
 
-func TestLogOfSeveralTAPStreams(t *testing.T) {
+func TestLogOfSeveralStreams(t *testing.T) {
 	const (
 		planFirst = "1..2\nok 1 - a\nok 2 - b\n"
 		planLast  = "ok 1 - a\n1..1\n# pass 1\n"
@@ -42,7 +42,7 @@ func TestLogOfSeveralTAPStreams(t *testing.T) {
 	})
 }
 
-func TestFailureInACommandsOutput(t *testing.T) {
+func TestFailureInOutput(t *testing.T) {
 	const (
 		node       = "TAP version 13\nok 1 - a\n1..1\n"
 		proved     = "a.t .. \n1..1\nok 1\nok\n" + proveTotals + "Result: PASS\n"
