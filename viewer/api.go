@@ -10,7 +10,7 @@ import (
 
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/viewer/internal/page"
-	"github.com/dossier/dossier/viewer/internal/shelf"
+	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 var openAPI []byte
 
 type apiRecord struct {
-	*shelf.Row
+	*records.Row
 	URL       string `json:"url,omitempty"`
 	ExportURL string `json:"export_url,omitempty"`
 }
@@ -42,14 +42,14 @@ type apiEntry struct {
 	Verification *site.Verification `json:"verification,omitempty"`
 }
 
-func recordOf(row *shelf.Row, links page.Links) apiRecord {
+func recordOf(row *records.Row, links page.Links) apiRecord {
 	if !row.Authentic {
 		return apiRecord{Row: row}
 	}
 	return apiRecord{row, links.Record(row.Name), links.Export(row.Name)}
 }
 
-func listOf(catalogue *shelf.Catalogue, rows []*shelf.Row, total int, links page.Links) apiList {
+func listOf(catalogue *records.Catalogue, rows []*records.Row, total int, links page.Links) apiList {
 	list := apiList{Records: make([]apiRecord, len(rows)), Total: total, Complete: catalogue.Complete()}
 	for i, row := range rows {
 		list.Records[i] = recordOf(row, links)
@@ -68,7 +68,7 @@ func (v *Viewer) listRecords(c echo.Context) error {
 	if err := errors.Join(filterErr, pageErr, sizeErr); err != nil {
 		return err
 	}
-	catalogue := v.shelf.Catalogue(c.Request().Context())
+	catalogue := v.store.Catalogue(c.Request().Context())
 	rows := catalogue.Select(filter)
 	list := listOf(catalogue, rows[min((at-1)*size, len(rows)):min(at*size, len(rows))], len(rows), v.links)
 	if at*size < len(rows) {
@@ -79,25 +79,25 @@ func (v *Viewer) listRecords(c echo.Context) error {
 }
 
 // withEntry runs show on a record's row, with the open record if it is authentic.
-func (v *Viewer) withEntry(c echo.Context, show func(*shelf.Catalogue, *shelf.Row, *shelf.Held) error) error {
+func (v *Viewer) withEntry(c echo.Context, show func(*records.Catalogue, *records.Row, *records.OpenRecord) error) error {
 	ctx := c.Request().Context()
-	held, err := v.shelf.Open(ctx, c.Param("name"))
-	if refusal, ok := errors.AsType[shelf.Refusal](err); ok {
-		return show(nil, &shelf.Row{Summary: refusal.Summary, State: refusal.State}, nil)
+	record, err := v.store.Open(ctx, c.Param("name"))
+	if refusal, ok := errors.AsType[records.Refusal](err); ok {
+		return show(nil, &records.Row{Summary: refusal.Summary, State: refusal.State}, nil)
 	}
 	if err != nil {
 		return err
 	}
-	defer held.Release()
-	catalogue := v.shelf.Catalogue(ctx)
-	return show(catalogue, catalogue.Place(held.Summary), held)
+	defer record.Release()
+	catalogue := v.store.Catalogue(ctx)
+	return show(catalogue, catalogue.Place(record.Summary), record)
 }
 
 func (v *Viewer) getRecord(c echo.Context) error {
-	return v.withEntry(c, func(_ *shelf.Catalogue, row *shelf.Row, held *shelf.Held) error {
+	return v.withEntry(c, func(_ *records.Catalogue, row *records.Row, record *records.OpenRecord) error {
 		entry := apiEntry{apiRecord: recordOf(row, v.links)}
-		if held != nil {
-			entry.Claim, entry.Verification = held.Report.Claim.Text, held.Verification
+		if record != nil {
+			entry.Claim, entry.Verification = record.Report.Claim.Text, record.Verification
 		}
 		return sendJSON(c, http.StatusOK, entry)
 	})

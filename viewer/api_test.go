@@ -12,7 +12,7 @@ import (
 
 func TestAnswersAreAsTheAPIDescribesThem(t *testing.T) {
 	t.Parallel()
-	m := mixedShelf(t)
+	m := mixedRecords(t)
 	h, _, _ := m.withIntake(viewer.Options{Source: viewer.Source{Location: m.dir}})
 	// Closing every object makes a field that is not described a failure.
 	text := strings.ReplaceAll(h.want(200, "/api/openapi.json").body, `"properties":`, `"additionalProperties": false, "properties":`)

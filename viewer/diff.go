@@ -9,7 +9,7 @@ import (
 	"github.com/dossier/dossier/report/diff"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/templates"
-	"github.com/dossier/dossier/viewer/internal/shelf"
+	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 func (v *Viewer) diffPage(c echo.Context) error {
@@ -51,17 +51,17 @@ func (v *Viewer) compare(c echo.Context, oldName, newName string, byTime bool) (
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	before, err := v.shelf.Open(ctx, oldName)
+	before, err := v.store.Open(ctx, oldName)
 	if err != nil {
 		return nil, err
 	}
 	defer before.Release()
-	after, err := v.shelf.Open(ctx, newName)
+	after, err := v.store.Open(ctx, newName)
 	if err != nil {
 		return nil, err
 	}
 	defer after.Release()
-	if known := v.shelf.Snapshot(); byTime && shelf.NewestFirst(known.Place(before.Summary), known.Place(after.Summary)) < 0 {
+	if known := v.store.Snapshot(); byTime && records.NewestFirst(known.Place(before.Summary), known.Place(after.Summary)) < 0 {
 		before, after = after, before
 	}
 	return site.Compare(before.Record, after.Record), nil

@@ -12,7 +12,7 @@ import (
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/viewer/internal/shelf"
+	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 // export writes the archive as it is sent, and leaves out restricted files unless the reader may have them.
@@ -21,9 +21,9 @@ func (v *Viewer) export(c echo.Context) error {
 	if !ok {
 		return echo.ErrNotFound
 	}
-	return v.withRecord(c, name, func(held *shelf.Held) error {
-		w, public := c.Response(), held.HasRestricted() && !readerOf(c).Restricted
-		fileName, tag := strings.TrimSuffix(held.Summary.Name, ".zip"), held.Summary.RecordDigest+"-"+oci.Name(held.Record)
+	return v.withRecord(c, name, func(record *records.OpenRecord) error {
+		w, public := c.Response(), record.HasRestricted() && !readerOf(c).Restricted
+		fileName, tag := strings.TrimSuffix(record.Summary.Name, ".zip"), record.Summary.RecordDigest+"-"+oci.Name(record.Record)
 		if public {
 			fileName, tag = fileName+"-public", tag+"-public"
 		}
@@ -36,7 +36,7 @@ func (v *Viewer) export(c echo.Context) error {
 			return c.NoContent(http.StatusOK)
 		}
 		client := &watchedWriter{Writer: w}
-		err := held.Export(client, site.ExportOptions{Public: public})
+		err := record.Export(client, site.ExportOptions{Public: public})
 		if refusal, ok := errors.AsType[*problem.Error](err); ok {
 			return &failure{http.StatusConflict, refusal.Err.Error(), refusal.Fix}
 		}

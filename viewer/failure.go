@@ -10,7 +10,7 @@ import (
 
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/viewer/internal/page"
-	"github.com/dossier/dossier/viewer/internal/shelf"
+	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 // failure is an answer that says what went wrong and what to do.
@@ -26,14 +26,14 @@ func (v *Viewer) failureOf(err error) *failure {
 	if f, ok := errors.AsType[*failure](err); ok {
 		return f
 	}
-	if refusal, ok := errors.AsType[shelf.Refusal](err); ok {
-		if refusal.State == shelf.Unavailable {
+	if refusal, ok := errors.AsType[records.Refusal](err); ok {
+		if refusal.State == records.Unavailable {
 			return &failure{http.StatusServiceUnavailable, refusal.Error(), refusal.Problems[0].Fix}
 		}
 		return &failure{http.StatusConflict, refusal.Error(), refusal.Problems[0].Fix}
 	}
 	switch {
-	case errors.Is(err, shelf.ErrNoRecord):
+	case errors.Is(err, records.ErrNoRecord):
 		return &failure{http.StatusNotFound, err.Error(), "look for it in the index"}
 	case errors.Is(err, echo.ErrNotFound):
 		return &failure{http.StatusNotFound, "there is nothing at this address", "start from " + v.links.Root}

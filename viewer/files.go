@@ -16,7 +16,7 @@ import (
 
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/viewer/internal/filecache"
-	"github.com/dossier/dossier/viewer/internal/shelf"
+	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 const (
@@ -29,16 +29,16 @@ var errUnreadable = errors.New("a file is no longer as it was verified")
 
 // withRecord runs send on an open record. If that finds the record changed, it is verified again,
 // and if nothing was sent yet the request gets the answer that is now true.
-func (v *Viewer) withRecord(c echo.Context, name string, send func(*shelf.Held) error) error {
+func (v *Viewer) withRecord(c echo.Context, name string, send func(*records.OpenRecord) error) error {
 	once := func() error {
-		held, err := v.shelf.Open(c.Request().Context(), name)
+		record, err := v.store.Open(c.Request().Context(), name)
 		if err != nil {
 			return err
 		}
-		defer held.Release()
-		if err = send(held); errors.Is(err, errUnreadable) {
+		defer record.Release()
+		if err = send(record); errors.Is(err, errUnreadable) {
 			v.log.Warn("record changed after it was verified", "record", name, "error", err)
-			v.shelf.Doubt(held)
+			v.store.Doubt(record)
 		}
 		return err
 	}
@@ -54,25 +54,25 @@ func (v *Viewer) recordFile(c echo.Context) error {
 	if file == "" || strings.HasSuffix(file, "/") {
 		file += "index.html"
 	}
-	return v.withRecord(c, name, func(held *shelf.Held) error {
-		listed, present := held.File(file)
+	return v.withRecord(c, name, func(record *records.OpenRecord) error {
+		listed, present := record.File(file)
 		switch {
 		case !inside:
 			return c.Redirect(http.StatusFound, v.links.Record(name))
-		case held.IsRestricted(file) && !present:
+		case record.IsRestricted(file) && !present:
 			return &failure{http.StatusNotFound, "this file is restricted, and was withheld from this copy of the record", "ask its publisher for the whole record"}
-		case held.IsRestricted(file) && !readerOf(c).Restricted:
+		case record.IsRestricted(file) && !readerOf(c).Restricted:
 			return &failure{http.StatusForbidden, "this file is restricted", "ask whoever runs this viewer to name you in --restricted-to"}
 		case !present:
 			return &failure{http.StatusNotFound, "the record has no such file", "start from its first page, " + v.links.Record(name)}
 		case listed.Size > filecache.MaxFile:
-			return sendLarge(c, held, listed)
+			return sendLarge(c, record, listed)
 		}
-		content, err := v.files.Load(held.FS, listed)
+		content, err := v.files.Load(record.FS, listed)
 		if err != nil {
 			return fmt.Errorf("%w: %w", errUnreadable, err)
 		}
-		return sendContent(c, typeAndPolicy(c, held, file, content.Plain), listed.Digest, content)
+		return sendContent(c, typeAndPolicy(c, record, file, content.Plain), listed.Digest, content)
 	})
 }
 
@@ -85,11 +85,11 @@ var pageTypes = map[string]string{
 
 // typeAndPolicy returns a file's media type, and sets the headers that go with it. Only a record's
 // pages are told by their names; all else is plain text or a download.
-func typeAndPolicy(c echo.Context, held *shelf.Held, file string, head []byte) string {
+func typeAndPolicy(c echo.Context, record *records.OpenRecord, file string, head []byte) string {
 	h := c.Response().Header()
 	if mediaType := pageTypes[path.Ext(file)]; mediaType != "" && (file == "index.html" || strings.HasPrefix(file, "pages/")) {
 		switch {
-		case held.Verification.Rendered:
+		case record.Verification.Rendered:
 			h.Set(policyHeader, recordPolicy)
 		case path.Ext(file) == ".js": // nor may another record's page load it
 			return textType
@@ -129,8 +129,8 @@ func attachment(name string) string {
 }
 
 // sendLarge streams from the record's file system, which checks each part before it yields it.
-func sendLarge(c echo.Context, held *shelf.Held, listed report.File) error {
-	opened, err := held.FS.Open(listed.Path)
+func sendLarge(c echo.Context, record *records.OpenRecord, listed report.File) error {
+	opened, err := record.FS.Open(listed.Path)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errUnreadable, err)
 	}
@@ -143,7 +143,7 @@ func sendLarge(c echo.Context, held *shelf.Held, listed report.File) error {
 		return fmt.Errorf("%w: %w", errUnreadable, err)
 	}
 	req, w := c.Request(), c.Response()
-	mediaType := typeAndPolicy(c, held, listed.Path, head)
+	mediaType := typeAndPolicy(c, record, listed.Path, head)
 	gzipped := wantsGzip(req) && mediaType != downloadType && !strings.HasPrefix(mediaType, "image/")
 	switch {
 	case describe(c, mediaType, listed.Digest, gzipped):

@@ -44,8 +44,8 @@ func crawl(t *testing.T, start string, fetch func(address string) string) string
 	return strings.Join(slices.Sorted(maps.Keys(seen)), "\n")
 }
 
-// mixedShelf has two products, a failure, an export and a record that was edited.
-func mixedShelf(t *testing.T) *maker {
+// mixedRecords has two products, a failure, an export and a record that was edited.
+func mixedRecords(t *testing.T) *maker {
 	m := newMaker(t)
 	m.build("w1", release{number: 1, evidence: withAudit})
 	m.build("g#2 %", release{product: "gadget", number: 2})
@@ -57,7 +57,7 @@ func mixedShelf(t *testing.T) *maker {
 
 func TestLookUp(t *testing.T) {
 	t.Parallel()
-	h := mixedShelf(t).serve(viewer.Options{})
+	h := mixedRecords(t).serve(viewer.Options{})
 	one := release{number: 1}
 	for query, want := range map[string]string{
 		"":                       "w3:published g#2 %:published w1:published edited:not_authentic",
@@ -112,7 +112,7 @@ func TestOthersTextStaysText(t *testing.T) {
 	}
 }
 
-func TestTheShelfFollowsTheDisk(t *testing.T) {
+func TestTheListFollowsTheDisk(t *testing.T) {
 	t.Parallel()
 	m := newMaker(t)
 	h := m.serve(viewer.Options{})
@@ -138,7 +138,7 @@ func TestTheShelfFollowsTheDisk(t *testing.T) {
 	write(t, status, `{"ok": true}`)
 	eventually(t, "an edit shows with no request for the file", func() bool { return h.list("").String() == "one:not_authentic" })
 	write(t, status, original)
-	eventually(t, "the mended record is served", func() bool { return h.get("/r/one/").status == 200 })
+	eventually(t, "the fixed record is served", func() bool { return h.get("/r/one/").status == 200 })
 
 	must(t, os.RemoveAll(record))
 	if got := h.list(""); got.Total != 0 {
@@ -247,7 +247,7 @@ func TestTimeAloneChangesTheAnswer(t *testing.T) {
 
 func TestStaticIndex(t *testing.T) {
 	t.Parallel()
-	m, out := mixedShelf(t), filepath.Join(t.TempDir(), "site", "public")
+	m, out := mixedRecords(t), filepath.Join(t.TempDir(), "site", "public")
 	source := viewer.Source{Location: m.dir, Policy: m.policy}
 	index, err := viewer.WriteIndex(t.Context(), source, out, viewer.IndexOptions{})
 	if err != nil || index.Records != 3 || len(index.Refused) != 1 {

@@ -18,7 +18,7 @@ import (
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/viewer/internal/intake"
-	"github.com/dossier/dossier/viewer/internal/shelf"
+	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 // receive is the intake. A record's name follows from its content, so a replay finds it already there.
@@ -43,7 +43,7 @@ func (v *Viewer) receive(c echo.Context) error {
 	case <-req.Context().Done():
 		return req.Context().Err()
 	}
-	export, err := atomicfs.NewScratch(v.shelf.ScratchDir(), ".zip")
+	export, err := atomicfs.NewScratch(v.store.ScratchDir(), ".zip")
 	if err != nil {
 		return v.notStored(err)
 	}
@@ -51,7 +51,7 @@ func (v *Viewer) receive(c echo.Context) error {
 	if err := v.readBody(c, export, upload.Digest); err != nil {
 		return err
 	}
-	receipt, err := v.store(req.Context(), export.Name(), upload.Product)
+	receipt, err := v.accept(req.Context(), export.Name(), upload.Product)
 	if err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (r impatientReader) Read(p []byte) (int, error) {
 	return r.Reader.Read(p)
 }
 
-func (v *Viewer) store(ctx context.Context, export, product string) (*Published, error) {
+func (v *Viewer) accept(ctx context.Context, export, product string) (*Published, error) {
 	record, err := site.Open(ctx, export, v.source.Policy)
 	if refusal, ok := errors.AsType[*site.NotAuthenticError](err); ok {
 		first := refusal.Verification.Problems[0]
@@ -111,14 +111,14 @@ func (v *Viewer) store(ctx context.Context, export, product string) (*Published,
 		return nil, &failure{http.StatusForbidden, fmt.Sprintf("the upload is signed for %q, but the record is of %q", product, record.Report.Name), "publish it under its own product"}
 	}
 	name := oci.Name(record)
-	summary, added, err := v.shelf.Add(ctx, name, record)
-	if errors.Is(err, shelf.ErrTaken) {
+	summary, added, err := v.store.Add(ctx, name, record)
+	if errors.Is(err, records.ErrTaken) {
 		return nil, &failure{http.StatusConflict, "something else is stored as " + name + ", and nothing is overwritten", "ask whoever runs this viewer to move it away"}
 	}
 	if err != nil {
 		return nil, v.notStored(err)
 	}
-	row := v.shelf.Snapshot().Place(summary)
+	row := v.store.Snapshot().Place(summary)
 	return &Published{Name: name, Added: added, State: string(row.State), Result: row.Result, RecordDigest: row.RecordDigest, URL: v.links.Record(name)}, nil
 }
 
@@ -128,5 +128,5 @@ func (v *Viewer) tooLarge() error {
 
 func (v *Viewer) notStored(err error) error {
 	v.log.Error("upload not stored", "error", err)
-	return &failure{http.StatusInsufficientStorage, "the viewer could not store the record", "its log gives the cause; publish again once that is mended"}
+	return &failure{http.StatusInsufficientStorage, "the viewer could not store the record", "its log gives the cause; publish again once that is fixed"}
 }

@@ -54,7 +54,7 @@ func (v *Viewer) Serve(ctx context.Context, l Listener) error {
 	// A wrong repository or login should end the command; a slow listing should not hold it up.
 	soon, cancel := context.WithTimeout(ctx, firstListing)
 	defer cancel()
-	if err := v.shelf.Listed(soon); err != nil && soon.Err() == nil {
+	if err := v.store.Listed(soon); err != nil && soon.Err() == nil {
 		return err
 	}
 	if l.Ready != nil {

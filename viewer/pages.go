@@ -7,7 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/dossier/dossier/viewer/internal/page"
-	"github.com/dossier/dossier/viewer/internal/shelf"
+	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 func (v *Viewer) indexPage(c echo.Context) error {
@@ -16,16 +16,16 @@ func (v *Viewer) indexPage(c echo.Context) error {
 	if err := errors.Join(filterErr, pageErr); err != nil {
 		return err
 	}
-	listing := page.NewListing(v.shelf.Catalogue(c.Request().Context()), filter, v.source.Policy.Unanchored)
+	listing := page.NewListing(v.store.Catalogue(c.Request().Context()), filter, v.source.Policy.Unanchored)
 	return sendPage(c, http.StatusOK, listing.Page(v.links, min(at, listing.Pages())))
 }
 
 func (v *Viewer) entryPage(c echo.Context) error {
-	return v.withEntry(c, func(catalogue *shelf.Catalogue, row *shelf.Row, held *shelf.Held) error {
-		if held == nil {
+	return v.withEntry(c, func(catalogue *records.Catalogue, row *records.Row, record *records.OpenRecord) error {
+		if record == nil {
 			return sendPage(c, http.StatusOK, page.Refused(v.links, row))
 		}
-		return sendPage(c, http.StatusOK, page.Entry(v.links, catalogue, row, held, held.HasRestricted() && !readerOf(c).Restricted))
+		return sendPage(c, http.StatusOK, page.Entry(v.links, catalogue, row, record, record.HasRestricted() && !readerOf(c).Restricted))
 	})
 }
 

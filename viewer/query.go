@@ -11,7 +11,7 @@ import (
 
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/viewer/internal/page"
-	"github.com/dossier/dossier/viewer/internal/shelf"
+	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 var (
@@ -21,10 +21,10 @@ var (
 )
 
 // parseFilter reads the filters that the index and the API share.
-func parseFilter(query url.Values) (shelf.Filter, error) {
+func parseFilter(query url.Values) (records.Filter, error) {
 	get := func(name string) string { return strings.ToLower(strings.TrimSpace(query.Get(name))) }
-	f := shelf.Filter{
-		Product: query.Get("product"), Result: report.Result(get("result")), State: shelf.State(get("state")),
+	f := records.Filter{
+		Product: query.Get("product"), Result: report.Result(get("result")), State: records.State(get("state")),
 		Signer: get("signer"), Digest: spellDigest(get("digest")), Commit: get("commit"), Text: get("q"),
 	}
 	if digest := spellDigest(f.Text); digest != "" && strings.Contains(f.Text, "@") {

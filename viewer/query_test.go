@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/dossier/dossier/viewer/internal/page"
-	"github.com/dossier/dossier/viewer/internal/shelf"
+	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 // A query that the API accepts narrows the list, and the index's own link to it means the same.
@@ -23,7 +23,7 @@ func FuzzFilter(f *testing.F) {
 			return
 		}
 		link, _ := url.Parse(page.Links{Root: "/"}.List(filter, 1))
-		if again, err := parseFilter(link.Query()); filter == (shelf.Filter{}) || again != filter || err != nil {
+		if again, err := parseFilter(link.Query()); filter == (records.Filter{}) || again != filter || err != nil {
 			t.Fatalf("%+v, then %+v, %v", filter, again, err)
 		}
 	})

@@ -21,7 +21,7 @@ import (
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/templates"
 	"github.com/dossier/dossier/viewer/internal/page"
-	"github.com/dossier/dossier/viewer/internal/shelf"
+	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 // hostHeaders asks the static hosts that read a _headers file to keep raw evidence from running.
@@ -59,9 +59,9 @@ func WriteIndex(ctx context.Context, from Source, out string, o IndexOptions) (*
 		return nil, err
 	}
 	defer dir.Discard()
-	w := &indexWriter{dir: dir.Path(), shelf: shelf.New(source, from.Policy, slog.New(slog.DiscardHandler)), public: !o.Restricted}
-	defer w.shelf.Close()
-	if w.catalogue, err = w.shelf.Settled(ctx); err != nil {
+	w := &indexWriter{dir: dir.Path(), store: records.New(source, from.Policy, slog.New(slog.DiscardHandler)), public: !o.Restricted}
+	defer w.store.Close()
+	if w.catalogue, err = w.store.Settled(ctx); err != nil {
 		return nil, err
 	}
 	index := &Index{Refused: []string{}}
@@ -110,7 +110,7 @@ func stageIndex(from, out string, force bool) (*atomicfs.Dir, error) {
 
 // inRecord reports whether path is a record or lies in one, links followed.
 func inRecord(path string) bool {
-	for path, _ = tree.Resolve(path); !shelf.IsRecord(path); path = filepath.Dir(path) {
+	for path, _ = tree.Resolve(path); !records.IsRecord(path); path = filepath.Dir(path) {
 		if path == filepath.Dir(path) {
 			return false
 		}
@@ -126,8 +126,8 @@ func isIndex(dir string) bool {
 
 type indexWriter struct {
 	dir       string
-	shelf     *shelf.Shelf
-	catalogue *shelf.Catalogue
+	store     *records.Store
+	catalogue *records.Catalogue
 	public    bool
 }
 
@@ -148,8 +148,8 @@ func (w *indexWriter) writeShared(ctx context.Context, unanchored bool) error {
 			return err
 		}
 	}
-	seen := map[shelf.Filter]bool{{}: true}
-	for queue := []shelf.Filter{{}}; len(queue) > 0; queue = queue[1:] {
+	seen := map[records.Filter]bool{{}: true}
+	for queue := []records.Filter{{}}; len(queue) > 0; queue = queue[1:] {
 		listing := page.NewListing(w.catalogue, queue[0], unanchored)
 		for at := 1; at <= listing.Pages(); at++ {
 			address, links := fromTop.List(queue[0], at), fromBelow
@@ -169,33 +169,33 @@ func (w *indexWriter) writeShared(ctx context.Context, unanchored bool) error {
 	return nil
 }
 
-func (w *indexWriter) writeRecord(ctx context.Context, row *shelf.Row) error {
+func (w *indexWriter) writeRecord(ctx context.Context, row *records.Row) error {
 	if !row.Authentic {
 		return w.render(ctx, fromTop.Entry(row.Name), page.Refused(fromBelow, row))
 	}
-	held, err := w.shelf.Open(ctx, row.Name)
+	record, err := w.store.Open(ctx, row.Name)
 	if err == nil {
-		defer held.Release()
+		defer record.Release()
 	}
-	if err != nil || held.Summary.RecordDigest != row.RecordDigest {
+	if err != nil || record.Summary.RecordDigest != row.RecordDigest {
 		return errors.Join(ctx.Err(), problem.New("%s changed while the index was being written", row.Name).Hint("run it again"))
 	}
-	public := w.public && held.HasRestricted()
-	if err := w.write(fromTop.Export(row.Name), func(out io.Writer) error { return held.Export(out, site.ExportOptions{Public: public}) }); err != nil {
+	public := w.public && record.HasRestricted()
+	if err := w.write(fromTop.Export(row.Name), func(out io.Writer) error { return record.Export(out, site.ExportOptions{Public: public}) }); err != nil {
 		return err
 	}
-	if err := held.CopyTo(ctx, filepath.Join(w.dir, "r", row.Name), site.ExportOptions{Public: public}); err != nil {
+	if err := record.CopyTo(ctx, filepath.Join(w.dir, "r", row.Name), site.ExportOptions{Public: public}); err != nil {
 		return err
 	}
-	if err := w.render(ctx, fromTop.Entry(row.Name), page.Entry(fromBelow, w.catalogue, row, held, public)); err != nil || row.Previous == "" {
+	if err := w.render(ctx, fromTop.Entry(row.Name), page.Entry(fromBelow, w.catalogue, row, record, public)); err != nil || row.Previous == "" {
 		return err
 	}
-	before, err := w.shelf.Open(ctx, row.Previous)
+	before, err := w.store.Open(ctx, row.Previous)
 	if err != nil {
 		return err
 	}
 	defer before.Release()
-	return w.write(fromTop.Changes(row), func(out io.Writer) error { return templates.DiffHTML(out, site.Compare(before.Record, held.Record)) })
+	return w.write(fromTop.Changes(row), func(out io.Writer) error { return templates.DiffHTML(out, site.Compare(before.Record, record.Record)) })
 }
 
 func (w *indexWriter) render(ctx context.Context, address string, component templ.Component) error {

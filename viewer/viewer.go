@@ -23,7 +23,7 @@ import (
 	"github.com/dossier/dossier/viewer/internal/filecache"
 	"github.com/dossier/dossier/viewer/internal/intake"
 	"github.com/dossier/dossier/viewer/internal/page"
-	"github.com/dossier/dossier/viewer/internal/shelf"
+	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 const (
@@ -32,7 +32,7 @@ const (
 	maxDiffs      = 4
 )
 
-// Source says which records are shown and what they are held against.
+// Source says which records are shown and what they are checked against.
 type Source struct {
 	// Location is a record, an export, a folder that holds either, or oci://HOST/REPOSITORY.
 	Location string
@@ -42,11 +42,11 @@ type Source struct {
 	MaxSize int64
 }
 
-func (s Source) open() (shelf.Source, error) {
+func (s Source) open() (records.Source, error) {
 	if err := s.Policy.Validate(); err != nil {
 		return nil, err
 	}
-	return shelf.NewSource(s.Location, s.Registry, s.maxSize())
+	return records.NewSource(s.Location, s.Registry, s.maxSize())
 }
 
 func (s Source) maxSize() int64 { return cmp.Or(s.MaxSize, oci.DefaultMaxSize) }
@@ -76,7 +76,7 @@ type Options struct {
 // Viewer is an [http.Handler] for a set of records.
 type Viewer struct {
 	source  Source
-	shelf   *shelf.Shelf
+	store   *records.Store
 	rules   *access.Rules
 	grants  []intake.Grant
 	base    string // empty, or with a slash before and none after
@@ -112,12 +112,12 @@ func New(o Options) (*Viewer, error) {
 		v.grants = append(v.grants, grant)
 	}
 	if len(v.grants) > 0 {
-		if err := shelf.TakesUploads(source); err != nil {
+		if err := records.TakesUploads(source); err != nil {
 			return nil, err
 		}
 	}
 	v.links = page.Links{Root: v.base + "/"}
-	v.shelf = shelf.New(source, o.Policy, v.log)
+	v.store = records.New(source, o.Policy, v.log)
 	v.router = v.routes()
 	return v, nil
 }
@@ -163,6 +163,6 @@ func (v *Viewer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // Close stops the background work. Requests that come later fail.
 func (v *Viewer) Close() error {
-	v.shelf.Close()
+	v.store.Close()
 	return nil
 }

@@ -84,15 +84,15 @@ func fillDisk(c *crashSite, disk string) {
 }
 
 func fillDiskUnderIntake(c *crashSite, disk string) {
-	shelf := filepath.Join(disk, "shelf")
-	c.must(os.Mkdir(shelf, 0o777))
+	hosted := filepath.Join(disk, "hosted")
+	c.must(os.Mkdir(hosted, 0o777))
 	export, err := os.Stat(filepath.Join(disk, "out.zip"))
 	c.must(err)
-	empty, publish := c.fingerprint(shelf), c.serve(c.viewer(shelf))
+	empty, publish := c.fingerprint(hosted), c.serve(c.viewer(hosted))
 	for range c.rounds() {
 		// The upload is on the disk twice for a moment, so either copy may be the one that does not fit.
 		c.withRoom(disk, export.Size()*3/2, func() { c.wantRefusal(c.command(publish...), "507") })
-		if c.fingerprint(shelf) != empty {
+		if c.fingerprint(hosted) != empty {
 			c.Fatal("a refused upload left something")
 		}
 	}
@@ -134,7 +134,7 @@ func TestCrashFileSizeLimit(t *testing.T) {
 func TestCrashUnreadableFiles(t *testing.T) {
 	c := newCrashSite(t)
 	references, _ := c.pushTwo()
-	c.must(os.Mkdir(c.path("shelf"), 0o777))
+	c.must(os.Mkdir(c.path("hosted"), 0o777))
 	c.write("secret", strings.Repeat("illustrative", 4))
 	run := []string{"run", "--gate", "unit", "--", "true"}
 	c.run(run...)
@@ -153,9 +153,9 @@ func TestCrashUnreadableFiles(t *testing.T) {
 		{"out/data/evidence/unit/7.log", []string{"sign", "out", "--key", "key.key"}},
 		{"out/pages", []string{"export", "out", "-o", "out.zip"}},
 		{"out", pullTo("out", references[0])},
-		{"shelf", pullTo("shelf/pulled", references[0])},
+		{"hosted", pullTo("hosted/pulled", references[0])},
 		{"evidence/unit", run},
-		{"shelf", c.viewer("shelf").Args[1:]},
+		{"hosted", c.viewer("hosted").Args[1:]},
 	} {
 		old, p := c.fingerprint("."), c.command(job.args...)
 		p.Env = append(p.Env, "TMPDIR="+temporary)
@@ -165,8 +165,8 @@ func TestCrashUnreadableFiles(t *testing.T) {
 		}
 	}
 
-	publish := c.serve(c.viewer("shelf"))
-	c.withMode("shelf", 0, func() { c.wantRefusal(c.command(publish...), "507") })
+	publish := c.serve(c.viewer("hosted"))
+	c.withMode("hosted", 0, func() { c.wantRefusal(c.command(publish...), "507") })
 	c.run(publish...)
 
 	c.write("campaign.yaml", runCampaign)

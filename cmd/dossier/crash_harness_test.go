@@ -201,8 +201,8 @@ func (c *crashSite) serve(server *process) (publish []string) {
 	return []string{"publish", "out", url, "--secret", "file:secret"}
 }
 
-func (c *crashSite) viewer(shelf string) *process {
-	return c.command("serve", shelf, "--key", "key.pub", "--listen", "127.0.0.1:0", "--intake", "widget=file:secret")
+func (c *crashSite) viewer(hosted string) *process {
+	return c.command("serve", hosted, "--key", "key.pub", "--listen", "127.0.0.1:0", "--intake", "widget=file:secret")
 }
 
 // wantRefusal requires exit 2 with a remedy and these words.

@@ -113,13 +113,13 @@ func (c *crashSite) wantSoundLedger(dir, whole string) report.Result {
 func TestCrashKillIntake(t *testing.T) {
 	c := newCrashSite(t)
 	c.run(buildAt("out", 0)...)
-	c.must(os.Mkdir(c.path("shelf"), 0o777))
+	c.must(os.Mkdir(c.path("hosted"), 0o777))
 	serve := func() (*process, []string) {
-		server := c.viewer("shelf")
+		server := c.viewer("hosted")
 		return server, c.serve(server)
 	}
 	takeStored := func() int {
-		stored, _ := filepath.Glob(c.path("shelf/[^.]*"))
+		stored, _ := filepath.Glob(c.path("hosted/[^.]*"))
 		for _, path := range stored {
 			c.wantWhole(path)
 			c.must(os.Remove(path))
@@ -139,10 +139,10 @@ func TestCrashKillIntake(t *testing.T) {
 	for round := 1; round <= c.rounds(); round++ {
 		server, publish := serve()
 		sender := c.start(c.command(publish...))
-		c.awaitMoment(round, whole, "shelf", nil)
+		c.awaitMoment(round, whole, "hosted", nil)
 		if round%3 == 0 {
 			c.terminate(server)
-			if entries, _ := filepath.Glob(c.path("shelf/.*")); entries != nil {
+			if entries, _ := filepath.Glob(c.path("hosted/.*")); entries != nil {
 				t.Fatalf("SIGTERM left %s", entries)
 			}
 		}

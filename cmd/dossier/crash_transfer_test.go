@@ -80,12 +80,12 @@ func TestCrashPullRunsOutOfRoom(t *testing.T) {
 
 func TestCrashIntakeRunsOutOfRoom(t *testing.T) {
 	c := newCrashSite(t)
-	c.run(buildAt("shelf/old", 0)...)
+	c.run(buildAt("hosted/old", 0)...)
 	c.run(buildAt("out", 1)...)
-	before, server := c.fingerprint("shelf"), withFileLimit(c.viewer("shelf"), 8)
+	before, server := c.fingerprint("hosted"), withFileLimit(c.viewer("hosted"), 8)
 	c.wantRefusal(c.command(c.serve(server)...), "507")
 	c.must(server.Process.Signal(os.Interrupt))
-	if server.wait() != 0 || c.fingerprint("shelf") != before {
+	if server.wait() != 0 || c.fingerprint("hosted") != before {
 		t.Fatalf("the viewer did not stop cleanly, or its folder changed: %s", &server.output)
 	}
 }

@@ -155,7 +155,7 @@ func (b *bench) manyConnections() error {
 
 func (b *bench) manyRecords() error {
 	log.Print("many records")
-	if err := b.fillShelf(); err != nil {
+	if err := b.fillFolder(); err != nil {
 		return err
 	}
 	started := time.Now()

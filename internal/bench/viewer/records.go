@@ -46,8 +46,8 @@ func (b *bench) build(out string, hour int) error {
 	return b.run(*binary, "build", b.path("input"), "-o", out, "--key", b.path("key.key"), "--at", at)
 }
 
-// fillShelf builds some records and makes the rest of hard links to them. The viewer verifies each all the same.
-func (b *bench) fillShelf() error {
+// fillFolder builds some records and makes the rest of hard links to them. The viewer verifies each all the same.
+func (b *bench) fillFolder() error {
 	campaign, err := os.ReadFile(filepath.Join(sample, "campaign.yaml"))
 	record := func(n int) string { return b.path("many", fmt.Sprintf("release-%05d", n)) }
 	for n := 0; n < *records && err == nil; n++ {

@@ -14,11 +14,11 @@ import (
 
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/templates"
-	"github.com/dossier/dossier/viewer/internal/shelf"
+	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 // Entry says what was verified of an authentic record. public says that its export will lack the restricted files.
-func Entry(links Links, catalogue *shelf.Catalogue, row *shelf.Row, held *shelf.Held, public bool) templ.Component {
+func Entry(links Links, catalogue *records.Catalogue, row *records.Row, record *records.OpenRecord, public bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -288,7 +288,7 @@ func Entry(links Links, catalogue *shelf.Catalogue, row *shelf.Row, held *shelf.
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if c.label == stateLabel(shelf.Superseded) {
+				if c.label == stateLabel(records.Superseded) {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, "<a href=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -329,11 +329,11 @@ func Entry(links Links, catalogue *shelf.Catalogue, row *shelf.Row, held *shelf.
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = statements("What was established", "ok", held.Verification.Established).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = statements("What was established", "ok", record.Verification.Established).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = statements("What was not", "idle", held.Verification.NotEstablished).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = statements("What was not", "idle", record.Verification.NotEstablished).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -381,7 +381,7 @@ func Entry(links Links, catalogue *shelf.Catalogue, row *shelf.Row, held *shelf.
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var21 string
-			templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(plain.Line(held.Verification.Generator))
+			templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(plain.Line(record.Verification.Generator))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `viewer/internal/page/entry.templ`, Line: 61, Col: 48}
 			}
@@ -409,7 +409,7 @@ func Entry(links Links, catalogue *shelf.Catalogue, row *shelf.Row, held *shelf.
 	})
 }
 
-func identity(row *shelf.Row) templ.Component {
+func identity(row *records.Row) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -663,7 +663,7 @@ func statements(title, tone string, sentences []string) templ.Component {
 	})
 }
 
-func compareWith(links Links, row *shelf.Row, others []*shelf.Row) templ.Component {
+func compareWith(links Links, row *records.Row, others []*records.Row) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -751,7 +751,7 @@ func compareWith(links Links, row *shelf.Row, others []*shelf.Row) templ.Compone
 }
 
 // Refused says why a record is not served.
-func Refused(links Links, row *shelf.Row) templ.Component {
+func Refused(links Links, row *records.Row) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -15,7 +15,7 @@ import (
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/templates"
-	"github.com/dossier/dossier/viewer/internal/shelf"
+	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 // Page renders one page of the listing, counted from 1.
@@ -272,7 +272,7 @@ func (l *Listing) notices() templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if l.unanchored {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<p class=\"notice bad\"><strong>Unanchored.</strong> These records were held against no key or digest. Each agrees with itself, but anyone could have made it.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<p class=\"notice bad\"><strong>Unanchored.</strong> These records were checked against no key or digest. Each agrees with itself, but anyone could have made it.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -409,7 +409,7 @@ func (l *Listing) search(links Links) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if l.filter != (shelf.Filter{}) {
+		if l.filter != (records.Filter{}) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 36, "<a href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -580,7 +580,7 @@ func (l *Listing) group(links Links, g group, ticks bool) templ.Component {
 	})
 }
 
-func releases(links Links, rows []*shelf.Row, ticks bool) templ.Component {
+func releases(links Links, rows []*records.Row, ticks bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -625,7 +625,7 @@ func releases(links Links, rows []*shelf.Row, ticks bool) templ.Component {
 	})
 }
 
-func release(links Links, row *shelf.Row, ticks bool) templ.Component {
+func release(links Links, row *records.Row, ticks bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -980,7 +980,7 @@ func release(links Links, row *shelf.Row, ticks bool) templ.Component {
 	})
 }
 
-func notServed(links Links, rows []*shelf.Row) templ.Component {
+func notServed(links Links, rows []*records.Row) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

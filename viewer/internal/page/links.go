@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strconv"
 
-	"github.com/dossier/dossier/viewer/internal/shelf"
+	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 // Links makes the addresses of a viewer, or of the static files that stand in for one.
@@ -16,7 +16,7 @@ type Links struct {
 }
 
 // Home is the first page of the index.
-func (l Links) Home() string { return l.List(shelf.Filter{}, 1) }
+func (l Links) Home() string { return l.List(records.Filter{}, 1) }
 
 // Record is a record's own first page.
 func (l Links) Record(name string) string {
@@ -32,7 +32,7 @@ func (l Links) Entry(name string) string {
 func (l Links) Export(name string) string { return l.Root + "exports/" + url.PathEscape(name) + ".zip" }
 
 // Changes is the diff from the record before.
-func (l Links) Changes(row *shelf.Row) string {
+func (l Links) Changes(row *records.Row) string {
 	if l.Static {
 		return l.Root + "changes/" + url.PathEscape(row.Name) + ".html"
 	}
@@ -43,8 +43,8 @@ func (l Links) Changes(row *shelf.Row) string {
 func (l Links) API() string { return l.Root + "api/records" + l.ifStatic(".json") }
 
 // List is a page of the index. Static files can be filtered only by product, result and state.
-func (l Links) List(f shelf.Filter, page int) string {
-	if f == (shelf.Filter{}) && page == 1 {
+func (l Links) List(f records.Filter, page int) string {
+	if f == (records.Filter{}) && page == 1 {
 		return l.Root + l.ifStatic("index.html")
 	}
 	if l.Static {

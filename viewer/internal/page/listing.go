@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/viewer/internal/shelf"
+	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 const (
@@ -17,13 +17,13 @@ const (
 // The values that the index can be filtered by, in the order in which it offers them.
 var (
 	Results = []report.Result{report.Passed, report.Failed, report.Blocked, report.NotRun, report.Historical}
-	States  = []shelf.State{shelf.Published, shelf.ReviewReady, shelf.Superseded, shelf.NotAuthentic, shelf.Unavailable, shelf.Verifying}
+	States  = []records.State{records.Published, records.ReviewReady, records.Superseded, records.NotAuthentic, records.Unavailable, records.Verifying}
 )
 
 // Listing is the index under one filter, cut into pages.
 type Listing struct {
-	catalogue  *shelf.Catalogue
-	filter     shelf.Filter
+	catalogue  *records.Catalogue
+	filter     records.Filter
 	unanchored bool
 	facets     []facet
 	total      int
@@ -32,22 +32,22 @@ type Listing struct {
 
 // group is the records of one product, or those in one state that is not served.
 type group struct {
-	filter shelf.Filter // chooses all of them
+	filter records.Filter // chooses all of them
 	title  string
-	rows   []*shelf.Row
+	rows   []*records.Row
 	total  int
 }
 
 // facet narrows the listing to one result or state.
 type facet struct {
-	filter shelf.Filter
+	filter records.Filter
 	label  string
 	tone   string
 	count  int
 }
 
 // NewListing groups the records that match by product, the product with the newest record first.
-func NewListing(catalogue *shelf.Catalogue, filter shelf.Filter, unanchored bool) *Listing {
+func NewListing(catalogue *records.Catalogue, filter records.Filter, unanchored bool) *Listing {
 	wide := filter
 	wide.Result, wide.State = "", ""
 	rows := catalogue.Select(wide)
@@ -76,7 +76,7 @@ func NewListing(catalogue *shelf.Catalogue, filter shelf.Filter, unanchored bool
 func (l *Listing) Pages() int { return len(l.pages) }
 
 // Related returns the filters that the listing's pages link to.
-func (l *Listing) Related() (filters []shelf.Filter) {
+func (l *Listing) Related() (filters []records.Filter) {
 	for _, f := range l.facets {
 		filters = append(filters, f.filter)
 	}
@@ -86,10 +86,10 @@ func (l *Listing) Related() (filters []shelf.Filter) {
 	return filters
 }
 
-func groupsOf(rows []*shelf.Row, filter shelf.Filter) []group {
+func groupsOf(rows []*records.Row, filter records.Filter) []group {
 	type key struct {
 		product string
-		state   shelf.State
+		state   records.State
 	}
 	var groups []group
 	places := map[key]int{}
@@ -113,9 +113,9 @@ func groupsOf(rows []*shelf.Row, filter shelf.Filter) []group {
 	return groups
 }
 
-func facetsOf(rows []*shelf.Row, wide shelf.Filter) []facet {
+func facetsOf(rows []*records.Row, wide records.Filter) []facet {
 	facets := []facet{{filter: wide, label: "all", count: len(rows)}}
-	results, states := map[report.Result]int{}, map[shelf.State]int{}
+	results, states := map[report.Result]int{}, map[records.State]int{}
 	for _, row := range rows {
 		results[row.Result]++
 		states[row.State]++
@@ -127,7 +127,7 @@ func facetsOf(rows []*shelf.Row, wide shelf.Filter) []facet {
 		}
 	}
 	for _, state := range States {
-		if f := wide; states[state] > 0 && state != shelf.Published {
+		if f := wide; states[state] > 0 && state != records.Published {
 			f.State = state
 			facets = append(facets, facet{f, stateLabel(state), stateTone(state), states[state]})
 		}

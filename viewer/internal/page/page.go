@@ -14,7 +14,7 @@ import (
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/templates"
-	"github.com/dossier/dossier/viewer/internal/shelf"
+	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 const stylesheetName = "style.css"
@@ -42,11 +42,11 @@ func frame(links Links, title string) templates.Page {
 	return p
 }
 
-func titleOf(row *shelf.Row) string   { return plain.Line(cmp.Or(row.Title, row.Product)) }
-func releaseOf(row *shelf.Row) string { return plain.Line(cmp.Or(row.Version, row.Name)) }
+func titleOf(row *records.Row) string   { return plain.Line(cmp.Or(row.Title, row.Product)) }
+func releaseOf(row *records.Row) string { return plain.Line(cmp.Or(row.Version, row.Name)) }
 
 func resultLabel(r report.Result) string { return plain.Line(strings.ReplaceAll(string(r), "_", " ")) }
-func stateLabel(s shelf.State) string    { return strings.ReplaceAll(string(s), "_", " ") }
+func stateLabel(s records.State) string  { return strings.ReplaceAll(string(s), "_", " ") }
 
 func resultTone(r report.Result) string {
 	if slices.Contains(Results, r) {
@@ -55,17 +55,17 @@ func resultTone(r report.Result) string {
 	return "bad"
 }
 
-func stateTone(s shelf.State) string {
+func stateTone(s records.State) string {
 	switch s {
-	case shelf.NotAuthentic:
+	case records.NotAuthentic:
 		return "bad"
-	case shelf.ReviewReady, shelf.Unavailable:
+	case records.ReviewReady, records.Unavailable:
 		return "warn"
 	}
 	return "idle"
 }
 
-func claimStanding(row *shelf.Row) string {
+func claimStanding(row *records.Row) string {
 	switch {
 	case row.Result != report.Passed:
 		return "The claim is not established."
@@ -85,15 +85,15 @@ func verifyCommand(withheld bool) string {
 // caveat is something that narrows a result, and stands beside it.
 type caveat struct{ label, tone, detail string }
 
-func caveatsOf(row *shelf.Row) (caveats []caveat) {
+func caveatsOf(row *records.Row) (caveats []caveat) {
 	add := func(applies bool, label, tone, detail string) {
 		if applies {
 			caveats = append(caveats, caveat{label, tone, detail})
 		}
 	}
-	add(row.State == shelf.ReviewReady, "review ready", "warn", "It waits for the reviews that its campaign requires. A reviewer downloads the export and runs dossier review.")
-	add(row.State == shelf.Superseded, "superseded", "idle", "This is a draft. The same evidence is here with its reviews.")
-	add(!row.Anchored, "unanchored", "bad", "It agrees with itself, but was held against no key or digest: anyone could have made it.")
+	add(row.State == records.ReviewReady, "review ready", "warn", "It waits for the reviews that its campaign requires. A reviewer downloads the export and runs dossier review.")
+	add(row.State == records.Superseded, "superseded", "idle", "This is a draft. The same evidence is here with its reviews.")
+	add(!row.Anchored, "unanchored", "bad", "It agrees with itself, but was checked against no key or digest: anyone could have made it.")
 	add(len(row.Lapsed) > 0, "lapsed", "warn", plain.Line(capitalised(strings.Join(row.Lapsed, "; "))))
 	add(!row.Rendered, "pages not rendered again", "warn", "Its pages could not be derived again here, so they are shown as they came, without scripts. Where they differ from the result above, go by the result above.")
 	add(row.Withheld > 0, words.Count(row.Withheld, "file")+" withheld", "idle", "This is a public export. Without its restricted files it cannot be judged again.")
@@ -128,7 +128,7 @@ func capitalised(s string) string {
 }
 
 // neighbours offers the newest other records of the same product to compare with.
-func neighbours(catalogue *shelf.Catalogue, row *shelf.Row) (rows []*shelf.Row) {
+func neighbours(catalogue *records.Catalogue, row *records.Row) (rows []*records.Row) {
 	for _, other := range catalogue.Rows {
 		if other.Authentic && other.Product == row.Product && other.Name != row.Name && len(rows) < maxChoices {
 			rows = append(rows, other)

@@ -13,16 +13,16 @@ import (
 
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/viewer/internal/shelf"
+	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
 // madeUp returns a catalogue of illustrative records, spread evenly over some products.
-func madeUp(records, products int) *shelf.Catalogue {
-	c := &shelf.Catalogue{}
-	for n := records; n > 0; n-- {
-		c.Rows = append(c.Rows, &shelf.Row{State: shelf.Published, Summary: &shelf.Summary{
+func madeUp(count, products int) *records.Catalogue {
+	c := &records.Catalogue{}
+	for n := count; n > 0; n-- {
+		c.Rows = append(c.Rows, &records.Row{State: records.Published, Summary: &records.Summary{
 			Name: fmt.Sprint("release-", n), Authentic: true, Anchored: true, Rendered: true, Illustrative: true,
 			Product: fmt.Sprint("product-", n%products), Title: fmt.Sprint("Product ", n%products), Version: fmt.Sprint("1.", n),
 			Result: Results[n%3], Built: time.Date(2026, 1, 1, n, 0, 0, 0, time.UTC),
@@ -35,13 +35,13 @@ func madeUp(records, products int) *shelf.Catalogue {
 
 func TestIndexPage(t *testing.T) {
 	c := madeUp(3, 2)
-	c.Rows[0].State, c.Rows[0].Result, c.Rows[0].Previous = shelf.ReviewReady, report.Blocked, c.Rows[2].Name
+	c.Rows[0].State, c.Rows[0].Result, c.Rows[0].Previous = records.ReviewReady, report.Blocked, c.Rows[2].Name
 	c.Rows[1].Rendered, c.Rows[1].Waivers, c.Rows[1].Lapsed = false, 2, []string{"the claim ran out"}
-	c.Rows = append(c.Rows, &shelf.Row{State: shelf.NotAuthentic, Summary: &shelf.Summary{
+	c.Rows = append(c.Rows, &records.Row{State: records.NotAuthentic, Summary: &records.Summary{
 		Name: "<edited>", Problems: []site.Problem{{File: "data/evidence/run.log", Message: "it has changed"}},
 	}})
 	var html strings.Builder
-	if err := NewListing(c, shelf.Filter{}, false).Page(Links{Root: "/"}, 1).Render(t.Context(), &html); err != nil {
+	if err := NewListing(c, records.Filter{}, false).Page(Links{Root: "/"}, 1).Render(t.Context(), &html); err != nil {
 		t.Fatal(err)
 	}
 	_, got, _ := strings.Cut(html.String(), "<main")
@@ -60,8 +60,8 @@ func TestIndexPage(t *testing.T) {
 
 func TestEveryRecordCanBeReachedAndNoPageIsLong(t *testing.T) {
 	for _, shape := range [][2]int{{0, 1}, {100, 100}, {101, 1}, {101, 101}, {1000, 3}, {1000, 40}} {
-		c, shown := madeUp(shape[0], shape[1]), map[*shelf.Row]bool{}
-		top := NewListing(c, shelf.Filter{}, false)
+		c, shown := madeUp(shape[0], shape[1]), map[*records.Row]bool{}
+		top := NewListing(c, records.Filter{}, false)
 		for _, filter := range top.Related() {
 			for _, groups := range NewListing(c, filter, false).pages {
 				rows := 0
@@ -84,7 +84,7 @@ func TestEveryRecordCanBeReachedAndNoPageIsLong(t *testing.T) {
 
 func BenchmarkIndexOf10000(b *testing.B) {
 	c := madeUp(10_000, 20)
-	for name, filter := range map[string]shelf.Filter{"all": {}, "search": {Text: "0f0f0f0f"}} {
+	for name, filter := range map[string]records.Filter{"all": {}, "search": {Text: "0f0f0f0f"}} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				if err := NewListing(c, filter, false).Page(Links{Root: "/"}, 1).Render(b.Context(), io.Discard); err != nil {

@@ -1,27 +1,27 @@
-package shelf
+package records
 
 import (
 	"context"
 	"time"
 )
 
-// A listing waits this long for this many records, so that a small shelf never shows half done.
+// A listing waits this long for this many records, so that a small store never shows half done.
 const (
-	smallShelf  = 200
+	smallStore  = 200
 	listingWait = 5 * time.Second
 )
 
-// Catalogue returns what is on the shelf. It waits a little if few records are left to verify.
-func (s *Shelf) Catalogue(ctx context.Context) *Catalogue {
+// Catalogue returns what is in the store. It waits a little if few records are left to verify.
+func (s *Store) Catalogue(ctx context.Context) *Catalogue {
 	ctx, cancel := context.WithTimeout(ctx, listingWait)
 	defer cancel()
 	if wait(ctx, s.listed) != nil {
 		return &Catalogue{Unlisted: true}
 	}
-	if s.source.pace().local && s.size() <= smallShelf {
+	if s.source.pace().local && s.size() <= smallStore {
 		s.list()
 	}
-	if pending := s.pending(); len(pending) <= smallShelf {
+	if pending := s.pending(); len(pending) <= smallStore {
 		for _, e := range pending {
 			patience, cancel := context.WithDeadline(ctx, e.seen.Add(listingWait))
 			_ = wait(patience, e.settled) // one that takes longer is shown as being verified
@@ -31,8 +31,8 @@ func (s *Shelf) Catalogue(ctx context.Context) *Catalogue {
 	return s.Snapshot()
 }
 
-// Settled waits until every record has been verified, and returns what is on the shelf.
-func (s *Shelf) Settled(ctx context.Context) (*Catalogue, error) {
+// Settled waits until every record has been verified, and returns what is in the store.
+func (s *Store) Settled(ctx context.Context) (*Catalogue, error) {
 	if err := s.Listed(ctx); err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func (s *Shelf) Settled(ctx context.Context) (*Catalogue, error) {
 }
 
 // Listed waits for the first listing, and returns what went wrong with the latest.
-func (s *Shelf) Listed(ctx context.Context) error {
+func (s *Store) Listed(ctx context.Context) error {
 	if err := wait(ctx, s.listed); err != nil {
 		return err
 	}
@@ -58,13 +58,13 @@ func (s *Shelf) Listed(ctx context.Context) error {
 	return s.listErr
 }
 
-func (s *Shelf) size() int {
+func (s *Store) size() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return len(s.entries)
 }
 
-func (s *Shelf) pending() (entries []*entry) {
+func (s *Store) pending() (entries []*entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.catalogue != nil && s.catalogue.Verifying == 0 {
@@ -78,8 +78,8 @@ func (s *Shelf) pending() (entries []*entry) {
 	return entries
 }
 
-// Snapshot returns what is on the shelf without waiting.
-func (s *Shelf) Snapshot() *Catalogue {
+// Snapshot returns what is in the store without waiting.
+func (s *Store) Snapshot() *Catalogue {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.catalogue == nil {

@@ -1,4 +1,4 @@
-package shelf
+package records
 
 import (
 	"cmp"
@@ -16,7 +16,7 @@ type Row struct {
 	SupersededBy string `json:"superseded_by,omitempty"`
 }
 
-// Catalogue is the shelf at one moment. It never changes, and depends only on the records.
+// Catalogue is the store at one moment. It never changes, and depends only on the records.
 type Catalogue struct {
 	Rows      []*Row // authentic records, newest first; then the others, by state and name
 	Verifying int

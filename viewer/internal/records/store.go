@@ -1,9 +1,9 @@
-// Package shelf knows which records a source holds and which of them are authentic.
+// Package records knows which records a source holds and which of them are authentic.
 //
 // Records are verified in the background, newest first, or at once when one is asked for. A small
 // summary of each is kept, and only those last used stay open. A record is verified again when it
 // changes, when it is reopened, and when time alone could change the answer.
-package shelf
+package records
 
 import (
 	"context"
@@ -23,8 +23,8 @@ const (
 	maxOpenWeight = 128 << 20
 )
 
-// Shelf is safe for concurrent use.
-type Shelf struct {
+// Store is safe for concurrent use.
+type Store struct {
 	source Source
 	policy site.Policy
 	log    *slog.Logger
@@ -40,7 +40,7 @@ type Shelf struct {
 	mu         sync.Mutex
 	entries    map[string]*entry
 	queue      []*entry // to verify, the most urgent last
-	open       *simplelru.LRU[*entry, *Held]
+	open       *simplelru.LRU[*entry, *OpenRecord]
 	openWeight int
 	listings   int
 	listErr    error
@@ -66,17 +66,17 @@ type Refusal struct{ *Summary }
 
 func (r Refusal) Error() string { return r.Name + " is not served: " + r.Problems[0].String() }
 
-// New starts to list and verify. The caller closes the shelf.
-func New(source Source, policy site.Policy, log *slog.Logger) *Shelf {
+// New starts to list and verify. The caller closes the store.
+func New(source Source, policy site.Policy, log *slog.Logger) *Store {
 	workers := source.pace().workers
-	s := &Shelf{
+	s := &Store{
 		source: source, policy: policy, log: log, entries: map[string]*entry{},
 		listed: make(chan struct{}), wake: make(chan struct{}, workers), onDemand: make(chan struct{}, max(4, runtime.GOMAXPROCS(0))),
 	}
 	s.ctx, s.stop = context.WithCancel(context.Background())
-	s.open, _ = simplelru.NewLRU(maxOpen, func(_ *entry, held *Held) { // fails only for a size below 1
-		s.openWeight -= held.weight
-		held.Release()
+	s.open, _ = simplelru.NewLRU(maxOpen, func(_ *entry, record *OpenRecord) { // fails only for a size below 1
+		s.openWeight -= record.weight
+		record.Release()
 	})
 	s.running.Go(s.watch)
 	for range workers {
@@ -86,7 +86,7 @@ func New(source Source, policy site.Policy, log *slog.Logger) *Shelf {
 }
 
 // Close stops the background work and closes the records that nobody holds.
-func (s *Shelf) Close() {
+func (s *Store) Close() {
 	s.mu.Lock()
 	s.stop()
 	s.mu.Unlock()
@@ -97,16 +97,16 @@ func (s *Shelf) Close() {
 }
 
 // Open returns a record once it is verified. The error is [ErrNoRecord], a [Refusal] or the context's.
-func (s *Shelf) Open(ctx context.Context, name string) (*Held, error) {
+func (s *Store) Open(ctx context.Context, name string) (*OpenRecord, error) {
 	for tries := 0; ; tries++ {
 		e := s.lookUp(ctx, name)
 		if e == nil {
 			return nil, s.absence(name)
 		}
-		held, summary := s.take(e)
+		record, summary := s.take(e)
 		switch {
-		case held != nil:
-			return held, nil
+		case record != nil:
+			return record, nil
 		case summary != nil && (summary.Authentic || summary.State == Verifying):
 			if tries > 8 {
 				return nil, Refusal{unavailable(name, errors.New("it changes faster than it can be verified"))}
@@ -114,7 +114,7 @@ func (s *Shelf) Open(ctx context.Context, name string) (*Held, error) {
 			if err := s.verifyNow(ctx, e); err != nil {
 				return nil, err
 			}
-		case tries == 0 && s.audit(ctx, e): // it may just have been mended
+		case tries == 0 && s.audit(ctx, e): // it may just have been fixed
 		case summary == nil:
 			return nil, ErrNoRecord
 		default:
@@ -123,7 +123,7 @@ func (s *Shelf) Open(ctx context.Context, name string) (*Held, error) {
 	}
 }
 
-func (s *Shelf) lookUp(ctx context.Context, name string) *entry {
+func (s *Store) lookUp(ctx context.Context, name string) *entry {
 	s.mu.Lock()
 	e := s.entries[name]
 	s.mu.Unlock()
@@ -143,7 +143,7 @@ func (s *Shelf) lookUp(ctx context.Context, name string) *entry {
 }
 
 // absence does not say that a record is not there while the source is not answering.
-func (s *Shelf) absence(name string) error {
+func (s *Store) absence(name string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.listErr != nil {
@@ -152,30 +152,30 @@ func (s *Shelf) absence(name string) error {
 	return ErrNoRecord
 }
 
-func (s *Shelf) take(e *entry) (*Held, *Summary) {
+func (s *Store) take(e *entry) (*OpenRecord, *Summary) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.entries[e.item.name] != e {
 		return nil, &Summary{State: Verifying}
 	}
-	held, ok := s.open.Get(e)
+	record, ok := s.open.Get(e)
 	if ok {
-		held.users.Add(1)
+		record.users.Add(1)
 	}
-	return held, e.summary
+	return record, e.summary
 }
 
 // Doubt has a record verified again, because one of its files could not be read as it was verified.
-func (s *Shelf) Doubt(held *Held) {
+func (s *Store) Doubt(record *OpenRecord) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if e := s.entries[held.Summary.Name]; e != nil && e.summary == held.Summary {
+	if e := s.entries[record.Summary.Name]; e != nil && e.summary == record.Summary {
 		s.renew(e.item)
 	}
 }
 
 // renew forgets what was known of a name and queues it. The caller holds the lock.
-func (s *Shelf) renew(it item) *entry {
+func (s *Store) renew(it item) *entry {
 	s.drop(it.name)
 	e := &entry{item: it, seen: time.Now(), settled: make(chan struct{}), summary: &Summary{Name: it.name, State: Verifying}}
 	s.entries[it.name] = e
@@ -183,7 +183,7 @@ func (s *Shelf) renew(it item) *entry {
 	return e
 }
 
-func (s *Shelf) enqueue(e *entry) {
+func (s *Store) enqueue(e *entry) {
 	s.queue = append(s.queue, e)
 	select {
 	case s.wake <- struct{}{}:
@@ -191,7 +191,7 @@ func (s *Shelf) enqueue(e *entry) {
 	}
 }
 
-func (s *Shelf) drop(name string) {
+func (s *Store) drop(name string) {
 	if e := s.entries[name]; e != nil {
 		s.open.Remove(e)
 		delete(s.entries, name)

@@ -1,4 +1,4 @@
-package shelf
+package records
 
 import (
 	"context"
@@ -14,11 +14,11 @@ var ErrTaken = errors.New("the name is taken")
 func TakesUploads(source Source) error { return source.takesUploads() }
 
 // ScratchDir is where an upload may wait to be verified.
-func (s *Shelf) ScratchDir() string { return s.source.scratchDir() }
+func (s *Store) ScratchDir() string { return s.source.scratchDir() }
 
-// Add stores a verified record under name, unless it is there already, and returns what the shelf then
+// Add stores a verified record under name, unless it is there already, and returns what the store then
 // makes of the stored copy. Nothing is ever replaced.
-func (s *Shelf) Add(ctx context.Context, name string, record *site.Record) (summary *Summary, added bool, err error) {
+func (s *Store) Add(ctx context.Context, name string, record *site.Record) (summary *Summary, added bool, err error) {
 	if _, taken := s.source.find(ctx, name); !taken {
 		s.mu.Lock()
 		s.drop(name) // it may have been removed since the last listing
@@ -26,14 +26,14 @@ func (s *Shelf) Add(ctx context.Context, name string, record *site.Record) (summ
 		err = s.source.add(ctx, name, record)
 		added = err == nil
 	}
-	held, openErr := s.Open(ctx, name) // after an error too: another upload of it may have won
+	stored, openErr := s.Open(ctx, name) // after an error too: another upload of it may have won
 	if openErr == nil {
-		defer held.Release()
+		defer stored.Release()
 	}
 	refusal, _ := errors.AsType[Refusal](openErr)
 	switch {
-	case openErr == nil && held.Summary.RecordDigest == record.Verification.RecordDigest:
-		return held.Summary, added, nil
+	case openErr == nil && stored.Summary.RecordDigest == record.Verification.RecordDigest:
+		return stored.Summary, added, nil
 	case err != nil:
 		return nil, false, err
 	case openErr != nil && (added || ctx.Err() != nil || refusal.Summary != nil && refusal.State == Unavailable):

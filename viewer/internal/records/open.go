@@ -1,4 +1,4 @@
-package shelf
+package records
 
 import (
 	"encoding/json"
@@ -11,8 +11,8 @@ import (
 	"github.com/dossier/dossier/site"
 )
 
-// Held is an open, authentic record. Whoever is given one releases it.
-type Held struct {
+// OpenRecord is an open, authentic record. Whoever is given one releases it.
+type OpenRecord struct {
 	*site.Record
 	Summary *Summary
 
@@ -23,14 +23,14 @@ type Held struct {
 	release       func()
 }
 
-func hold(name string, record *site.Record, release func()) *Held {
-	h := &Held{Record: record, Summary: summarise(name, record), restricted: map[string]bool{}, weight: weigh(record), release: release}
+func newOpenRecord(name string, record *site.Record, release func()) *OpenRecord {
+	r := &OpenRecord{Record: record, Summary: summarise(name, record), restricted: map[string]bool{}, weight: weigh(record), release: release}
 	for _, path := range slices.Concat(record.Report.Restricted, restrictedAsRecorded(record)) {
-		_, present := h.File(path)
-		h.restricted[path], h.hasRestricted = true, h.hasRestricted || present
+		_, present := r.File(path)
+		r.restricted[path], r.hasRestricted = true, r.hasRestricted || present
 	}
-	h.users.Store(1)
-	return h
+	r.users.Store(1)
+	return r
 }
 
 // restrictedAsRecorded honours another version's reading of the campaign as well as this one's.
@@ -62,24 +62,24 @@ func indexOf(files []report.File, path string) (int, bool) {
 }
 
 // File returns the file with exactly this path.
-func (h *Held) File(path string) (report.File, bool) {
-	i, found := indexOf(h.Files, path)
+func (r *OpenRecord) File(path string) (report.File, bool) {
+	i, found := indexOf(r.Files, path)
 	if !found {
 		return report.File{}, false
 	}
-	return h.Files[i], true
+	return r.Files[i], true
 }
 
 // IsRestricted reports whether the campaign marks a file restricted.
-func (h *Held) IsRestricted(path string) bool { return h.restricted[path] }
+func (r *OpenRecord) IsRestricted(path string) bool { return r.restricted[path] }
 
 // HasRestricted reports whether any restricted file is present.
-func (h *Held) HasRestricted() bool { return h.hasRestricted }
+func (r *OpenRecord) HasRestricted() bool { return r.hasRestricted }
 
 // Release gives the record back.
-func (h *Held) Release() {
-	if h.users.Add(-1) == 0 {
-		_ = h.Close() // it was only read
-		h.release()
+func (r *OpenRecord) Release() {
+	if r.users.Add(-1) == 0 {
+		_ = r.Close() // it was only read
+		r.release()
 	}
 }

@@ -1,4 +1,4 @@
-package shelf
+package records
 
 import (
 	"context"
@@ -15,8 +15,8 @@ const (
 	retryRefused     = 10 * time.Minute // unless it changes sooner
 )
 
-// work verifies what is queued until the shelf is closed.
-func (s *Shelf) work() {
+// work verifies what is queued until the store is closed.
+func (s *Store) work() {
 	for s.ctx.Err() == nil {
 		if e := s.next(); e != nil {
 			s.verify(e)
@@ -26,7 +26,7 @@ func (s *Shelf) work() {
 	}
 }
 
-func (s *Shelf) next() *entry {
+func (s *Store) next() *entry {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for len(s.queue) > 0 {
@@ -42,7 +42,7 @@ func (s *Shelf) next() *entry {
 }
 
 // verifyNow waits for a verification of e, which goes on for the next request if this one gives up.
-func (s *Shelf) verifyNow(ctx context.Context, e *entry) error {
+func (s *Store) verifyNow(ctx context.Context, e *entry) error {
 	s.mu.Lock()
 	if s.ctx.Err() != nil || s.entries[e.item.name] != e || s.open.Contains(e) {
 		s.mu.Unlock()
@@ -62,16 +62,16 @@ func (s *Shelf) verifyNow(ctx context.Context, e *entry) error {
 	return wait(ctx, busy)
 }
 
-func (s *Shelf) verify(e *entry) {
+func (s *Store) verify(e *entry) {
 	started := time.Now()
-	fingerprint, held, err := s.fetchAndOpen(e.item)
+	fingerprint, opened, err := s.fetchAndOpen(e.item)
 	name, now := e.item.name, time.Now()
 	var summary *Summary
 	again := now.Add(day)
 	refusal, isRefusal := errors.AsType[*site.NotAuthenticError](err)
 	switch {
 	case err == nil:
-		summary, again = held.Summary, nextChange(held.Report, s.policy, started)
+		summary, again = opened.Summary, nextChange(opened.Report, s.policy, started)
 		s.log.Debug("record verified", "record", name, "result", summary.Result, "seconds", now.Sub(started).Seconds())
 	case isRefusal:
 		summary, again = refused(name, refusal.Verification.Problems), earliest(nil, s.policy, started, retryRefused)
@@ -94,30 +94,30 @@ func (s *Shelf) verify(e *entry) {
 	s.catalogue = nil
 	wasOpen := s.open.Remove(e)
 	switch {
-	case held == nil:
-	case s.entries[name] == e && (wanted || wasOpen || s.open.Len() < maxOpen && s.openWeight+held.weight <= maxOpenWeight):
-		s.keepOpen(e, held)
+	case opened == nil:
+	case s.entries[name] == e && (wanted || wasOpen || s.open.Len() < maxOpen && s.openWeight+opened.weight <= maxOpenWeight):
+		s.keepOpen(e, opened)
 	default: // background work does not push out what readers use
-		held.Release()
+		opened.Release()
 	}
 }
 
-func (s *Shelf) keepOpen(e *entry, held *Held) {
-	s.openWeight += held.weight
-	s.open.Add(e, held)
+func (s *Store) keepOpen(e *entry, opened *OpenRecord) {
+	s.openWeight += opened.weight
+	s.open.Add(e, opened)
 	for s.openWeight > maxOpenWeight && s.open.Len() > 2 { // a diff needs two
 		s.open.RemoveOldest()
 	}
 }
 
 // fetchAndOpen takes the fingerprint first, so that a change during verification shows at the next audit.
-func (s *Shelf) fetchAndOpen(it item) (fingerprint string, held *Held, err error) {
+func (s *Store) fetchAndOpen(it item) (fingerprint string, opened *OpenRecord, err error) {
 	release := func() {}
 	defer func() {
 		if cause := recover(); cause != nil { // one record must not take the others down
 			err = fmt.Errorf("internal error: %v", cause)
 		}
-		if held == nil && release != nil {
+		if opened == nil && release != nil {
 			release()
 		}
 	}()
@@ -132,5 +132,5 @@ func (s *Shelf) fetchAndOpen(it item) (fingerprint string, held *Held, err error
 	if err != nil {
 		return fingerprint, nil, err
 	}
-	return fingerprint, hold(it.name, record, release), nil
+	return fingerprint, newOpenRecord(it.name, record, release), nil
 }

@@ -1,4 +1,4 @@
-package shelf
+package records
 
 import (
 	"context"
@@ -12,14 +12,14 @@ import (
 const auditShare = 40
 
 // watch lists the source at its pace. Between listings it spends a fixed time on fingerprints, which
-// show changes deep inside a record; on a large shelf one round of them spans many listings.
-func (s *Shelf) watch() {
+// show changes deep inside a record; on a large store one round of them spans many listings.
+func (s *Store) watch() {
 	s.list()
 	close(s.listed)
 	pace := s.source.pace()
 	ticker := time.NewTicker(pace.every)
 	defer ticker.Stop()
-	var served, others []*entry // apart, so that a mended record does not wait behind thousands
+	var served, others []*entry // apart, so that a fixed record does not wait behind thousands
 	for {
 		select {
 		case <-s.ctx.Done():
@@ -36,7 +36,7 @@ func (s *Shelf) watch() {
 }
 
 // list keeps what it knew if the source does not answer.
-func (s *Shelf) list() {
+func (s *Store) list() {
 	s.listing.Lock()
 	defer s.listing.Unlock()
 	started := time.Now()
@@ -71,7 +71,7 @@ func (s *Shelf) list() {
 }
 
 // queueDue puts the records whose time has come behind those that were never verified.
-func (s *Shelf) queueDue() {
+func (s *Store) queueDue() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.queue) > 0 {
@@ -86,7 +86,7 @@ func (s *Shelf) queueDue() {
 }
 
 // auditSome goes on with a round, or starts one, and returns what is left of it.
-func (s *Shelf) auditSome(round []*entry, budget time.Duration, authentic bool) []*entry {
+func (s *Store) auditSome(round []*entry, budget time.Duration, authentic bool) []*entry {
 	if len(round) == 0 {
 		s.mu.Lock()
 		for _, e := range s.entries {
@@ -103,7 +103,7 @@ func (s *Shelf) auditSome(round []*entry, budget time.Duration, authentic bool) 
 }
 
 // audit has a record verified again if it has changed, and reports whether it has.
-func (s *Shelf) audit(ctx context.Context, e *entry) bool {
+func (s *Store) audit(ctx context.Context, e *entry) bool {
 	started := time.Now()
 	s.mu.Lock()
 	due := s.entries[e.item.name] == e && e.busy == nil && !started.Before(e.auditAfter)
