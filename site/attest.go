@@ -5,8 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report/campaign"
 )
 
@@ -78,11 +79,11 @@ func (r *Record) checkAttestable(o AttestOptions) error {
 // attestedSubjects returns the artifact's digests that both verdicts have and the claim covers or, if
 // there are none, the commit, provided that the source was not modified.
 func (r *Record) attestedSubjects() []dsse.Subject {
-	recorded := artifactSubjects(r.recorded)
+	recorded := verify.ArtifactSubjects(r.recorded)
 	var subjects []dsse.Subject
 	for _, value := range r.Report.ArtifactDigests() {
 		subject := dsse.NewSubject(value.Name, value.Value)
-		if hasSubject(recorded, subject) && !hasSubject(subjects, subject) && !leftOutOfClaim(r.Report, r.Report.Campaign, value) {
+		if verify.HasSubject(recorded, subject) && !verify.HasSubject(subjects, subject) && !verify.LeftOutOfClaim(r.Report, r.Report.Campaign, value) {
 			subjects = append(subjects, subject)
 		}
 	}

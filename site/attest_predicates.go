@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/evidence/bag"
-	"github.com/dossier/dossier/evidence/dsse"
 	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/report/campaign"
 )

@@ -10,10 +10,11 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/dossier/dossier/evidence/bag"
-	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/tree"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site/internal/payload"
 	"github.com/dossier/dossier/templates"
@@ -92,7 +93,7 @@ func newBuilder(ctx context.Context, dir string, o BuildOptions) (*builder, erro
 	if o.At.Year() < 1970 || o.At.Year() > 9999 {
 		return nil, problem.New("the record's time is in the year %d", o.At.Year()).Hint("give --at as in 2026-12-02T09:30:00Z, or SOURCE_DATE_EPOCH in seconds")
 	}
-	if err := checkSpelling(o.Roots); err != nil {
+	if err := verify.CheckSpelling(o.Roots); err != nil {
 		return nil, err
 	}
 	b := &builder{BuildOptions: o, dir: dir}
@@ -138,16 +139,7 @@ func (b *builder) judgeInput(content fs.FS, files []report.File) (in report.Inpu
 		entries[i] = bag.Entry{Path: file.Path, Digest: file.Digest}
 	}
 	manifest = bag.Format(entries)
-	return report.Input{FS: content, Files: files, Root: bag.Digest(manifest), Built: b.At, Reviews: b.reviews, Generator: Generator()}, manifest
-}
-
-// checkRoot takes the root of the new record and not of a draft, since Set may have changed it.
-func (b *builder) checkRoot(root string) error {
-	v := &verifier{Verification: newVerification()}
-	if v.checkDigests(b.Roots, root, bag.ManifestName, "evidence root"); len(v.Problems) > 0 {
-		return &NotAuthenticError{b.dir, v.Verification}
-	}
-	return nil
+	return report.Input{FS: content, Files: files, Root: bag.Digest(manifest), Built: b.At, Reviews: b.reviews, Generator: verify.Generator()}, manifest
 }
 
 // write makes the record in an empty folder.
@@ -160,7 +152,7 @@ func (b *builder) write(ctx context.Context, dir string) (*Built, error) {
 		return nil, err
 	}
 	in, manifest := b.judgeInput(tree.FS(dir), files)
-	if err := b.checkRoot(in.Root); err != nil {
+	if err := verify.CheckRoot(b.dir, b.Roots, in.Root); err != nil {
 		return nil, err
 	}
 	record, err := report.Judge(in)
@@ -169,10 +161,10 @@ func (b *builder) write(ctx context.Context, dir string) (*Built, error) {
 	}
 
 	b.step("writing pages")
-	var tags tagList
+	var tags verify.TagList
 	writeFile := fileWriter(ctx, dir)
 	writeTag := templates.Emit(func(path string, write func(io.Writer) error) error {
-		return writeFile(path, func(w io.Writer) error { return tags.add(path, w, write) })
+		return writeFile(path, func(w io.Writer) error { return tags.Add(path, w, write) })
 	})
 	if err := writeTag.Bytes(bag.ManifestName, manifest); err != nil {
 		return nil, err
@@ -182,10 +174,10 @@ func (b *builder) write(ctx context.Context, dir string) (*Built, error) {
 			return nil, err
 		}
 	}
-	if err := derive(record, tree.FS(dir), writeTag); err != nil {
+	if err := verify.Derive(record, tree.FS(dir), writeTag); err != nil {
 		return nil, err
 	}
-	tagManifest := bag.Format(tags.entries)
+	tagManifest := bag.Format(tags.Entries)
 	// A record that verification would refuse, as for two pages that differ only in case, is no record.
 	if _, err := bag.Parse(tagManifest); err != nil {
 		return nil, problem.New("the pages cannot be listed in %s: %w", bag.TagManifestName, err).Hint("rename the gate or file that the page is about")
@@ -199,7 +191,7 @@ func (b *builder) write(ctx context.Context, dir string) (*Built, error) {
 		return built, nil
 	}
 	b.step("signing")
-	path, bundle, err := signRecord(ctx, b.Signer, record, built.Digest)
+	path, bundle, err := verify.SignRecord(ctx, b.Signer, record, built.Digest)
 	if err != nil {
 		return nil, err
 	}

@@ -9,10 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/bag"
-	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/textenc"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site/internal/payload"
 )
@@ -35,7 +36,7 @@ func (b *builder) openDraft(ctx context.Context, path string) (err error) {
 	if b.draft, err = Open(ctx, path, Policy{Unanchored: true}); err != nil {
 		return err
 	}
-	for _, name := range b.draft.pathsUnder(reviewDir) {
+	for _, name := range b.draft.pathsUnder(verify.ReviewDir) {
 		bundle, err := fs.ReadFile(b.draft.FS, name)
 		if err != nil {
 			return err
@@ -50,7 +51,7 @@ func (b *builder) openDraft(ctx context.Context, path string) (err error) {
 func (b *builder) readReviews() error {
 	const fix = "pass the file that `dossier review -o FILE` wrote"
 	for _, path := range b.Reviews {
-		bundle, err := payload.ReadSmall(path, maxBundleBytes)
+		bundle, err := payload.ReadSmall(path, verify.MaxBundleBytes)
 		if err != nil {
 			return problem.New("%w", err).Hint(fix)
 		}
@@ -63,8 +64,8 @@ func (b *builder) readReviews() error {
 				Hint("revoke the secret, and sign the review again without it")
 		}
 		if !slices.ContainsFunc(b.reviews, func(kept report.ReviewFile) bool { return bytes.Equal(kept.Bundle, bundle) }) {
-			name := strings.TrimPrefix(shortDigest(bag.Digest(bundle)), "sha256:")
-			b.reviews = append(b.reviews, report.ReviewFile{Path: reviewDir + name + bundleSuffix, Bundle: bundle})
+			name := strings.TrimPrefix(verify.ShortDigest(bag.Digest(bundle)), "sha256:")
+			b.reviews = append(b.reviews, report.ReviewFile{Path: verify.ReviewDir + name + verify.BundleSuffix, Bundle: bundle})
 		}
 	}
 	slices.SortFunc(b.reviews, func(x, y report.ReviewFile) int { return strings.Compare(x.Path, y.Path) })

@@ -9,11 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/bag"
 	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/placement"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/tree"
+	"github.com/dossier/dossier/internal/verify"
 )
 
 // target is the place of a record that is being built.
@@ -101,7 +102,7 @@ func (t *target) checkVacant() error {
 
 // recordEntries are the names at the top of a record.
 var recordEntries = []string{
-	"data", "pages", "reviews", "signatures", "index.html", "REPORT.md", "VERIFY.md", recordJSONName, gitAttributesName,
+	"data", "pages", "reviews", "signatures", "index.html", "REPORT.md", "VERIFY.md", verify.RecordJSONName, verify.GitAttributesName,
 	bag.DeclarationName, bag.InfoName, bag.ManifestName, bag.TagManifestName,
 }
 

@@ -3,6 +3,7 @@ package site
 import (
 	"context"
 
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 )
 
@@ -29,7 +30,7 @@ func inPlace[T any](ctx context.Context, dir string, o BuildOptions, judge func(
 		return none, err
 	}
 	in, _ := b.judgeInput(b.input.FS(), files)
-	if err := b.checkRoot(in.Root); err != nil {
+	if err := verify.CheckRoot(b.dir, b.Roots, in.Root); err != nil {
 		return none, err
 	}
 	result, err := judge(in)

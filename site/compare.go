@@ -1,6 +1,7 @@
 package site
 
 import (
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/report/diff"
 )
@@ -16,7 +17,7 @@ func (r *Record) toCompare() *report.Record {
 	verdict.Result = r.Verification.Result
 	if verdict.Campaign == nil {
 		// A public export is not judged again, but still holds its rules. Without them the diff says so.
-		verdict.Campaign, _ = readCampaign(r.FS)
+		verdict.Campaign, _ = verify.ReadCampaign(r.FS)
 	}
 	return &verdict
 }

@@ -2,13 +2,12 @@ package site
 
 import (
 	"io"
-	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/site/internal/archive"
+	"github.com/dossier/dossier/internal/verify"
+	"github.com/dossier/dossier/internal/verify/archive"
 	"github.com/dossier/dossier/templates"
 )
 
@@ -38,30 +37,20 @@ func (r *Record) exported(o ExportOptions) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(paths, func(path string) bool { return inSorted(restricted, path) }), nil
+	return slices.DeleteFunc(paths, func(path string) bool {
+		_, withheld := slices.BinarySearch(restricted, path)
+		return withheld
+	}), nil
 }
 
 // restricted returns the files to withhold, sorted. It fails unless the campaign and record.json agree on
 // them: to go by either alone could leak a file, or make an export that does not verify.
 func (r *Record) restricted() ([]string, error) {
-	marked, err := restrictedByCampaign(r.FS, r.payload)
+	marked, err := verify.RestrictedByCampaign(r.FS, r.payload)
 	if err != nil || !slices.Equal(marked, slices.Sorted(slices.Values(r.recorded.Restricted))) {
 		return nil, problem.New("this version cannot confirm which files are restricted").At(r.path, 0).Hint("export it with %q, which wrote it", r.Verification.Generator)
 	}
 	return marked, nil
-}
-
-func restrictedByCampaign(files fs.FS, payload []report.File) ([]string, error) {
-	rules, err := readCampaign(files)
-	if err != nil {
-		return nil, err
-	}
-	return report.Restricted(rules, payload), nil
-}
-
-func inSorted(paths []string, path string) bool {
-	_, found := slices.BinarySearch(paths, path)
-	return found
 }
 
 // ExportPage writes the report as one HTML file. It is for reading, and cannot be verified.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 )
 
@@ -21,7 +22,7 @@ type Record struct {
 	FS fs.FS
 
 	path     string
-	source   *recordSource
+	source   *verify.Source
 	recorded *report.Record // record.json
 	payload  []report.File  // what the manifest lists, withheld or not
 }

@@ -7,12 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 )
-
-const reviewDir = "reviews/"
 
 // Reviewed is a signed review, and what it does to the record.
 type Reviewed struct {
@@ -48,10 +47,10 @@ func (r *Record) Review(ctx context.Context, signer dsse.Signer, decision report
 	if reviewed.Bundle, err = signer.Sign(ctx, statement); err != nil {
 		return nil, err
 	}
-	if len(reviewed.Bundle) > maxBundleBytes {
+	if len(reviewed.Bundle) > verify.MaxBundleBytes {
 		return nil, problem.New("the review would be larger than 1 MiB").Hint("shorten the notes")
 	}
-	if reviewed.Record, err = r.judgeWith(report.ReviewFile{Path: reviewDir + "new" + bundleSuffix, Bundle: reviewed.Bundle}); err != nil {
+	if reviewed.Record, err = r.judgeWith(report.ReviewFile{Path: verify.ReviewDir + "new" + verify.BundleSuffix, Bundle: reviewed.Bundle}); err != nil {
 		return nil, err
 	}
 	for _, reviewer := range r.Report.Campaign.Review.Reviewers {
@@ -64,7 +63,7 @@ func (r *Record) Review(ctx context.Context, signer dsse.Signer, decision report
 
 func (r *Record) judgeWith(review report.ReviewFile) (*report.Record, error) {
 	reviews := []report.ReviewFile{review}
-	for _, path := range r.pathsUnder(reviewDir) {
+	for _, path := range r.pathsUnder(verify.ReviewDir) {
 		bundle, err := fs.ReadFile(r.FS, path)
 		if err != nil {
 			return nil, err
@@ -74,7 +73,7 @@ func (r *Record) judgeWith(review report.ReviewFile) (*report.Record, error) {
 	slices.SortFunc(reviews, func(a, b report.ReviewFile) int { return strings.Compare(a.Path, b.Path) })
 	return report.Judge(report.Input{
 		FS: r.FS, Files: r.payload, Root: r.Verification.EvidenceRoot,
-		Built: r.Report.Built, Reviews: reviews, Generator: Generator(),
+		Built: r.Report.Built, Reviews: reviews, Generator: verify.Generator(),
 	})
 }
 

@@ -7,24 +7,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/bag"
-	"github.com/dossier/dossier/evidence/dsse"
 	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 )
 
 // Sign adds a signature to a record's folder, which leaves its digest as it was, and returns the
 // signature's path in the record. A signature covers the pages, so they must have been rendered again.
 func (r *Record) Sign(ctx context.Context, signer dsse.Signer) (string, error) {
-	if r.source.archive != nil {
+	if r.source.Archive {
 		return "", problem.New("an archive cannot be signed in place").At(r.path, 0).Hint("unpack it, sign the folder, and export that")
 	}
 	if !r.Verification.Rendered {
 		return "", problem.New("its pages were not rendered again, so a signature would vouch for what nobody checked").At(r.path, 0).
 			Hint("sign it with %q, or make it anew with `dossier build %s -o NEW --key KEY`", r.Verification.Generator, r.path)
 	}
-	path, bundle, err := signRecord(ctx, signer, r.recorded, r.Verification.RecordDigest)
+	path, bundle, err := verify.SignRecord(ctx, signer, r.recorded, r.Verification.RecordDigest)
 	if err != nil {
 		return "", err
 	}
@@ -49,7 +50,7 @@ func (r *Record) placeFor(wanted, keyID string) (string, error) {
 	for n := 1; ; n++ {
 		path := wanted
 		if n > 1 {
-			path = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(wanted, bundleSuffix), n, bundleSuffix)
+			path = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(wanted, verify.BundleSuffix), n, verify.BundleSuffix)
 		}
 		if !slices.ContainsFunc(r.Files, func(f report.File) bool { return strings.EqualFold(f.Path, path) }) {
 			return path, r.checkRoom()
@@ -63,8 +64,8 @@ func (r *Record) placeFor(wanted, keyID string) (string, error) {
 }
 
 func (r *Record) checkRoom() error {
-	if len(r.pathsUnder(signatureDir)) >= maxSignatures {
-		return problem.New("it has %d signatures, which is the most", maxSignatures).At(r.path, 0).Hint("remove one that nobody needs")
+	if len(r.pathsUnder(verify.SignatureDir)) >= verify.MaxSignatures {
+		return problem.New("it has %d signatures, which is the most", verify.MaxSignatures).At(r.path, 0).Hint("remove one that nobody needs")
 	}
 	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/signtest"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
 )
@@ -215,7 +216,7 @@ func (f fileSet) recordFailure() fileSet {
 }
 
 func (f fileSet) asGenerator(name string) fileSet {
-	return f.replace("record.json", site.Generator(), name)
+	return f.replace("record.json", verify.Generator(), name)
 }
 
 func signedByRelease(t testing.TB) site.Policy {

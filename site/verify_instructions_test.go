@@ -15,7 +15,7 @@ import (
 
 	"github.com/sigstore/sigstore/pkg/cryptoutils"
 
-	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/signtest"
 	"github.com/dossier/dossier/site"
 )

@@ -15,6 +15,7 @@ import (
 	"github.com/dossier/dossier/internal/keyless"
 	"github.com/dossier/dossier/internal/signtest"
 	"github.com/dossier/dossier/internal/sigstoretest"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/site/trust"
@@ -27,7 +28,7 @@ func TestASignatureDoesNotMakeAFalseRecordTrue(t *testing.T) {
 	}
 	for _, c := range []struct {
 		forged fileSet
-		class  site.Class
+		class  verify.Class
 		file   string
 	}{
 		{maps.Clone(record).failTest(), "verdict", "record.json"},

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/site/keys"
@@ -27,7 +28,7 @@ const (
 // vector is one entry of vectors.json; testdata/vectors/README.md describes the fields.
 type vector struct {
 	Name    string                    `json:"name"`
-	Class   site.Class                `json:"class,omitempty"`
+	Class   verify.Class              `json:"class,omitempty"`
 	Result  report.Result             `json:"result,omitempty"`
 	Given   vectorPolicy              `json:"given"`
 	Archive string                    `json:"archive,omitempty"`

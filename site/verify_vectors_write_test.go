@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/dossier/dossier/internal/signtest"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
 )
@@ -28,7 +29,7 @@ var byReleaseKey = vectorPolicy{Keys: []string{"release.pub"}}
 func writeVectors(t *testing.T) {
 	// No verifier is the base's generator, so none renders its pages again, and one page will do.
 	base := smallInput(t).build(t).asGenerator("vectors/1").remove("pages/").remove("REPORT.md").remove("VERIFY.md").remove(".gitattributes")
-	base.replace("bag-info.txt", site.Generator(), "vectors/1")["index.html"] = "<p>An illustrative record: passed.</p>\n"
+	base.replace("bag-info.txt", verify.Generator(), "vectors/1")["index.html"] = "<p>An illustrative record: passed.</p>\n"
 	base["reviews/quality.sigstore.json"] = base[base.first("reviews/")]
 	maps.DeleteFunc(base, func(path, _ string) bool {
 		if strings.HasPrefix(path, "reviews/") && path != "reviews/quality.sigstore.json" {
@@ -64,7 +65,7 @@ func (w *vectorWriter) accepts(name string, result report.Result, given vectorPo
 	w.add(vector{Name: name, Result: result, Given: given}, f)
 }
 
-func (w *vectorWriter) refuses(name string, class site.Class, given vectorPolicy, f fileSet) {
+func (w *vectorWriter) refuses(name string, class verify.Class, given vectorPolicy, f fileSet) {
 	w.add(vector{Name: name, Class: class, Given: given}, f)
 }
 

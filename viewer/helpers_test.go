@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/site/keys"
 	"github.com/dossier/dossier/viewer"

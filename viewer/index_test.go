@@ -13,8 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dossier/dossier/evidence/bag"
 	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/viewer"
 )
@@ -196,7 +197,7 @@ func TestMoreRecordsThanStayOpenOrFitOnAPage(t *testing.T) {
 
 // asAnotherGenerator rewrites a record as if another version had written it, and returns its new digest.
 func asAnotherGenerator(t *testing.T, record string, edits ...string) string {
-	edits = append(edits, site.Generator(), "dossier 0.0.1")
+	edits = append(edits, verify.Generator(), "dossier 0.0.1")
 	write(t, filepath.Join(record, "record.json"), strings.NewReplacer(edits...).Replace(read(t, record, "record.json")))
 	entries, err := bag.Parse([]byte(read(t, record, bag.TagManifestName)))
 	must(t, err)

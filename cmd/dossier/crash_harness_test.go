@@ -19,8 +19,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dossier/dossier/evidence/bag"
 	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/site"
 )
 

@@ -3,7 +3,10 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/internal/authority"
+	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/verify/quorum"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/site/keys"
 	"github.com/dossier/dossier/site/trust"
@@ -68,7 +71,7 @@ func (f *anchorFlags) policy() (site.Policy, error) {
 	}
 	if f.timestampRoot != "" {
 		var err error
-		if policy.Timestamps, err = trust.LoadRoot(string(f.timestampRoot)); err != nil {
+		if policy.Timestamps, err = authority.LoadRoot(string(f.timestampRoot)); err != nil {
 			return site.Policy{}, err
 		}
 	}
@@ -79,11 +82,11 @@ func (f *anchorFlags) identityTrust() (*trust.File, error) {
 	if f.identity == "" || f.issuer == "" || f.trustedRoot == "" {
 		return nil, problem.New("a keyless anchor is incomplete").Hint("pass all of --certificate-identity, --certificate-oidc-issuer and --trusted-root")
 	}
-	root, err := trust.LoadRoot(string(f.trustedRoot))
+	root, err := authority.LoadRoot(string(f.trustedRoot))
 	if err != nil {
 		return nil, err
 	}
-	return trust.ForIdentity(root, string(f.identity), string(f.issuer))
+	return quorum.ForIdentity(root, certificate.Identity{Exact: string(f.identity), Issuer: string(f.issuer)})
 }
 
 // open needs no anchor, for a verb that hands the record on: whoever receives it has their own.

@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/ci"
-	"github.com/dossier/dossier/evidence/bag"
 	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/tree"

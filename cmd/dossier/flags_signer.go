@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/keyless"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/textenc"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/verify"
 )
 
 // addVersionFlag does without cobra's own, which would have every verb work out the generator.
@@ -21,7 +21,7 @@ func addVersionFlag(root *cobra.Command) {
 		if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 			version = info.Main.Version
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "dossier %s, generator %s, %s %s/%s\n", version, site.Generator(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		fmt.Fprintf(cmd.OutOrStdout(), "dossier %s, generator %s, %s %s/%s\n", version, verify.Generator(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 		return nil
 	}
 }

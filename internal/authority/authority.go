@@ -3,39 +3,70 @@ package authority
 
 import (
 	"bytes"
-	"crypto/x509"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/sigstore/sigstore-go/pkg/bundle"
-	"github.com/sigstore/sigstore-go/pkg/fulcio/certificate"
 	"github.com/sigstore/sigstore-go/pkg/root"
 	"github.com/sigstore/sigstore-go/pkg/verify"
 	"github.com/sigstore/sigstore/pkg/cryptoutils"
 
-	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/certificate"
+	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/smallfile"
 	"github.com/dossier/dossier/internal/textenc"
 )
 
-// Root holds the certificate authorities, logs and timestamp authorities that a verifier trusts.
-type Root struct{ material root.TrustedMaterial }
+// trusted is one or more trusted roots. Any of them may certify a signer, under its own rules for logs.
+type trusted []root.TrustedMaterial
 
-// ParseRoot reads a Sigstore trusted root (JSON), or the certificate chain (PEM) of one timestamp
-// authority.
-func ParseRoot(data []byte) (*Root, error) {
+const maxRootBytes = 1 << 20
+
+// LoadRoot reads the file at path with [ParseRoot].
+func LoadRoot(path string) (certificate.Root, error) {
+	data, err := smallfile.Read(path, maxRootBytes)
+	if err != nil {
+		return nil, problem.New("cannot read %s: %w", path, errors.Unwrap(err)).Hint("check the path")
+	}
+	if len(data) > maxRootBytes {
+		return nil, problem.New("%s is larger than 1 MiB", path).Hint("check that it is the right file")
+	}
+	parsed, err := ParseRoot(data)
+	if err != nil {
+		return nil, problem.New("%w", err).At(path, 0).Hint("pass the service's trusted_root.json, or the timestamp authority's whole chain")
+	}
+	return parsed, nil
+}
+
+// ParseRoot reads the certificate chain (PEM) of one timestamp authority, or Sigstore trusted roots
+// (JSON): one, or several in a row as `gh attestation trusted-root` prints them.
+func ParseRoot(data []byte) (certificate.Root, error) {
 	data = textenc.Decode(data)
 	if bytes.Contains(data, []byte("-----BEGIN CERTIFICATE-----")) {
 		return parseChain(data)
 	}
-	material, err := root.NewTrustedRootFromJSON(data)
-	if err != nil {
-		return nil, fmt.Errorf("neither a Sigstore trusted root nor a certificate chain in PEM form: %w", err)
+	var roots trusted
+	for decoder := json.NewDecoder(bytes.NewReader(data)); len(roots) == 0 || decoder.More(); {
+		var document json.RawMessage
+		var material *root.TrustedRoot
+		err := decoder.Decode(&document)
+		if err == nil {
+			material, err = root.NewTrustedRootFromJSON(document)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("neither a Sigstore trusted root nor a certificate chain in PEM form: %w", err)
+		}
+		roots = append(roots, material)
 	}
-	return &Root{material}, nil
+	return roots, nil
 }
 
-func parseChain(data []byte) (*Root, error) {
+func parseChain(data []byte) (certificate.Root, error) {
 	chain, err := cryptoutils.UnmarshalCertificatesFromPEM(bytes.TrimSpace(data))
 	if err != nil {
 		return nil, fmt.Errorf("the certificate chain is damaged: %w", err)
@@ -56,7 +87,7 @@ func parseChain(data []byte) (*Root, error) {
 	if stamper.Root == nil {
 		return nil, errors.New("the certificate chain has no root certificate")
 	}
-	return &Root{&timestampsOnly{authority: stamper}}, nil
+	return trusted{&timestampsOnly{authority: stamper}}, nil
 }
 
 type timestampsOnly struct {
@@ -68,78 +99,65 @@ func (t *timestampsOnly) TimestampingAuthorities() []root.TimestampingAuthority 
 	return []root.TimestampingAuthority{t.authority}
 }
 
-// Certifies reports whether r has a certificate authority, without which no identity can be verified.
-func (r *Root) Certifies() bool { return len(r.material.FulcioCertificateAuthorities()) > 0 }
-
-// Holder is the one to whom a certificate was issued.
-type Holder struct {
-	Identity string // an email address or a workflow's URI
-	Issuer   string // the OpenID Connect provider that vouched for it
-	KeyID    string
+func (t trusted) Certifies() bool {
+	return slices.ContainsFunc(t, func(material root.TrustedMaterial) bool { return len(material.FulcioCertificateAuthorities()) > 0 })
 }
 
-// Claimed returns whom a bundle's certificate names, if its key made the signature. Anyone can make
-// such a certificate: only [Root.Verify] shows that an authority did.
-func Claimed(b *dsse.Bundle) (Holder, error) {
-	leaf, err := x509.ParseCertificate(b.Certificate)
-	if err != nil {
-		return Holder{}, errors.New("the certificate is damaged")
-	}
-	summary, err := certificate.SummarizeCertificate(leaf)
-	if err != nil {
-		return Holder{}, errors.New("the certificate names nobody")
-	}
-	if b.Verify(leaf.PublicKey) != nil {
-		return Holder{}, errors.New("the signature is not by the certificate's key")
-	}
-	return Holder{summary.SubjectAlternativeName, summary.Issuer, dsse.KeyID(leaf.PublicKey)}, nil
-}
-
-// Verify checks that holder signed the bundle while certified by one of r's authorities, and returns
-// the earliest time at which a witness saw the signature. If r lists transparency logs or
-// certificate logs, the signature or certificate must be in one.
-func (r *Root) Verify(encoded []byte, holder Holder) (time.Time, error) {
+func (t trusted) Verify(encoded []byte, holder certificate.Holder) (time.Time, error) {
 	var signed bundle.Bundle
 	if err := signed.UnmarshalJSON(encoded); err != nil {
 		return time.Time{}, err
 	}
+	content, err := signed.VerificationContent()
+	if err != nil {
+		return time.Time{}, err
+	}
+	// The caller read the bundle with another parser, and must have seen the certificate that is checked here.
+	if leaf := content.Certificate(); leaf == nil || certificate.HolderOf(leaf) != holder {
+		return time.Time{}, errors.New("the certificate is of another identity or key")
+	}
+	var refusals []string
+	for _, material := range t {
+		witnessed, err := verifyUnder(material, &signed)
+		if err == nil {
+			return witnessed, nil
+		}
+		refusals = append(refusals, err.Error())
+	}
+	return time.Time{}, errors.New(strings.Join(refusals, "; "))
+}
+
+// verifyUnder requires that the signature or the certificate is in a log, if material lists logs of that kind.
+func verifyUnder(material root.TrustedMaterial, signed *bundle.Bundle) (earliest time.Time, err error) {
 	options := []verify.VerifierOption{verify.WithObserverTimestamps(1)}
-	if len(r.material.RekorLogs()) > 0 {
+	if len(material.RekorLogs()) > 0 {
 		options = append(options, verify.WithTransparencyLog(1))
 	}
-	if len(r.material.CTLogs()) > 0 {
+	if len(material.CTLogs()) > 0 {
 		options = append(options, verify.WithSignedCertificateTimestamps(1))
 	}
-	verifier, err := verify.NewVerifier(r.material, options...)
+	verifier, err := verify.NewVerifier(material, options...)
 	if err != nil {
-		return time.Time{}, err
+		return earliest, err
 	}
-	identity, err := verify.NewShortCertificateIdentity(holder.Issuer, "", holder.Identity, "")
+	// The holder has been compared already, and the caller compares the whole statement.
+	result, err := verifier.Verify(signed, verify.NewPolicy(verify.WithoutArtifactUnsafe(), verify.WithoutIdentitiesUnsafe()))
 	if err != nil {
-		return time.Time{}, err
+		return earliest, err
 	}
-	// The caller compares the whole statement with the record, which is more than a subject's digest.
-	result, err := verifier.Verify(&signed, verify.NewPolicy(verify.WithoutArtifactUnsafe(), verify.WithCertificateIdentity(identity)))
-	if err != nil {
-		return time.Time{}, err
-	}
-	var earliest time.Time
 	for _, witness := range result.VerifiedTimestamps {
 		earliest = earlier(earliest, witness.Timestamp)
 	}
 	return earliest, nil
 }
 
-// Timestamp returns the earliest time at which one of r's authorities stamped the bundle's
-// signature, or the zero time if none did. r may be nil.
-func (r *Root) Timestamp(b *dsse.Bundle) (earliest time.Time) {
-	if r == nil {
-		return earliest
-	}
-	for _, authority := range r.material.TimestampingAuthorities() {
-		for _, response := range b.Timestamps {
-			if stamp, err := authority.Verify(response, b.Signatures[0]); err == nil {
-				earliest = earlier(earliest, stamp.Time)
+func (t trusted) Timestamp(b *dsse.Bundle) (earliest time.Time) {
+	for _, material := range t {
+		for _, authority := range material.TimestampingAuthorities() {
+			for _, response := range b.Timestamps {
+				if stamp, err := authority.Verify(response, b.Signatures[0]); err == nil {
+					earliest = earlier(earliest, stamp.Time)
+				}
 			}
 		}
 	}

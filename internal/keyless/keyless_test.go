@@ -12,8 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dossier/dossier/evidence/dsse"
 	"github.com/dossier/dossier/internal/authority"
+	"github.com/dossier/dossier/internal/certificate"
+	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/keyless"
 	"github.com/dossier/dossier/internal/signtest"
 	"github.com/dossier/dossier/internal/sigstoretest"
@@ -56,11 +57,11 @@ func TestKeyless(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			signer := must(keyless.NewSigner(c.services, sigstoretest.Token(email)))
 			encoded := must(signer.Sign(t.Context(), statement))
-			want := authority.Holder{Identity: email, Issuer: sigstoretest.Issuer, KeyID: signer.ID()}
-			if got := must(authority.Claimed(must(dsse.ParseBundle(encoded)))); got != want {
+			want := certificate.Holder{Identity: email, Issuer: sigstoretest.Issuer, KeyID: signer.ID()}
+			if got := must(certificate.Claimed(&must(dsse.ParseBundle(encoded)).Envelope)); got != want {
 				t.Errorf("the certificate names %+v", got)
 			}
-			when, err := must(authority.ParseRoot(c.root)).Verify(encoded, authority.Holder{Identity: c.identity, Issuer: c.issuer})
+			when, err := must(authority.ParseRoot(c.root)).Verify(encoded, certificate.Holder{Identity: c.identity, Issuer: c.issuer, KeyID: signer.ID()})
 			if c.refusal == "" && (err != nil || when.IsZero()) || c.refusal != "" && !strings.Contains(fmt.Sprint(err), c.refusal) {
 				t.Errorf("got %v, %v; want the refusal %q", when, err, c.refusal)
 			}

@@ -17,8 +17,8 @@ import (
 	"github.com/sigstore/sigstore-go/pkg/bundle"
 	"github.com/sigstore/sigstore-go/pkg/sign"
 
-	"github.com/dossier/dossier/evidence/dsse"
-	"github.com/dossier/dossier/internal/authority"
+	"github.com/dossier/dossier/internal/certificate"
+	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
 )
 
@@ -96,7 +96,7 @@ func (s *certifiedSigner) Sign(ctx context.Context, statement *dsse.Statement) (
 	}
 	parsed, err := dsse.ParseBundle(compact.Bytes())
 	if err == nil {
-		_, err = authority.Claimed(parsed)
+		_, err = certificate.Claimed(&parsed.Envelope)
 	}
 	if err != nil {
 		return nil, problem.New("the certificate authority's answer is unusable: %w", err).Hint("check --fulcio-url")

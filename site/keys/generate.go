@@ -9,8 +9,8 @@ import (
 
 	"github.com/sigstore/sigstore/pkg/cryptoutils"
 
-	"github.com/dossier/dossier/evidence/dsse"
 	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
 )
 

@@ -17,7 +17,7 @@ import (
 	"sync/atomic"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/bag"
+	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/secrets"

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/bag"
+	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/internal/textenc"

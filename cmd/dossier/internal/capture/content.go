@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/bag"
+	"github.com/dossier/dossier/internal/bag"
 )
 
 // entry is a path as a commit would hold it.

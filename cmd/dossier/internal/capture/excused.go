@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/bag"
 	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/receipt"
 )
 

@@ -16,8 +16,8 @@ import (
 	"github.com/sigstore/sigstore/pkg/cryptoutils"
 
 	"github.com/dossier/dossier"
-	"github.com/dossier/dossier/evidence/dsse"
 	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"

@@ -15,7 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/starters"
-	"github.com/dossier/dossier/evidence/bag"
+	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"

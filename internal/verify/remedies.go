@@ -1,4 +1,4 @@
-package site
+package verify
 
 import (
 	"fmt"
@@ -32,7 +32,7 @@ func (v *verifier) fixForAdded(name string) string {
 
 func (v *verifier) fixForMissing(name string) string {
 	switch {
-	case v.held.source.archive != nil:
+	case v.hashed.source.Archive:
 		return fixGetAgain
 	case !tree.CanHold(name):
 		return "this system cannot have a file of that name; " + fixUseExport

@@ -1,4 +1,4 @@
-package site
+package verify_test
 
 import (
 	"io/fs"
@@ -6,6 +6,9 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/fstest"
+
+	"github.com/dossier/dossier/internal/verify"
+	"github.com/dossier/dossier/site"
 )
 
 // swappingFS gives other content for one file from its second opening on.
@@ -25,20 +28,23 @@ func (s *swappingFS) Open(name string) (fs.File, error) {
 
 func TestAFileSwappedAfterHashingIsRefused(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "record")
-	if _, err := Build(t.Context(), "../testdata/widget", out, BuildOptions{}); err != nil {
+	if _, err := site.Build(t.Context(), "../../testdata/widget", out, site.BuildOptions{}); err != nil {
 		t.Fatal(err)
 	}
 	for _, path := range []string{"data/evidence/unit/junit.xml", "data/campaign.yaml", "record.json", "manifest-sha256.txt"} {
-		v := &verifier{Verification: newVerification(), policy: Policy{Unanchored: true}}
-		source, err := v.openSource(out)
+		source, err := verify.OpenSource(out)
 		if err != nil {
 			t.Fatal(err)
 		}
 		content, _ := fs.ReadFile(source, path)
 		content[len(content)-1] = ' ' // alters no verdict, so only the digest can tell
 		source.FS = &swappingFS{FS: source.FS, path: path, later: fstest.MapFS{path: {Data: content}}}
-		if err := v.run(t.Context(), source); err != nil || len(v.Problems) != 1 || v.Problems[0].Class != classChanged || v.Problems[0].File != path {
-			t.Errorf("%s: error %v, problems %+v", path, err, v.Problems)
+		found, err := verify.Run(t.Context(), source, verify.Policy{Unanchored: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if v := found.Verification; len(v.Problems) != 1 || v.Problems[0].Class != "file-changed" || v.Problems[0].File != path {
+			t.Errorf("%s: problems %+v", path, v.Problems)
 		}
 	}
 }

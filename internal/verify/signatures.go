@@ -1,4 +1,4 @@
-package site
+package verify
 
 import (
 	"crypto"
@@ -6,22 +6,23 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/evidence/bag"
-	"github.com/dossier/dossier/evidence/dsse"
-	"github.com/dossier/dossier/internal/authority"
-	"github.com/dossier/dossier/site/internal/quorum"
+	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/certificate"
+	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/verify/quorum"
 )
 
+// Limits on a record's bundles.
 const (
-	maxBundleBytes = 1 << 20
-	maxSignatures  = 256
+	MaxBundleBytes = 1 << 20
+	MaxSignatures  = 256
 )
 
 // signature is a bundle that holds this record's statement.
 type signature struct {
 	quorum.Signature
-	claimed authority.Holder // who the bundle says made it
-	checked bool             // an anchor names its maker
+	claimed certificate.Holder // who the bundle says made it
+	checked bool               // an anchor names its maker
 }
 
 // readSignatures requires that everything under signatures/ is a signature on this record, whoever
@@ -32,19 +33,19 @@ func (v *verifier) readSignatures() error {
 		return err
 	}
 	known := slices.Clone(v.policy.Keys)
-	for _, file := range v.policy.trustFiles() {
+	for _, file := range v.policy.Trust {
 		known = append(known, file.Keys()...)
 	}
 	count := 0
-	for _, file := range v.held.files {
-		if !strings.HasPrefix(file.Path, signatureDir) {
+	for _, file := range v.hashed.files {
+		if !strings.HasPrefix(file.Path, SignatureDir) {
 			continue
 		}
-		if count++; count > maxSignatures {
-			v.refuse(classBundle, file.Path, fixGetAgain, "a record has at most %d signatures", maxSignatures)
+		if count++; count > MaxSignatures {
+			v.refuse(classBundle, file.Path, fixGetAgain, "a record has at most %d signatures", MaxSignatures)
 			break
 		}
-		if encoded, ok := v.readWhole(file.Path, maxBundleBytes, classBundle); ok {
+		if encoded, ok := v.readWhole(file.Path, MaxBundleBytes, classBundle); ok {
 			v.readSignature(file.Path, encoded, want, known)
 		}
 	}
@@ -61,9 +62,9 @@ func (v *verifier) readSignature(path string, encoded []byte, want *dsse.Stateme
 		v.refuse(classStatement, path, fixGetAgain, "%s", fault)
 		return
 	}
-	claimed := authority.Holder{KeyID: bundle.Hint}
+	claimed := certificate.Holder{KeyID: bundle.Hint}
 	if bundle.Certificate != nil {
-		if claimed, err = authority.Claimed(bundle); err != nil {
+		if claimed, err = certificate.Claimed(&bundle.Envelope); err != nil {
 			v.refuse(classSignature, path, fixGetAgain, "%v", err)
 			return
 		}
@@ -72,10 +73,10 @@ func (v *verifier) readSignature(path string, encoded []byte, want *dsse.Stateme
 		id := dsse.KeyID(key)
 		switch named, holds := claimed.KeyID == id, bundle.Verify(key) == nil; {
 		case named && !holds:
-			v.refuse(classSignature, path, fixGetAgain, "it names the key %s, which did not make it", shortDigest(id))
+			v.refuse(classSignature, path, fixGetAgain, "it names the key %s, which did not make it", ShortDigest(id))
 			return
 		case holds && !named:
-			v.refuse(classSignature, path, fixGetAgain, "the key %s made it, and it names another", shortDigest(id))
+			v.refuse(classSignature, path, fixGetAgain, "the key %s made it, and it names another", ShortDigest(id))
 			return
 		}
 	}
@@ -88,7 +89,7 @@ func (v *verifier) checkAnchors() error {
 	for _, key := range v.policy.Keys {
 		v.checkKey(dsse.KeyID(key))
 	}
-	for _, file := range v.policy.trustFiles() {
+	for _, file := range v.policy.Trust {
 		v.checkTrust(file)
 	}
 	for _, signer := range v.Signers {
@@ -131,18 +132,21 @@ func (v *verifier) checkKey(id string) {
 	signed, stamped := false, false
 	for i, s := range v.signatures {
 		if s.claimed.KeyID == id {
-			when := (*authority.Root)(v.policy.Timestamps).Timestamp(s.Bundle)
+			var when time.Time
+			if v.policy.Timestamps != nil {
+				when = v.policy.Timestamps.Timestamp(s.Bundle)
+			}
 			signed, stamped, v.signatures[i].checked = true, stamped || !when.IsZero(), true
 			v.addSigner(Signer{KeyID: id, File: s.Path}, when)
 		}
 	}
 	switch {
 	case len(v.signatures) == 0:
-		v.refuse(classAnchor, "", "ask its maker to run `dossier sign`, or verify it with --record", "the record is not signed: %s holds no signature", signatureDir)
+		v.refuse(classAnchor, "", "ask its maker to run `dossier sign`, or verify it with --record", "the record is not signed: %s holds no signature", SignatureDir)
 	case !signed:
-		v.refuse(classAnchor, "", "check that the key is the signer's public key", "the key %s has not signed this record", shortDigest(id))
+		v.refuse(classAnchor, "", "check that the key is the signer's public key", "the key %s has not signed this record", ShortDigest(id))
 	case v.policy.Timestamps != nil && !stamped:
-		v.refuse(classAnchor, "", "ask its maker to sign with --timestamp-url", "the signature of the key %s has no timestamp from the given authority", shortDigest(id))
+		v.refuse(classAnchor, "", "ask its maker to sign with --timestamp-url", "the signature of the key %s has no timestamp from the given authority", ShortDigest(id))
 	}
 }
 
@@ -165,7 +169,7 @@ func (s Signer) sentence() string {
 	if s.Identity != "" {
 		details = append(details, s.Identity+" according to "+s.Issuer)
 	} else if s.Name != "" {
-		details = append(details, "key "+shortDigest(s.KeyID))
+		details = append(details, "key "+ShortDigest(s.KeyID))
 	}
 	if len(s.Roles) > 0 {
 		details = append(details, "as "+strings.Join(s.Roles, ", "))
@@ -174,4 +178,13 @@ func (s Signer) sentence() string {
 		details = append(details, "no later than "+s.Timestamp.Format(time.RFC3339))
 	}
 	return strings.Join(append([]string{"Signed by " + s.String()}, details...), ", ") + " (" + s.File + ")."
+}
+
+// CheckRoot refuses, with a [*NotAuthenticError], an evidence root that is not each of those given.
+func CheckRoot(name string, given []string, root string) error {
+	v := &verifier{Verification: newVerification()}
+	if v.checkDigests(given, root, bag.ManifestName, "evidence root"); len(v.Problems) > 0 {
+		return &NotAuthenticError{name, v.Verification}
+	}
+	return nil
 }

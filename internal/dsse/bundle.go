@@ -17,8 +17,7 @@ const mediaType = "application/vnd.dev.sigstore.bundle.v0.3+json"
 // certificate.
 type Bundle struct {
 	Envelope
-	Certificate []byte   // DER
-	Timestamps  [][]byte // RFC 3161 responses over the signature
+	Timestamps [][]byte // RFC 3161 responses over the signature
 
 	logEntries []json.RawMessage
 }

@@ -20,6 +20,8 @@ type Envelope struct {
 	Signatures  [][]byte
 	// Hint is the [KeyID] of the key that a bundle says it was signed with, or "". It is not signed.
 	Hint string
+	// Certificate is the signer's, in DER form, if a bundle has one in place of a hint.
+	Certificate []byte
 }
 
 var errSignature = errors.New("the signature is not by this key")

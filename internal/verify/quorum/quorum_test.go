@@ -8,7 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/authority"
+	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/keyless"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/signtest"
@@ -38,7 +39,7 @@ func setUp(t testing.TB) {
 
 func load(t testing.TB, text string) (*File, error) {
 	write(t, "trust.yaml", text)
-	return Load("trust.yaml")
+	return Loader{ParseRoot: authority.ParseRoot}.Load("trust.yaml")
 }
 
 func TestEvaluate(t *testing.T) {
@@ -50,8 +51,8 @@ func TestEvaluate(t *testing.T) {
 		signers[name] = signtest.NewKey(t, name)
 		signers[name+"+stamp"] = must(keyless.WithTimestamp(signers[name], services.TimestampURL))
 	}
-	for name, authority := range map[string]*sigstoretest.Services{"ci": services, "impostor": sigstoretest.Start(t)} {
-		signers[name] = must(keyless.NewSigner(keyless.Services{Fulcio: authority.URL, Timestamp: services.TimestampURL}, sigstoretest.Token("ci@example.com")))
+	for name, certifier := range map[string]*sigstoretest.Services{"ci": services, "impostor": sigstoretest.Start(t)} {
+		signers[name] = must(keyless.NewSigner(keyless.Services{Fulcio: certifier.URL, Timestamp: services.TimestampURL}, sigstoretest.Token("ci@example.com")))
 	}
 	statement := must(dsse.NewStatement("urn:example:test", struct{}{}, dsse.NewSubject("a", "sha256:"+strings.Repeat("0", 64))))
 
@@ -125,7 +126,7 @@ func TestLoadRefusesWithPlaceAndRemedy(t *testing.T) {
 		start + "- {name: B, key: absent.pub}":  ":3: cannot read absent.pub",
 		start + "- {name: B, key: trust.yaml}":  ":3: not a public key",
 		start + "- {key: b.pub}":                ":3: a signer has no name",
-		start + "- {name: B, identity: b}":      ":3: B needs either",
+		start + "- {name: B, identity: b}":      ":3: an identity means nothing",
 		start + "- {name: B, key: !x b.pub}":    ":3: !x is read as a YAML tag",
 		start + "revoked: [{why: lost}]":        ":3: a revocation names no key",
 		start + "independent_review: maybe":     ":3: \"maybe\" is not true or false",
@@ -153,7 +154,7 @@ func FuzzDocument(f *testing.F) {
 		if strings.ContainsAny(string(data), `/\`) {
 			t.Skip("a path could lead out of the empty folder")
 		}
-		if file, err := parse(path, data); err == nil && len(file.signers) < file.threshold {
+		if file, err := (Loader{}).parse(path, data); err == nil && len(file.signers) < file.threshold {
 			t.Error("a file that nobody can satisfy is accepted")
 		}
 	})

@@ -15,6 +15,7 @@ import (
 // reader takes values from YAML nodes as they were typed, and keeps the first complaint. Nothing is
 // passed over: a rule that is lost in a trust file would let a record through.
 type reader struct {
+	Loader
 	path string
 	err  *problem.Error
 }

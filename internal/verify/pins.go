@@ -1,4 +1,4 @@
-package site
+package verify
 
 import (
 	"bytes"
@@ -32,7 +32,7 @@ func (v *verifier) checkPins() error {
 		return nil
 	}
 	if v.judged == nil && !v.policy.anchorsWholeRecord() {
-		v.refuse(classPin, recordJSONName, "pass --key, --trust or --record", "no anchor covers it and it was not judged again, so its identity values show nothing")
+		v.refuse(classPin, RecordJSONName, "pass --key, --trust or --record", "no anchor covers it and it was not judged again, so its identity values show nothing")
 		return nil
 	}
 	for _, expected := range v.policy.Expect {
@@ -52,14 +52,14 @@ func (v *verifier) checkCampaign() error {
 		v.notShown("That the rules are the ones you agreed to: pass --campaign FILE.")
 		return nil
 	}
-	file, _ := v.held.find(report.CampaignPath)
+	file, _ := v.hashed.find(report.CampaignPath)
 	same := spellDigest(pinned) == file.Digest
 	if spellDigest(pinned) == "" {
 		agreed, err := os.ReadFile(pinned)
 		if err != nil {
 			return unreadablePin(pinned, err)
 		}
-		used, err := fs.ReadFile(v.held.fs, report.CampaignPath)
+		used, err := fs.ReadFile(v.hashed.fs, report.CampaignPath)
 		if err != nil {
 			return err
 		}
@@ -84,9 +84,9 @@ func (v *verifier) checkAge() {
 	built := v.recorded.Built.UTC().Format(time.RFC3339)
 	switch age := v.policy.Now.Sub(v.recorded.Built); {
 	case age > v.policy.MaxAge:
-		v.refuse(classPin, recordJSONName, "ask for a newer record", "it was built at %s, which is longer ago than --max-age allows", built)
+		v.refuse(classPin, RecordJSONName, "ask for a newer record", "it was built at %s, which is longer ago than --max-age allows", built)
 	case age < -clockSkew:
-		v.refuse(classPin, recordJSONName, "check this machine's clock", "it says that it was built at %s, which is in the future", built)
+		v.refuse(classPin, RecordJSONName, "check this machine's clock", "it says that it was built at %s, which is in the future", built)
 	}
 	v.shown("It was built at %s, within the greatest age.", built)
 }
@@ -118,8 +118,8 @@ func (v *verifier) checkArtifact(path string) error {
 		return nil
 	}
 	name := matching[0].Name
-	rules, _ := readCampaign(v.held.fs) // if it cannot be read, the result is at best blocked
-	if matching = slices.DeleteFunc(matching, func(value report.Value) bool { return leftOutOfClaim(v.verdict(), rules, value) }); len(matching) == 0 {
+	rules, _ := ReadCampaign(v.hashed.fs) // if it cannot be read, the result is at best blocked
+	if matching = slices.DeleteFunc(matching, func(value report.Value) bool { return LeftOutOfClaim(v.verdict(), rules, value) }); len(matching) == 0 {
 		v.refuse(classPin, "", "ask for a record that claims the gates of this file", "%s is %s, which belongs only to gates that the claim excludes", path, name)
 		return nil
 	}

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/bag"
+	"github.com/dossier/dossier/internal/bag"
 )
 
 // An archive may unpack to freeBytes and maxRatio times its own size.

@@ -1,4 +1,4 @@
-package site
+package verify
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/bag"
+	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/report/campaign"
@@ -22,7 +22,7 @@ var laterFormat = regexp.MustCompile(`^dossier\.record/[1-9][0-9]*$`)
 
 // readRecordJSON reads what the record says of itself, and holds it to what every version must keep.
 func (v *verifier) readRecordJSON() error {
-	content, ok := v.readWhole(recordJSONName, maxIndexBytes, classRecordJSON)
+	content, ok := v.readWhole(RecordJSONName, maxIndexBytes, classRecordJSON)
 	if !ok {
 		return nil
 	}
@@ -30,14 +30,14 @@ func (v *verifier) readRecordJSON() error {
 	// Another version may give a field outside the contract another type; that field stays empty.
 	err := json.Unmarshal(content, recorded)
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !mistyped {
-		v.refuse(classRecordJSON, recordJSONName, fixGetAgain, "it is not well-formed: %v", err)
+		v.refuse(classRecordJSON, RecordJSONName, fixGetAgain, "it is not well-formed: %v", err)
 		return nil
 	}
 	if recorded.Format != report.Format && laterFormat.MatchString(recorded.Format) {
 		return problem.New("the record is in the format %s, and this dossier reads %s", recorded.Format, report.Format).Hint("verify it with a newer dossier")
 	}
 	if fault := recordFault(recorded, v.EvidenceRoot); fault != "" {
-		v.refuse(classRecordJSON, recordJSONName, fixDistrust, "%s", fault)
+		v.refuse(classRecordJSON, RecordJSONName, fixDistrust, "%s", fault)
 		return nil
 	}
 	v.recorded, v.Generator = recorded, recorded.Generator
@@ -65,7 +65,8 @@ func recordFault(r *report.Record, root string) string {
 	return ""
 }
 
-func readCampaign(files fs.FS) (*campaign.Campaign, error) {
+// ReadCampaign returns the rules in a record's files.
+func ReadCampaign(files fs.FS) (*campaign.Campaign, error) {
 	content, err := fs.ReadFile(files, report.CampaignPath)
 	if err != nil {
 		return nil, err
@@ -77,8 +78,8 @@ func (v *verifier) sameGenerator() bool { return v.recorded.Generator == Generat
 
 func (v *verifier) judgeAgain() error {
 	for _, file := range v.tags {
-		if strings.HasPrefix(file.Path, reviewDir) {
-			bundle, ok := v.readWhole(file.Path, maxBundleBytes, classBundle)
+		if strings.HasPrefix(file.Path, ReviewDir) {
+			bundle, ok := v.readWhole(file.Path, MaxBundleBytes, classBundle)
 			if !ok {
 				return nil
 			}
@@ -90,12 +91,12 @@ func (v *verifier) judgeAgain() error {
 		return nil
 	}
 	judged, err := report.Judge(report.Input{
-		FS: v.held.fs, Files: v.payload, Root: v.EvidenceRoot,
+		FS: v.hashed.fs, Files: v.payload, Root: v.EvidenceRoot,
 		Built: v.recorded.Built, Reviews: v.reviews, Generator: Generator(),
 	})
 	switch {
 	case err != nil && v.sameGenerator():
-		v.refuse(classVerdict, recordJSONName, fixDistrust, "its own generator gives no verdict on this data: %v", err)
+		v.refuse(classVerdict, RecordJSONName, fixDistrust, "its own generator gives no verdict on this data: %v", err)
 	case err != nil:
 		// The rules of an honest old record may have become unreadable. That is no forgery, and no pass.
 		v.Result = worse(v.Result, report.Blocked)
@@ -145,26 +146,26 @@ func (v *verifier) renderAgain() error {
 	}
 	unmatched := map[string]string{}
 	for _, file := range v.tags {
-		if file.Path != bag.ManifestName && !strings.HasPrefix(file.Path, reviewDir) {
+		if file.Path != bag.ManifestName && !strings.HasPrefix(file.Path, ReviewDir) {
 			unmatched[file.Path] = file.Digest
 		}
 	}
-	var derived tagList
-	err := derive(v.judged, v.held.fs, func(path string, write func(io.Writer) error) error { return derived.add(path, io.Discard, write) })
+	var derived TagList
+	err := Derive(v.judged, v.hashed.fs, func(path string, write func(io.Writer) error) error { return derived.Add(path, io.Discard, write) })
 	if err != nil {
 		return err
 	}
-	slices.SortFunc(derived.entries, func(a, b bag.Entry) int {
+	slices.SortFunc(derived.Entries, func(a, b bag.Entry) int {
 		return cmp.Or(verdictFirst(a)-verdictFirst(b), strings.Compare(a.Path, b.Path))
 	})
-	for _, file := range derived.entries {
+	for _, file := range derived.Entries {
 		digest, listed := unmatched[file.Path]
 		delete(unmatched, file.Path)
 		switch {
 		case digest == file.Digest:
 		case !listed:
 			v.refuse(classDerived, file.Path, fixDistrust, "the evidence gives this file, and the record leaves it out")
-		case file.Path != recordJSONName:
+		case file.Path != RecordJSONName:
 			v.refuse(classDerived, file.Path, fixDistrust, "it is not what the evidence gives when rendered again")
 		case v.JudgedResult != v.RecordedResult:
 			v.refuse(classVerdict, file.Path, fixDistrust, "it says %s, and the evidence gives %s", v.RecordedResult, v.JudgedResult)
@@ -178,13 +179,13 @@ func (v *verifier) renderAgain() error {
 		}
 	}
 	v.Rendered = true
-	v.shown("Rendered again, record.json and the %d other derived files are the same, byte for byte.", len(derived.entries)-1)
+	v.shown("Rendered again, record.json and the %d other derived files are the same, byte for byte.", len(derived.Entries)-1)
 	return nil
 }
 
 // verdictFirst ranks record.json above the pages, since a false verdict is what a reader must hear first.
 func verdictFirst(file bag.Entry) int {
-	if file.Path == recordJSONName {
+	if file.Path == RecordJSONName {
 		return 0
 	}
 	return 1

@@ -1,4 +1,4 @@
-package site
+package verify
 
 import (
 	"crypto"
@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/site/internal/quorum"
-	"github.com/dossier/dossier/site/trust"
+	"github.com/dossier/dossier/internal/verify/quorum"
 )
 
 // Policy says what a record is held against. It needs an anchor, or Unanchored, so the zero Policy
@@ -17,11 +17,11 @@ import (
 type Policy struct {
 	// Anchors: what the verifier knows from somewhere other than the record.
 	Keys    []crypto.PublicKey // each must have signed
-	Trust   []*trust.File      // each must be satisfied
+	Trust   []*quorum.File     // each must be satisfied
 	Records []string           // record digests
 	Roots   []string           // evidence roots, which cover data/ only
 	// Timestamps, if set, must have stamped the signature of each of Keys.
-	Timestamps *trust.Root
+	Timestamps certificate.Root
 	// Unanchored accepts a record that is merely consistent, which anyone could have made.
 	Unanchored bool
 
@@ -54,7 +54,7 @@ func (p Policy) Validate() error {
 		return problem.New("--max-age needs an anchor that covers the time at which the record was built").
 			Hint("add --key, --trust or --record")
 	}
-	if err := checkSpelling(slices.Concat(p.Records, p.Roots)); err != nil {
+	if err := CheckSpelling(slices.Concat(p.Records, p.Roots)); err != nil {
 		return err
 	}
 	for _, expected := range p.Expect {
@@ -65,20 +65,13 @@ func (p Policy) Validate() error {
 	return nil
 }
 
-func (p Policy) trustFiles() []*quorum.File {
-	files := make([]*quorum.File, len(p.Trust))
-	for i, file := range p.Trust {
-		files[i] = (*quorum.File)(file)
-	}
-	return files
-}
-
 // anchorsWholeRecord reports whether an anchor covers more than data/.
 func (p Policy) anchorsWholeRecord() bool {
 	return len(p.Keys)+len(p.Trust)+len(p.Records) > 0
 }
 
-func checkSpelling(digests []string) error {
+// CheckSpelling refuses what is not a SHA-256 digest.
+func CheckSpelling(digests []string) error {
 	for _, digest := range digests {
 		if spellDigest(digest) == "" {
 			return problem.New("%q is not a SHA-256 digest", digest).Hint("give sha256: and all 64 hex digits")

@@ -1,4 +1,4 @@
-package site
+package verify
 
 import (
 	"context"
@@ -8,16 +8,19 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/evidence/bag"
-	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/strictjson"
 	"github.com/dossier/dossier/report"
 )
 
+const recordPredicateType = "urn:dossier:record:v1"
+
+// Where a record keeps its bundles.
 const (
-	recordPredicateType = "urn:dossier:record:v1"
-	signatureDir        = "signatures/"
-	bundleSuffix        = ".sigstore.json"
+	ReviewDir    = "reviews/"
+	SignatureDir = "signatures/"
+	BundleSuffix = ".sigstore.json"
 )
 
 // recordPredicate repeats what a policy engine needs from record.json.
@@ -33,24 +36,24 @@ func recordStatement(record *report.Record, recordDigest string) (*dsse.Statemen
 	subjects := append([]dsse.Subject{
 		dsse.NewSubject(bag.ManifestName, record.EvidenceRoot),
 		dsse.NewSubject(bag.TagManifestName, recordDigest),
-	}, artifactSubjects(record)...)
+	}, ArtifactSubjects(record)...)
 	predicate := recordPredicate{record.Name, record.Result, record.Built.UTC().Format(time.RFC3339), record.Illustrative}
 	return dsse.NewStatement(recordPredicateType, predicate, subjects...)
 }
 
-// artifactSubjects returns the artifact's digests, in the order of record.json and each once.
-func artifactSubjects(record *report.Record) []dsse.Subject {
+// ArtifactSubjects returns the artifact's digests, in the order of record.json and each once.
+func ArtifactSubjects(record *report.Record) []dsse.Subject {
 	var subjects []dsse.Subject
 	for _, value := range record.ArtifactDigests() {
-		if subject := dsse.NewSubject(value.Name, value.Value); !hasSubject(subjects, subject) {
+		if subject := dsse.NewSubject(value.Name, value.Value); !HasSubject(subjects, subject) {
 			subjects = append(subjects, subject)
 		}
 	}
 	return subjects
 }
 
-// signRecord returns a signature on the record with that digest, and its path in the record.
-func signRecord(ctx context.Context, signer dsse.Signer, record *report.Record, recordDigest string) (path string, bundle []byte, err error) {
+// SignRecord returns a signature on the record with that digest, and its path in the record.
+func SignRecord(ctx context.Context, signer dsse.Signer, record *report.Record, recordDigest string) (path string, bundle []byte, err error) {
 	statement, err := recordStatement(record, recordDigest)
 	if err != nil {
 		return "", nil, err
@@ -58,7 +61,7 @@ func signRecord(ctx context.Context, signer dsse.Signer, record *report.Record, 
 	if bundle, err = signer.Sign(ctx, statement); err != nil {
 		return "", nil, err
 	}
-	return signatureDir + strings.TrimPrefix(shortDigest(signer.ID()), "sha256:") + bundleSuffix, bundle, nil
+	return SignatureDir + strings.TrimPrefix(ShortDigest(signer.ID()), "sha256:") + BundleSuffix, bundle, nil
 }
 
 // statementFault says how the statement in an envelope differs from the one wanted, or returns "".
@@ -74,7 +77,7 @@ func statementFault(envelope *dsse.Envelope, want *dsse.Statement) string {
 		return fmt.Sprintf("it is not a signature on a record: it holds a %q of type %q", got.Type, got.PredicateType)
 	}
 	for _, wanted := range want.Subject {
-		if !hasSubject(got.Subject, wanted) {
+		if !HasSubject(got.Subject, wanted) {
 			return fmt.Sprintf("it is a signature on another record, or on this one before it changed: it does not cover this %s", wanted.Name)
 		}
 	}
@@ -88,6 +91,7 @@ func statementFault(envelope *dsse.Envelope, want *dsse.Statement) string {
 	return ""
 }
 
-func hasSubject(subjects []dsse.Subject, wanted dsse.Subject) bool {
+// HasSubject reports whether one of subjects has wanted's name and digests.
+func HasSubject(subjects []dsse.Subject, wanted dsse.Subject) bool {
 	return slices.ContainsFunc(subjects, func(s dsse.Subject) bool { return s.Name == wanted.Name && maps.Equal(s.Digest, wanted.Digest) })
 }

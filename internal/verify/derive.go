@@ -1,4 +1,4 @@
-package site
+package verify
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/dossier/dossier"
-	"github.com/dossier/dossier/evidence/bag"
+	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates"
 )
@@ -17,24 +17,25 @@ import (
 // is the same for every build of one source.
 func Generator() string { return "dossier/" + dossier.SourceDigest()[:16] }
 
+// Files at the top of a record, besides those of BagIt and the pages.
 const (
-	recordJSONName    = "record.json"
-	gitAttributesName = ".gitattributes"
+	RecordJSONName    = "record.json"
+	GitAttributesName = ".gitattributes"
 	gitAttributes     = "# Digests cover exact bytes, so git must not convert anything in this record.\n* -text -ident -working-tree-encoding\n"
 )
 
-// derive yields every file that follows from a verdict: all but data/, reviews/, signatures/ and the
+// Derive yields every file that follows from a verdict: all but data/, reviews/, signatures/ and the
 // two manifests. A build writes them, and a verification compares them.
-func derive(record *report.Record, files fs.FS, emit templates.Emit) error {
+func Derive(record *report.Record, files fs.FS, emit templates.Emit) error {
 	verdict, err := record.JSON()
 	if err != nil {
 		return err
 	}
 	for path, content := range map[string][]byte{
-		recordJSONName:      verdict,
+		RecordJSONName:      verdict,
 		bag.DeclarationName: []byte(bag.Declaration),
 		bag.InfoName:        bagInfo(record),
-		gitAttributesName:   []byte(gitAttributes),
+		GitAttributesName:   []byte(gitAttributes),
 	} {
 		if err := emit.Bytes(path, content); err != nil {
 			return err
@@ -43,21 +44,21 @@ func derive(record *report.Record, files fs.FS, emit templates.Emit) error {
 	return templates.Render(record, files, emit)
 }
 
-// tagList takes the digests of files outside data/ as they are made.
-type tagList struct {
+// TagList takes the digests of files outside data/ as they are made.
+type TagList struct {
 	mutex   sync.Mutex
-	entries []bag.Entry
+	Entries []bag.Entry
 }
 
-// add passes what write writes on to w.
-func (l *tagList) add(path string, w io.Writer, write func(io.Writer) error) error {
+// Add passes what write writes on to w.
+func (l *TagList) Add(path string, w io.Writer, write func(io.Writer) error) error {
 	hasher := bag.NewHasher()
 	if err := write(io.MultiWriter(hasher, w)); err != nil {
 		return err
 	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	l.entries = append(l.entries, bag.Entry{Path: path, Digest: hasher.Digest()})
+	l.Entries = append(l.Entries, bag.Entry{Path: path, Digest: hasher.Digest()})
 	return nil
 }
 

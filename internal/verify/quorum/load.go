@@ -1,14 +1,15 @@
 package quorum
 
 import (
+	"cmp"
 	"crypto"
 	"errors"
 	"path/filepath"
 	"regexp"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/dsse"
-	"github.com/dossier/dossier/internal/authority"
+	"github.com/dossier/dossier/internal/certificate"
+	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/smallfile"
 	"github.com/dossier/dossier/internal/yamltree"
@@ -16,21 +17,28 @@ import (
 
 const maxFileBytes = 1 << 20
 
+// Loader reads trust files.
+type Loader struct {
+	// ReadFile returns a trust file or a file that one names. If it is nil, they are read from disk.
+	ReadFile  func(path string) ([]byte, error)
+	ParseRoot certificate.ParseRoot // may be nil
+}
+
 // Load reads a trust file. The paths in it are relative to its folder.
-func Load(path string) (*File, error) {
-	data, refusal := readFile(path)
+func (l Loader) Load(path string) (*File, error) {
+	data, refusal := l.readFile(path)
 	if refusal != nil {
 		return nil, refusal
 	}
-	return parse(path, data)
+	return l.parse(path, data)
 }
 
-func parse(path string, data []byte) (*File, error) {
+func (l Loader) parse(path string, data []byte) (*File, error) {
 	root, err := (&yamltree.Document{Name: path}).Parse(data)
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{path: path}
+	r := &reader{Loader: l, path: path}
 	f := r.file(root)
 	if r.err != nil {
 		return nil, r.err
@@ -38,37 +46,48 @@ func parse(path string, data []byte) (*File, error) {
 	return f, nil
 }
 
-// LoadRoot reads a Sigstore trusted root, or a timestamp authority's certificate chain.
-func LoadRoot(path string) (*authority.Root, error) {
-	data, refusal := readFile(path)
-	if refusal != nil {
+// ForIdentity returns the trust that one keyless signer, certified under root, has signed.
+func ForIdentity(root certificate.Root, identity certificate.Identity) (*File, error) {
+	if refusal := identity.Check(); refusal != nil {
 		return nil, refusal
 	}
-	root, err := authority.ParseRoot(data)
-	if err != nil {
-		return nil, problem.New("%w", err).At(path, 0).Hint("pass the service's trusted_root.json, or the timestamp authority's whole chain")
-	}
-	return root, nil
-}
-
-// ForIdentity returns the trust that one keyless signer, certified under root, has signed.
-func ForIdentity(root *authority.Root, identity, issuer string) (*File, error) {
 	if !root.Certifies() {
 		return nil, problem.New("the trusted root has no certificate authority").Hint("pass the Sigstore service's trusted_root.json")
 	}
-	only := signer{name: identity, holder: authority.Holder{Identity: identity, Issuer: issuer}}
-	return &File{name: "--certificate-identity", root: root, signers: []signer{only}}, nil
+	return &File{name: "--certificate-identity", root: root, signers: []signer{{name: identity.String(), identity: identity}}}, nil
 }
 
-func readFile(path string) ([]byte, *problem.Error) {
-	data, err := smallfile.Read(path, maxFileBytes)
+func (l Loader) readFile(path string) ([]byte, *problem.Error) {
+	read := l.ReadFile
+	if read == nil {
+		read = func(path string) ([]byte, error) { return smallfile.Read(path, maxFileBytes) }
+	}
+	data, err := read(path)
 	if err != nil {
-		return nil, problem.New("cannot read %s: %w", path, errors.Unwrap(err)).Hint("check the path")
+		return nil, problem.New("cannot read %s: %w", path, cmp.Or(errors.Unwrap(err), err)).Hint("check the path")
 	}
 	if len(data) > maxFileBytes {
 		return nil, problem.New("%s is larger than 1 MiB", path).Hint("check that it is the right file")
 	}
 	return data, nil
+}
+
+func (r *reader) root(node *yamltree.Node) certificate.Root {
+	if r.ParseRoot == nil {
+		r.fail(node, problem.New("certificates and timestamps cannot be checked here").Hint("verify the record with the dossier command"))
+		return nil
+	}
+	path := r.resolve(r.text(node))
+	data, refusal := r.readFile(path)
+	if refusal != nil {
+		r.fail(node, refusal)
+		return nil
+	}
+	root, err := r.ParseRoot(data)
+	if err != nil {
+		r.fail(node, problem.New("%s: %w", path, err).Hint("name the service's trusted_root.json, or the timestamp authority's whole chain"))
+	}
+	return root
 }
 
 func (r *reader) file(node *yamltree.Node) *File {
@@ -82,10 +101,7 @@ func (r *reader) file(node *yamltree.Node) *File {
 		revoked:           map[string]revocation{},
 	}
 	if node := top["trusted_root"]; node != nil {
-		var err error
-		if f.root, err = LoadRoot(r.resolve(r.text(node))); err != nil {
-			r.fail(node, problem.New("%w", err).Hint("%s", problem.FixOf(err)))
-		}
+		f.root = r.root(node)
 	} else if f.requireTimestamp {
 		r.fail(top["require_timestamp"], problem.New("no timestamp authority is trusted").Hint("name its certificate chain under trusted_root"))
 	}
@@ -116,12 +132,15 @@ func (r *reader) file(node *yamltree.Node) *File {
 }
 
 func (r *reader) addSigner(f *File, node *yamltree.Node) {
-	fields := r.mapping(node, "name", "key", "identity", "issuer", "roles", "valid_from", "valid_until")
+	fields := r.mapping(node, "name", "key", "identity", "identity_regexp", "issuer", "repository", "roles", "valid_from", "valid_until")
 	s := signer{
-		name:   r.text(fields["name"]),
-		holder: authority.Holder{Identity: r.text(fields["identity"]), Issuer: r.text(fields["issuer"])},
-		from:   r.start(fields["valid_from"]),
-		until:  r.end(fields["valid_until"]),
+		name: r.text(fields["name"]),
+		identity: certificate.Identity{
+			Exact: r.text(fields["identity"]), Regexp: r.text(fields["identity_regexp"]),
+			Issuer: r.text(fields["issuer"]), Repository: r.text(fields["repository"]),
+		},
+		from:  r.start(fields["valid_from"]),
+		until: r.end(fields["valid_until"]),
 	}
 	for _, role := range r.list(fields["roles"]) {
 		s.roles = append(s.roles, r.text(role))
@@ -129,11 +148,13 @@ func (r *reader) addSigner(f *File, node *yamltree.Node) {
 	switch {
 	case s.name == "":
 		r.fail(node, problem.New("a signer has no name").Hint("add name: with the person or system that holds the key"))
-	case fields["key"] != nil && s.holder == authority.Holder{}:
+	case fields["key"] != nil && s.identity == certificate.Identity{}:
 		s.key = r.key(fields["key"])
-		s.holder.KeyID = dsse.KeyID(s.key)
-	case fields["key"] != nil || s.holder.Identity == "" || s.holder.Issuer == "":
+		s.keyID = dsse.KeyID(s.key)
+	case fields["key"] != nil || s.identity == certificate.Identity{}:
 		r.fail(node, problem.New("%s needs either a key, or an identity and an issuer", s.name).Hint("give key: NAME.pub"))
+	case s.identity.Check() != nil:
+		r.fail(node, s.identity.Check())
 	case f.root == nil || !f.root.Certifies():
 		r.fail(node, problem.New("no certificate authority is trusted to certify %s", s.name).Hint("name Sigstore's trusted_root.json under trusted_root"))
 	}
@@ -141,7 +162,7 @@ func (r *reader) addSigner(f *File, node *yamltree.Node) {
 		r.fail(fields["valid_until"], problem.New("valid_until is before valid_from").Hint("correct one of the dates"))
 	}
 	for _, other := range f.signers {
-		if other.holder == s.holder && other.name != s.name {
+		if other.keyID == s.keyID && other.identity == s.identity && other.name != s.name {
 			r.fail(node, problem.New("%s has the same key or identity as %s, and one key never counts twice", s.name, other.name).Hint("list it once, with all of its roles"))
 		}
 	}
@@ -177,7 +198,7 @@ func (r *reader) key(node *yamltree.Node) crypto.PublicKey {
 	pem := []byte(text)
 	if !strings.Contains(text, "-----") {
 		var refusal *problem.Error
-		if pem, refusal = readFile(r.resolve(text)); refusal != nil {
+		if pem, refusal = r.readFile(r.resolve(text)); refusal != nil {
 			r.fail(node, refusal.Hint("give the path relative to the trust file, or the key itself in PEM form"))
 		}
 	}

@@ -1,12 +1,12 @@
-package site
+package verify
 
 import (
 	"slices"
 
-	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/verify/quorum"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/report/campaign"
-	"github.com/dossier/dossier/site/internal/quorum"
 )
 
 const fixMoreSignatures = "ask a signer who counts to run `dossier sign`"
@@ -35,7 +35,7 @@ func (v *verifier) checkTrust(file *quorum.File) {
 		id := dsse.KeyID(key)
 		inTime := slices.ContainsFunc(v.signatures, func(s signature) bool { return s.claimed.KeyID == id && file.Revoked(id, s.Bundle) == "" })
 		if reason := file.Revoked(id, nil); reason != "" && !inTime {
-			v.refuse(classTrust, "", "leave out that --key", "%s says that the key %s %s", file, shortDigest(id), reason)
+			v.refuse(classTrust, "", "leave out that --key", "%s says that the key %s %s", file, ShortDigest(id), reason)
 		}
 	}
 	v.shown("The signatures satisfy %s.", file)
@@ -43,7 +43,7 @@ func (v *verifier) checkTrust(file *quorum.File) {
 
 // checkReviewers holds the keys that the verdict relies on against each trust file.
 func (v *verifier) checkReviewers() error {
-	for _, file := range v.policy.trustFiles() {
+	for _, file := range v.policy.Trust {
 		counted := 0
 		for _, review := range v.verdict().Reviews {
 			if review.Counted {
@@ -85,7 +85,7 @@ func (v *verifier) checkReviewer(file *quorum.File, review report.Review) {
 // checkRecorders refuses a gate that accepted a receipt or an attestation from a revoked key. With
 // files withheld it goes by record.json, or dropping one would lift the revocation.
 func (v *verifier) checkRecorders(file *quorum.File) {
-	rules, err := readCampaign(v.held.fs)
+	rules, err := ReadCampaign(v.hashed.fs)
 	if err != nil {
 		return // then there is no verdict, and the result is at best blocked
 	}

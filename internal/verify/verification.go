@@ -1,4 +1,4 @@
-package site
+package verify
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 	"github.com/dossier/dossier/report"
 )
 
-// Verification is what [Verify] found. Unless Authentic is true, only Problems can be relied on.
+// Verification is what [Run] found. Unless Authentic is true, only Problems can be relied on.
 type Verification struct {
 	Authentic bool `json:"authentic"`
 	// Result is the worse of RecordedResult and JudgedResult, and empty unless Authentic. It is at
@@ -51,7 +51,7 @@ func (s Signer) String() string {
 	case s.Identity != "":
 		return s.Identity
 	}
-	return "key " + shortDigest(s.KeyID)
+	return "key " + ShortDigest(s.KeyID)
 }
 
 // Problem is one reason why a record is not authentic.
@@ -94,7 +94,7 @@ const (
 	maxProblemsQuoted       = 5
 )
 
-// NotAuthenticError is how [Open] refuses a record.
+// NotAuthenticError is how a record is refused where only an authentic one will do.
 type NotAuthenticError struct {
 	Path         string
 	Verification *Verification
@@ -122,5 +122,5 @@ func (e *NotAuthenticError) Remedy() string {
 	return e.Verification.Problems[0].Fix
 }
 
-// shortDigest is enough of a digest to tell it from others by eye.
-func shortDigest(digest string) string { return digest[:min(len(digest), len("sha256:")+16)] }
+// ShortDigest is enough of a digest to tell it from others by eye.
+func ShortDigest(digest string) string { return digest[:min(len(digest), len("sha256:")+16)] }

@@ -1,4 +1,4 @@
-package site
+package verify
 
 import (
 	"slices"
@@ -11,10 +11,10 @@ func excludes(record *report.Record, gateID string) bool {
 	return slices.ContainsFunc(record.Gates, func(g *report.Gate) bool { return g.ID == gateID && g.Excluded })
 }
 
-// leftOutOfClaim reports whether a value belongs to excluded gates alone, as the digest of a second
+// LeftOutOfClaim reports whether a value belongs to excluded gates alone, as the digest of a second
 // platform's image does when its tests are excluded. A passed record says nothing for such an artifact.
 // rules may be nil.
-func leftOutOfClaim(record *report.Record, rules *campaign.Campaign, value report.Value) bool {
+func LeftOutOfClaim(record *report.Record, rules *campaign.Campaign, value report.Value) bool {
 	var needed []campaign.Ref
 	if rules != nil {
 		if member, listed := rules.Identity.Get(value.Name); listed {

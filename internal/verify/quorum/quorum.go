@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dossier/dossier/evidence/dsse"
-	"github.com/dossier/dossier/internal/authority"
+	"github.com/dossier/dossier/internal/certificate"
+	"github.com/dossier/dossier/internal/dsse"
 )
 
 // File says whose signatures count, and how many are needed.
@@ -20,7 +20,7 @@ type File struct {
 	roles             map[string]int
 	independentReview bool
 	requireTimestamp  bool
-	root              *authority.Root // may be nil
+	root              certificate.Root // may be nil
 	signers           []signer
 	revoked           map[string]revocation // by key ID
 }
@@ -30,8 +30,9 @@ type signer struct {
 	name        string
 	roles       []string
 	key         crypto.PublicKey // nil for an identity
-	holder      authority.Holder // only KeyID is set for a key
-	from, until time.Time        // zero for no bound
+	keyID       string
+	identity    certificate.Identity
+	from, until time.Time // zero for no bound
 }
 
 type revocation struct {
@@ -51,7 +52,7 @@ type Match struct {
 	Path  string
 	Name  string
 	Roles []string
-	authority.Holder
+	certificate.Holder
 	Timestamp time.Time // when a trusted witness saw it; zero if none did
 	Refusal   string    // why it does not count; empty if it does
 }
@@ -74,8 +75,8 @@ func (f *File) Keys() []crypto.PublicKey {
 // leave unmet. A signature without a trusted timestamp is taken to have been made now: whoever has
 // a key can put any date in a record.
 func (f *File) Evaluate(signatures []Signature, now time.Time) (matches []Match, unmet []string) {
-	held := map[string][]string{} // the roles of each signer who counts
-	owners := map[string]string{} // by key ID
+	counted := map[string][]string{} // the roles of each signer who counts
+	owners := map[string]string{}    // by key ID and by identity, since two patterns may match one
 	for _, signature := range signatures {
 		for _, s := range f.signers {
 			match, ok := f.match(s, signature, now)
@@ -85,32 +86,36 @@ func (f *File) Evaluate(signatures []Signature, now time.Time) (matches []Match,
 			if owner, used := owners[match.KeyID]; used && owner != s.name && match.Refusal == "" {
 				match.Refusal = "its key has already counted for " + owner
 			}
+			who := match.Issuer + " " + match.Identity + " " + match.Repository
+			if owner, used := owners[who]; used && s.key == nil && owner != s.name && match.Refusal == "" {
+				match.Refusal = "its identity has already counted for " + owner
+			}
 			if match.Refusal == "" {
-				owners[match.KeyID] = s.name
-				held[s.name] = append(held[s.name], s.roles...)
+				owners[match.KeyID], owners[who] = s.name, s.name
+				counted[s.name] = append(counted[s.name], s.roles...)
 			}
 			matches = append(matches, match)
 		}
 	}
-	if needed := max(f.threshold, 1); len(held) < needed {
-		unmet = append(unmet, fmt.Sprintf("%d of its signers must sign, and the number whose signatures count is %d", needed, len(held)))
+	if needed := max(f.threshold, 1); len(counted) < needed {
+		unmet = append(unmet, fmt.Sprintf("%d of its signers must sign, and the number whose signatures count is %d", needed, len(counted)))
 	}
-	for _, role := range unfilled(f.roles, held) {
+	for _, role := range unfilled(f.roles, counted) {
 		unmet = append(unmet, fmt.Sprintf("%d must sign in the role %s, each in no other role, and too few have", f.roles[role], role))
 	}
 	return matches, unmet
 }
 
 func (f *File) match(s signer, signature Signature, now time.Time) (Match, bool) {
-	match := Match{Path: signature.Path, Name: s.name, Roles: s.roles, Holder: s.holder}
+	match := Match{Path: signature.Path, Name: s.name, Roles: s.roles, Holder: certificate.Holder{KeyID: s.keyID}}
 	if s.key != nil {
-		if signature.Bundle.Hint != s.holder.KeyID || signature.Bundle.Verify(s.key) != nil {
+		if signature.Bundle.Hint != s.keyID || signature.Bundle.Verify(s.key) != nil {
 			return match, false
 		}
-		match.Timestamp = f.root.Timestamp(signature.Bundle)
+		match.Timestamp = f.timestamp(signature.Bundle)
 	} else {
-		claimed, err := authority.Claimed(signature.Bundle)
-		if err != nil || claimed.Identity != s.holder.Identity || claimed.Issuer != s.holder.Issuer {
+		claimed, err := certificate.Claimed(&signature.Bundle.Envelope)
+		if err != nil || !s.identity.Matches(claimed) {
 			return match, false
 		}
 		match.Holder = claimed
@@ -146,11 +151,14 @@ func (f *File) refusal(s signer, match Match, now time.Time) string {
 // Revoked says why a key no longer counts, as "is revoked: …", or returns "". bundle, which may be
 // nil, is a signature by that key whose timestamp may show that it was made in time.
 func (f *File) Revoked(keyID string, bundle *dsse.Bundle) string {
-	var signed time.Time
-	if bundle != nil {
-		signed = f.root.Timestamp(bundle)
+	return f.revocation(keyID, f.timestamp(bundle))
+}
+
+func (f *File) timestamp(bundle *dsse.Bundle) time.Time {
+	if f.root == nil || bundle == nil {
+		return time.Time{}
 	}
-	return f.revocation(keyID, signed)
+	return f.root.Timestamp(bundle)
 }
 
 func (f *File) revocation(keyID string, signed time.Time) string {
@@ -184,7 +192,7 @@ func (f *File) IndependentReview() bool { return f.independentReview }
 // NameOf returns the name under which the file lists a key, or "".
 func (f *File) NameOf(keyID string) string {
 	for _, s := range f.signers {
-		if s.key != nil && s.holder.KeyID == keyID {
+		if s.key != nil && s.keyID == keyID {
 			return s.name
 		}
 	}
@@ -193,13 +201,13 @@ func (f *File) NameOf(keyID string) string {
 
 // unfilled returns the roles that stay short when each signer takes at most one seat. It is a
 // bipartite matching: a signer gives up a seat if another of theirs is free.
-func unfilled(needed map[string]int, held map[string][]string) (short []string) {
-	names := slices.Sorted(maps.Keys(held))
+func unfilled(needed map[string]int, counted map[string][]string) (short []string) {
+	names := slices.Sorted(maps.Keys(counted))
 	seatOf := map[string]string{}
 	var fill func(role string, tried map[string]bool) bool
 	fill = func(role string, tried map[string]bool) bool {
 		for _, name := range names {
-			if tried[name] || !slices.Contains(held[name], role) {
+			if tried[name] || !slices.Contains(counted[name], role) {
 				continue
 			}
 			tried[name] = true

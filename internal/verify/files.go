@@ -1,11 +1,12 @@
-package site
+package verify
 
 import (
+	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/bag"
+	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/report"
 )
 
@@ -15,15 +16,15 @@ var bundlePath = regexp.MustCompile(`^(signatures|reviews)/[A-Za-z0-9_][A-Za-z0-
 
 // checkFiles holds the files against the manifests, and the manifests against each other.
 func (v *verifier) checkFiles() error {
-	if tags, found := v.held.find(bag.TagManifestName); found {
+	if tags, found := v.hashed.find(bag.TagManifestName); found {
 		v.RecordDigest = tags.Digest
 	}
-	manifest, _ := v.held.find(bag.ManifestName)
+	manifest, _ := v.hashed.find(bag.ManifestName)
 	v.EvidenceRoot = manifest.Digest
 
-	listed := make([]bool, len(v.held.files))
+	listed := make([]bool, len(v.hashed.files))
 	var ok bool
-	if v.tags, ok = v.checkListed(bag.TagManifestName, listed, mayBeTag, bag.ManifestName, bag.DeclarationName, bag.InfoName, recordJSONName); !ok {
+	if v.tags, ok = v.checkListed(bag.TagManifestName, listed, mayBeTag, bag.ManifestName, bag.DeclarationName, bag.InfoName, RecordJSONName); !ok {
 		return nil
 	}
 	// A manifest that has changed would put the blame on innocent files.
@@ -31,10 +32,10 @@ func (v *verifier) checkFiles() error {
 	if payloadKnown {
 		v.payload, payloadKnown = v.checkListed(bag.ManifestName, listed, isPayload, report.CampaignPath)
 	}
-	for i, file := range v.held.files {
+	for i, file := range v.hashed.files {
 		switch {
 		case listed[i], file.Path == bag.TagManifestName, isPayload(file.Path) && !payloadKnown:
-		case strings.HasPrefix(file.Path, signatureDir) && bundlePath.MatchString(file.Path):
+		case strings.HasPrefix(file.Path, SignatureDir) && bundlePath.MatchString(file.Path):
 		default:
 			v.refuse(classAdded, file.Path, v.fixForAdded(file.Path), "no manifest lists it")
 		}
@@ -72,13 +73,13 @@ func (v *verifier) checkListed(manifest string, listed []bool, allowed func(stri
 		}
 	}
 
-	files, held, next := make([]report.File, len(entries)), v.held.files, 0
+	files, hashed, next := make([]report.File, len(entries)), v.hashed.files, 0
 	for i, entry := range entries {
-		for next < len(held) && held[next].Path < entry.Path {
+		for next < len(hashed) && hashed[next].Path < entry.Path {
 			next++
 		}
-		if next < len(held) && held[next].Path == entry.Path {
-			files[i], listed[next] = held[next], true
+		if next < len(hashed) && hashed[next].Path == entry.Path {
+			files[i], listed[next] = hashed[next], true
 			if files[i].Digest != entry.Digest {
 				v.refuse(classChanged, entry.Path, fixGetAgain, "it has changed: its digest is %s, and %s lists %s", files[i].Digest, manifest, entry.Digest)
 			}
@@ -136,7 +137,21 @@ func (v *verifier) checkWithheld() error {
 }
 
 func (v *verifier) restricted() []string {
-	marked, _ := restrictedByCampaign(v.held.fs, v.payload) // a campaign that cannot be read marks nothing
+	marked, _ := RestrictedByCampaign(v.hashed.fs, v.payload) // a campaign that cannot be read marks nothing
 	recorded := slices.Sorted(slices.Values(v.recorded.Restricted))
 	return slices.DeleteFunc(marked, func(path string) bool { return !inSorted(recorded, path) })
+}
+
+// RestrictedByCampaign returns the files of payload that the record's campaign marks restricted, sorted.
+func RestrictedByCampaign(files fs.FS, payload []report.File) ([]string, error) {
+	rules, err := ReadCampaign(files)
+	if err != nil {
+		return nil, err
+	}
+	return report.Restricted(rules, payload), nil
+}
+
+func inSorted(paths []string, path string) bool {
+	_, found := slices.BinarySearch(paths, path)
+	return found
 }
