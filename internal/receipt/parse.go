@@ -49,6 +49,8 @@ func (r *Receipt) fault() string {
 		return "has no attempt number"
 	case r.Started.IsZero():
 		return "has no starting time"
+	case r.Imported != nil && (len(r.Command) > 0 || r.ExitCode != nil || r.Signal != ""):
+		return "is imported, and yet states a command"
 	case r.Previous != "" && !digestForm.MatchString(r.Previous):
 		return "names the one before it by something that is no SHA-256 digest"
 	}
@@ -86,7 +88,7 @@ func (r *Receipt) View() any {
 		files[i] = map[string]any{"name": f.Name, "digest": f.Digest, "size": f.Size}
 	}
 	view := map[string]any{
-		"gate": r.Gate, "leg": r.Leg, "attempt": int64(r.Attempt), "command": command, "passed": r.Passed(),
+		"gate": r.Gate, "leg": r.Leg, "attempt": int64(r.Attempt), "command": command, "passed": r.Passed(), "imported": r.Imported != nil,
 		"exit_code": nil, "started": r.Started.UTC().Format(time.RFC3339Nano), "finished": nil,
 		"identity": identity, "files": files,
 		"operator": r.Operator, "retry": r.Retry, "note": nil, "blocked": r.Blocked, "contract": r.Contract, "mutates": mutates,

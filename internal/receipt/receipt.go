@@ -3,6 +3,9 @@
 // Each attempt has a folder of its own under evidence/GATE/ or evidence/GATE/LEG/. It holds
 // receipt.json, the command's output, the collected files and, if the receipt is signed, a
 // Sigstore bundle. A receipt lists the digests of those files and of the receipt before it.
+//
+// A reader refuses a key that it does not know. So a key that can lower a result is added without
+// a new version, and is written only where it applies.
 package receipt
 
 import (
@@ -29,7 +32,9 @@ type Receipt struct {
 	Leg      string   `json:"leg,omitempty"`
 	Attempt  int      `json:"attempt"`            // 1 for the first of a chain
 	Previous string   `json:"previous,omitempty"` // the digest of the receipt before
-	Command  []string `json:"command"`            // empty only if Blocked is set
+	Command  []string `json:"command"`            // empty only if Blocked or Imported is set
+
+	Imported *Imported `json:"imported,omitempty"` // dossier ran nothing: the files came from elsewhere
 
 	Started  time.Time  `json:"started"`
 	Finished *time.Time `json:"finished"`  // nil: dossier itself was killed
@@ -44,6 +49,11 @@ type Receipt struct {
 	Files    []File            `json:"files"`
 	Outputs  []string          `json:"outputs,omitempty"` // the paths and patterns to collect or digest, relative to the project
 	Masked   []string          `json:"masked,omitempty"`  // variables whose values were masked
+	Rewrote  []string          `json:"rewrote,omitempty"` // the first tracked files that the command changed; Identity is then dirty
+	Digested []Digested        `json:"digested,omitempty"`
+	Cut      []string          `json:"cut,omitempty"` // files that a process was still writing when the attempt ended
+	Leaks    []Leak            `json:"leaks,omitempty"`
+	Omitted  []Omission        `json:"omitted,omitempty"`
 	Operator string            `json:"operator,omitempty"`
 	CI       *CI               `json:"ci,omitempty"`
 
@@ -62,6 +72,39 @@ type File struct {
 	Size   int64  `json:"size"`
 	From   string `json:"from,omitempty"` // where a collected file was, relative to the project
 }
+
+// Imported says where files came from. The attempt has no exit code, and its times are those of the import.
+type Imported struct {
+	Name string `json:"name"`           // of the download
+	From string `json:"from,omitempty"` // the CI run, as the importer stated it
+}
+
+// Digested is an identity value that is the digest of a file.
+type Digested struct {
+	Name string `json:"name"`
+	// Written says that the file was written during this attempt, or during an earlier one at the same source.
+	Written bool `json:"written"`
+}
+
+// Leak is a secret that the gate gave away, and that was masked or left out before it was kept.
+// A value from the command line or the environment is no leak.
+type Leak struct {
+	File string `json:"file"` // the name of one of Files or Omitted
+	Line int    `json:"line,omitempty"`
+	Rule string `json:"rule"`
+}
+
+// Omission is a file that was to be kept and was left out.
+type Omission struct {
+	File string `json:"file"` // the name that it would have had
+	Why  string `json:"why"`  // OmittedSecret or OmittedLink
+}
+
+// Why a file was left out.
+const (
+	OmittedSecret = "secret" // it holds one that cannot be masked in place
+	OmittedLink   = "link"   // it leads out of the checkout or the download
+)
 
 // CI is what a CI system says of the job.
 type CI struct {
@@ -83,9 +126,13 @@ type Note struct {
 }
 
 // Passed reports whether the command ran to its end, exited as expected and left what it should.
+// An import has no command, so only its files can fail it.
 func (r *Receipt) Passed() bool {
-	if r.Finished == nil || r.ExitCode == nil || r.TimedOut || r.Blocked != "" || len(r.Problems) > 0 {
+	if r.Finished == nil || r.TimedOut || r.Blocked != "" || len(r.Problems) > 0 {
 		return false
+	}
+	if r.ExitCode == nil {
+		return r.Imported != nil
 	}
 	return *r.ExitCode == 0 || slices.Contains(r.OKExit, *r.ExitCode)
 }
