@@ -88,6 +88,7 @@ type Check struct {
 	ID       string   `key:"id,required" help:"A short name."`
 	Title    string   `key:"title" help:"What a true result means."`
 	Expr     *Expr    `key:"expr,required" help:"A boolean CEL expression."`
+	Fix      string   `key:"fix" help:"What to do when it is false."`
 	Severity Severity `key:"severity" help:"A warning does not fail the gate."`
 	Covers   []Ref    `key:"covers" help:"The coverage rows that it exercises."`
 	Failure  []string `key:"failure" help:"The failure kinds that it exercises."`

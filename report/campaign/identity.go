@@ -13,14 +13,15 @@ import (
 
 // Identity values that have a meaning of their own.
 const (
-	SourceCommit   = "source.commit"
-	SourceTree     = "source.tree"
-	SourceDirty    = "source.dirty"
-	SourceSnapshot = "source.snapshot"
-	RunStarted     = "run.started"
-	RunFinished    = "run.finished"
-	RunOperator    = "run.operator"
-	ArtifactClass  = "artifact."
+	SourceCommit    = "source.commit"
+	SourceTree      = "source.tree"
+	SourceDirty     = "source.dirty"
+	SourceSnapshot  = "source.snapshot"
+	RunStarted      = "run.started"
+	RunFinished     = "run.finished"
+	RunOperator     = "run.operator"
+	ArtifactClass   = "artifact."
+	ArtifactVersion = "artifact.version"
 )
 
 // SourceKinds are the values that receipts observe whether or not a campaign lists them.
@@ -57,7 +58,21 @@ func (c *Campaign) KindOf(name string) (Kind, bool) {
 	if member, ok := c.Identity.Get(name); ok {
 		return member.Kind, true
 	}
-	return SourceKinds.Get(name)
+	return unlistedKinds.Get(name)
+}
+
+// unlistedKinds are the values that count in every campaign.
+var unlistedKinds = append(slices.Clip(SourceKinds), Entry[Kind]{Name: ArtifactVersion, Value: Text})
+
+// ValueNames lists the campaign's identity set, and then the values that count without being listed.
+func (c *Campaign) ValueNames() []string {
+	names := c.Identity.Names()
+	for _, name := range unlistedKinds.Names() {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Declare checks a declared value. A mutable name for a hash is no error here: the judge finds it.

@@ -150,7 +150,7 @@ func (c *checker) compile(gate *Gate, e *Expr, extra ...string) {
 		c.known(Ref{name, e.Line}, "a file of gate "+gate.ID, gate.Files.Names())
 	}
 	for _, name := range program.IdentityKeys {
-		if _, implicit := SourceKinds.Get(name); !implicit {
+		if _, implicit := unlistedKinds.Get(name); !implicit {
 			c.member(Ref{name, e.Line})
 		}
 	}

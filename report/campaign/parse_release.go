@@ -44,6 +44,9 @@ func (c *checker) releaseRules(r *Release) {
 	for _, explained := range r.Explained {
 		c.gate(Ref{explained.Name, explained.Line})
 	}
+	for _, removed := range r.Removed {
+		c.gate(Ref{removed.Name, removed.Line})
+	}
 	for _, history := range r.Historical {
 		c.gate(history.Gate)
 		c.evidencePath(&history.Path)

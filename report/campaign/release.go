@@ -10,6 +10,7 @@ type Release struct {
 	Historical   []*History        `key:"historical" help:"Results of another artifact, kept and never judged."`
 	Retained     Map[Reason]       `key:"retained" help:"Other files that are kept and never judged, with the reason."`
 	Waived       Map[Map[*Waiver]] `key:"waived" help:"Failed cases or checks that are accepted for a time, by gate and name."`
+	Removed      Map[Map[Reason]]  `key:"removed" help:"Cases that were taken out on purpose, by gate and name or pattern, with the reason."`
 	Decisions    Map[*Decision]    `key:"decisions" help:"The review decision on a coverage row, by its key or a pattern."`
 }
 

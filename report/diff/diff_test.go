@@ -117,7 +117,7 @@ func TestEveryKeyOfACampaignIsCompared(t *testing.T) {
 	for _, path := range slices.Clone(paths) {
 		d := Compare(before, filled(path))
 		last := path[strings.LastIndexByte(path, '.')+1:]
-		words := path == ".Name" || slices.Contains([]string{"Title", "Proves", "CannotProve", "About", "Means"}, last)
+		words := path == ".Name" || slices.Contains([]string{"Title", "Proves", "CannotProve", "About", "Fix", "Means"}, last)
 		if (d.Regressions > 0) == words || len(d.Rules) == 0 && last != "Title" {
 			t.Errorf("changing %s gives %q", path, brief(d.Rules))
 		}

@@ -24,7 +24,7 @@ var (
 	// These lists accept anything while they are empty, so only their first entries ask for more.
 	stricterAtFirst = []string{"gates.*.signers.*", "gates.*.licenses.allow.*"}
 	// These are shown, but are words for readers and no rules.
-	wording = []string{"name", "gates.*.proves", "gates.*.cannot_prove", "gates.*.files.*.about", "phrases.*.means"}
+	wording = []string{"name", "gates.*.proves", "gates.*.cannot_prove", "gates.*.files.*.about", "gates.*.checks.*.fix", "phrases.*.means"}
 )
 
 func (d *Diff) compareRules(before, after *report.Record) []Change {

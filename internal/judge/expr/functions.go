@@ -32,6 +32,9 @@ func functions() []cel.EnvOption {
 		cel.Function(digestFunction, cel.Overload("sha256_name", []*cel.Type{cel.StringType}, cel.DynType)),
 		cel.Function("time", cel.Overload("time_any", one, cel.TimestampType), cel.SingletonUnaryBinding(readTime)),
 		cel.Function("@replace", cel.Overload("@replace_n", one, cel.DynType), cel.SingletonFunctionBinding(replace)),
+		cel.Macros(cel.ReceiverMacro("groupBy", 2, expandGroupBy)),
+		unary("@group", group),
+		binary("fields", fields),
 		unary("@ordered", ordered),
 		unary("@bounded", bounded),
 		unary("@distinct", distinct),
@@ -225,7 +228,11 @@ func (tariff) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint
 		}
 	case "@replace":
 		cost += (size(args[0]) + size(result)) / 10
-	case "@distinct", "@contains", "@equivalent", "@intersects":
+	case "fields":
+		if list, ok := result.(found); ok {
+			cost += list.cost
+		}
+	case "@group", "@distinct", "@contains", "@equivalent", "@intersects":
 		for _, arg := range args {
 			cost += size(arg)
 		}
