@@ -24,7 +24,9 @@ type File struct {
 	Format string
 	Facts  fact.Facts
 
-	locate func(path []any) int
+	locate     func(path []any) int
+	undeclared *source.Source // until Document is asked for
+	document   *File
 }
 
 // Read parses r. If format is "" it is detected from the content, with name as a hint, but never as text.
@@ -50,7 +52,11 @@ func Read(r io.Reader, name, format string) (*File, error) {
 	if detected == nil {
 		return nil, source.Corrupt(0, "name its format; that of a log is text", "its format is not one that dossier recognises")
 	}
-	return detected.parse(src)
+	file, err := detected.parse(src)
+	if err == nil && detected.kind != general && !typedOnly[detected.name] {
+		file.undeclared = src
+	}
+	return file, err
 }
 
 func (f *format) parse(src *source.Source) (*File, error) {
@@ -99,6 +105,9 @@ func withLikelyFormat(corrupt *fact.Corrupt, declared *format, text []byte, name
 // Locate returns the line of the part of the view at path, whose steps are string keys and int indexes.
 // If the path leads further than the file can tell, it is the line of the nearest part around; 0 if unknown.
 func (f *File) Locate(path ...any) int {
+	if f.owns(path) {
+		return f.document.Locate(path...)
+	}
 	if f.locate != nil {
 		return f.locate(path)
 	}

@@ -32,6 +32,7 @@ import (
 )
 
 // formats is every format that dossier reads. Detection takes the first that claims a file.
+// A new tool gets a row and a name of its own, so that [File.View] keeps its document's keys.
 var formats = []format{
 	// Markdown comes first because it may quote any of the others.
 	{"markdown", general, text.SniffMarkdown, text.Read},

@@ -15,6 +15,8 @@ const (
 // Results is a test run. Two entries with one name are attempts at one case.
 type Results struct {
 	Cases []Case
+	// Stopped is set where the runner says that it ended before it had tried every test.
+	Stopped bool
 }
 
 // Case is one attempt at one test.
@@ -59,7 +61,23 @@ func (c *Counts) Add(status Status) {
 	}
 }
 
-// View returns {cases, counts}.
+func (c *Case) tagsView() []any {
+	tags := make([]any, len(c.Tags))
+	for i, tag := range c.Tags {
+		tags[i] = tag
+	}
+	return tags
+}
+
+func (c *Case) propertiesView() []any {
+	properties := make([]any, len(c.Properties))
+	for i, p := range c.Properties {
+		properties[i] = map[string]any{"name": p.Name, "value": p.Value}
+	}
+	return properties
+}
+
+// View returns {cases, counts, stopped}.
 func (r *Results) View() any {
 	var counts Counts
 	cases := make([]any, len(r.Cases))
@@ -68,10 +86,12 @@ func (r *Results) View() any {
 		cases[i] = map[string]any{
 			"name": c.Name, "status": string(c.Status), "message": c.Message, "seconds": c.Duration.Seconds(),
 			"parent": c.Parent, "retried": c.Retried, "cached": c.Cached, "implied": c.Implied,
+			"tags": c.tagsView(), "properties": c.propertiesView(),
 		}
 	}
 	return map[string]any{
-		"cases":  cases,
-		"counts": map[string]any{"passed": int64(counts.Passed), "failed": int64(counts.Failed), "skipped": int64(counts.Skipped)},
+		"cases":   cases,
+		"stopped": r.Stopped,
+		"counts":  map[string]any{"passed": int64(counts.Passed), "failed": int64(counts.Failed), "skipped": int64(counts.Skipped)},
 	}
 }

@@ -17,6 +17,7 @@ type Run struct {
 	nameBytes int
 	nested    bool
 	failed    bool
+	stopped   bool
 	err       error
 }
 
@@ -73,6 +74,9 @@ func (r *Run) Imply(name string, line int, message, detail string) {
 	r.Add(nil, fact.Case{Name: name, Status: fact.Failed, Line: line, Message: message, Detail: detail, Implied: true})
 }
 
+// Stop notes that the runner ended before it had tried every test.
+func (r *Run) Stop() { r.stopped = true }
+
 // WholeRun is the name of an implied case that belongs to no suite.
 const WholeRun = "(run)"
 
@@ -99,7 +103,7 @@ func (r *Run) Results() (fact.Facts, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	return &fact.Results{Cases: r.cases}, nil
+	return &fact.Results{Cases: r.cases, Stopped: r.stopped}, nil
 }
 
 // skipHollowParents skips a parent whose children were all skipped. Children end before their parent.
