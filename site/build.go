@@ -29,6 +29,8 @@ type BuildOptions struct {
 
 	Signer dsse.Signer // nil leaves the record unsigned; Check ignores it
 	Force  bool        // replace a record at the target; Check ignores it
+	// DropSignatures lets Force replace a record that someone other than Signer has signed.
+	DropSignatures bool
 
 	// Progress, if set, is told often, and from several goroutines, how far the work has come.
 	Progress func(Progress)
@@ -62,6 +64,7 @@ func Build(ctx context.Context, dir, out string, o BuildOptions) (*Built, error)
 		return nil, err
 	}
 	defer target.discard()
+	target.keepSignatures = !o.DropSignatures
 	built, err := b.write(ctx, target.Path())
 	if err == nil {
 		err = ctx.Err()

@@ -1,10 +1,12 @@
 package site
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,6 +26,9 @@ type target struct {
 	path  string // absolute, with links resolved
 	force bool
 	made  []string // the parent folders that were made for it, innermost first
+
+	keepSignatures bool // refuse to replace a record whose signers have not all signed the new one
+	fixSignatures  string
 }
 
 const fixOtherTarget = "name a new folder with -o"
@@ -32,7 +37,7 @@ func newTarget(out, input string, isDraft, force bool) (*target, error) {
 	if out == "" {
 		return nil, problem.New("the record has nowhere to go").Hint(fixOtherTarget)
 	}
-	t := &target{name: out, force: force}
+	t := &target{name: out, force: force, fixSignatures: fixOtherTarget + ", or pass --drop-signatures"}
 	var absent []string
 	t.path, absent = tree.Resolve(out)
 	if err := t.checkApart(input, isDraft); err != nil {
@@ -70,7 +75,7 @@ func (t *target) checkApart(input string, isDraft bool) error {
 	case tree.Within(input, t.path) || tree.Within(evidence, t.path):
 		return problem.New("it holds the input, which a record would replace").At(t.name, 0).Hint(fixOtherTarget)
 	}
-	return placement.OutsideRecords(t.name)
+	return placement.Apart(t.name)
 }
 
 func (t *target) checkVacant() error {
@@ -92,12 +97,38 @@ func (t *target) checkVacant() error {
 	case !t.force:
 		return problem.New("a record is already there").At(t.name, 0).Hint("pass --force to replace it, or %s", fixOtherTarget)
 	}
-	for _, entry := range entries {
-		if !slices.Contains(recordEntries, entry.Name()) && !tree.IsLitter(entry.Name()) {
-			return problem.New("it holds %q, which is no part of a record and would be lost", entry.Name()).At(t.name, 0).Hint("move that away, or %s", fixOtherTarget)
+	if name, err := foreignFile(t.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return t.cannotWrite(err)
+	} else if name != "" {
+		return problem.New("it holds %q, which is no part of a record and would be lost", name).At(t.name, 0).Hint("move that away, or %s", fixOtherTarget)
+	}
+	return placement.OutsideEvidence(t.name)
+}
+
+// foreignFile returns a file in a record's folder that dossier did not write, or "". Where a manifest
+// is too damaged to say, it goes by the names at the top.
+func foreignFile(dir string) (string, error) {
+	listed, known := map[string]bool{bag.TagManifestName: true}, true
+	for _, name := range []string{bag.TagManifestName, bag.ManifestName} {
+		content, _ := fs.ReadFile(tree.FS(dir), name)
+		entries, err := bag.Parse(content)
+		known = known && err == nil && len(entries) > 0
+		for _, entry := range entries {
+			listed[entry.Path] = true
 		}
 	}
-	return nil
+	files, err := tree.List(dir)
+	if err != nil { // as when another build has just replaced it
+		return "", err
+	}
+	for _, file := range files {
+		top, _, _ := strings.Cut(file.Path, "/")
+		signature := strings.HasPrefix(file.Path, verify.SignatureDir) && strings.HasSuffix(file.Path, verify.BundleSuffix)
+		if !listed[file.Path] && !signature && !tree.IsLitter(path.Base(file.Path)) && (known || !slices.Contains(recordEntries, top)) {
+			return file.Path, nil
+		}
+	}
+	return "", nil
 }
 
 // recordEntries are the names at the top of a record.
@@ -110,7 +141,7 @@ var recordEntries = []string{
 func (t *target) commit() error {
 	var occupied error
 	err := t.Commit(func(string) bool {
-		occupied = t.checkVacant()
+		occupied = cmp.Or(t.checkVacant(), t.checkSignatures())
 		return occupied == nil && t.force
 	})
 	if err == nil {
@@ -119,6 +150,13 @@ func (t *target) commit() error {
 		return occupied
 	}
 	return err
+}
+
+func (t *target) checkSignatures() error {
+	if lost := placement.LostSignatures(t.path, t.Path()); t.keepSignatures && len(lost) > 0 {
+		return problem.New("the record there has a signature that the new one lacks, and it would be lost: %s", strings.Join(lost, ", ")).At(t.name, 0).Hint("%s", t.fixSignatures)
+	}
+	return nil
 }
 
 func (t *target) discard() {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/tree"
@@ -19,6 +20,9 @@ func (r *Record) Save(ctx context.Context, out string, force bool) error {
 		return err
 	}
 	defer target.discard()
+	// Another record is replaced whole, as asked. This one must not lose what was added to it there.
+	present, _ := os.ReadFile(filepath.Join(out, bag.TagManifestName))
+	target.keepSignatures, target.fixSignatures = bag.Digest(present) == r.Verification.RecordDigest, fixOtherTarget
 	if err = r.CopyTo(ctx, target.Path(), ExportOptions{}); err == nil {
 		err = target.commit()
 	}

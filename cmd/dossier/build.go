@@ -13,14 +13,15 @@ import (
 
 // buildFlags say where and how a record is written.
 type buildFlags struct {
-	out    onceFlag
-	force  bool
-	signer signerFlags
+	out                   onceFlag
+	force, dropSignatures bool
+	signer                signerFlags
 }
 
 func (f *buildFlags) register(cmd *cobra.Command) {
 	cmd.Flags().VarP(&f.out, "output", "o", "write the record to this new `FOLDER`")
 	cmd.Flags().BoolVar(&f.force, "force", false, "replace a record that is already there")
+	cmd.Flags().BoolVar(&f.dropSignatures, "drop-signatures", false, "with --force, replace it even though another key has signed it")
 	f.signer.register(cmd)
 }
 
@@ -56,7 +57,7 @@ draft that is not authentic, or another root than that of --root.`,
 			if options.Signer, err = flags.signer.load(cmd); err != nil {
 				return err
 			}
-			options.Force = flags.force
+			options.Force, options.DropSignatures = flags.force, flags.dropSignatures
 			built, err := runBuild(cmd, inputOf(args), string(flags.out), options)
 			if err != nil {
 				return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/internal/placement"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/site"
@@ -39,13 +40,13 @@ and serve read without unpacking. An .html is the report alone, for reading; it 
 				return err
 			}
 			defer record.Close()
-			write := record.ExportPage
+			file, write := outputFile(cmd, out, placement.Page, force), record.ExportPage
 			if kind == ".zip" {
-				write = func(w io.Writer) error { return record.Export(w, options) }
+				file.Kind, write = placement.Export, func(w io.Writer) error { return record.Export(w, options) }
 			}
 			ctx, stop := interruptible(cmd)
 			defer stop()
-			if err := record.WriteBeside(string(out), force, func(w io.Writer) error { return write(untilInterrupted{ctx, w}) }); err != nil {
+			if err := file.Write(func(w io.Writer) error { return write(untilInterrupted{ctx, w}) }); err != nil {
 				return err
 			}
 			printExported(cmd.OutOrStdout(), string(out), record, kind == ".zip", options.Public)
@@ -56,7 +57,7 @@ and serve read without unpacking. An .html is the report alone, for reading; it 
 	flags.SortFlags = false
 	flags.VarP(&out, "output", "o", "write `FILE`, a .zip or an .html")
 	flags.BoolVar(&options.Public, "public", false, "withhold the files that the campaign marks restricted")
-	flags.BoolVar(&force, "force", false, "replace FILE if it exists")
+	flags.BoolVar(&force, "force", false, "replace an earlier export at FILE")
 	anchors.register(cmd)
 	return cmd
 }

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,11 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/ci"
-	"github.com/dossier/dossier/internal/atomicfs"
-	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/placement"
 	"github.com/dossier/dossier/internal/plain"
-	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/internal/tree"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates"
 )
@@ -38,11 +33,14 @@ func (f *ciFlags) register(cmd *cobra.Command) {
 
 type ciOutput struct {
 	path  string
+	kind  placement.Kind
 	write func(io.Writer, *report.Record) error
 }
 
 func (f *ciFlags) outputs() (asked []ciOutput) {
-	for _, o := range []ciOutput{{string(f.summary), templates.Summary}, {string(f.junit), ci.JUnit}, {string(f.badge), templates.Badge}} {
+	for _, o := range []ciOutput{
+		{string(f.summary), placement.Summary, templates.Summary}, {string(f.junit), placement.JUnit, ci.JUnit}, {string(f.badge), placement.Badge, templates.Badge},
+	} {
 		if o.path != "" && (!f.github || o.path != os.Getenv("GITHUB_STEP_SUMMARY")) {
 			asked = append(asked, o)
 		}
@@ -52,37 +50,21 @@ func (f *ciFlags) outputs() (asked []ciOutput) {
 
 // validate refuses, before any work, a file that cannot be written or that would harm the input or the record.
 func (f *ciFlags) validate(dir, record string) error {
-	kept := []string{filepath.Join(dir, "evidence"), filepath.Join(dir, "campaign.yaml"), filepath.Join(dir, "release.yaml"), record}
-	if _, err := os.Stat(filepath.Join(dir, "campaign.yaml")); err != nil {
-		kept = append(kept, draftOrNothing(dir))
-	}
+	inputs := []string{filepath.Join(dir, "evidence"), filepath.Join(dir, "campaign.yaml"), filepath.Join(dir, "release.yaml"), record}
 	for _, o := range f.outputs() {
-		info, err := os.Stat(o.path)
-		switch {
-		case err == nil && info.IsDir():
-			return problem.New("%s is a folder", o.path).Hint("give the name of a file")
-		case o.isStream():
+		if o.isStream() {
 			continue
 		}
-		for _, other := range kept {
-			if other != "" && (tree.Within(o.path, other) || tree.Within(other, o.path)) {
-				return problem.New("writing %s would spoil %s", o.path, other).Hint("give it a name of its own, outside the input and the record")
-			}
+		if err := o.file(inputs).Check(); err != nil {
+			return err
 		}
-		if err := atomicfs.Probe(o.path); err != nil {
-			return problem.New("%w", err).Hint("name a file in a place that you can write to")
-		}
-		kept = append(kept, o.path)
+		inputs = append(inputs, o.path)
 	}
 	return nil
 }
 
-// draftOrNothing returns dir if it is a record or an export, in which no file may be added or changed.
-func draftOrNothing(dir string) string {
-	if _, err := os.Stat(filepath.Join(dir, bag.ManifestName)); errors.Is(err, fs.ErrNotExist) {
-		return ""
-	}
-	return dir
+func (o ciOutput) file(inputs []string) placement.File {
+	return placement.File{Path: o.path, Kind: o.kind, Replace: true, Inputs: inputs}
 }
 
 // write only warns of a failure. The paths were tried beforehand, and the exit code must now tell
@@ -119,18 +101,15 @@ func (o ciOutput) isStream() bool {
 		return true
 	}
 	info, err := os.Stat(o.path)
-	return err == nil && !info.Mode().IsRegular()
+	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
 }
 
 func (o ciOutput) save(record *report.Record) error {
+	write := func(w io.Writer) error { return o.write(w, record) }
 	if o.isStream() {
-		return appendTo(o.path, func(w io.Writer) error { return o.write(w, record) })
+		return appendTo(o.path, write)
 	}
-	var content bytes.Buffer
-	if err := errors.Join(o.write(&content, record), os.MkdirAll(filepath.Dir(o.path), 0o777)); err != nil {
-		return err
-	}
-	return atomicfs.WriteFile(o.path, content.Bytes(), 0o666)
+	return o.file(nil).Write(write)
 }
 
 func appendTo(path string, write func(io.Writer) error) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/scaffold"
+	"github.com/dossier/dossier/internal/placement"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/words"
 )
@@ -26,6 +27,9 @@ there is nothing yet, from what kind of repository this is. It never replaces a 
 		Args: atMostOneInput,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := inputOf(args)
+			if err := placement.Apart(filepath.Join(dir, "campaign.yaml")); err != nil {
+				return err
+			}
 			result, err := scaffold.Init(dir, preset)
 			if err == nil {
 				printScaffold(cmd.OutOrStdout(), dir, result)
@@ -59,7 +63,7 @@ func printScaffold(w io.Writer, dir string, result *scaffold.Result) {
 		fmt.Fprintf(&b, "  %s\n", command)
 	}
 	b.WriteString(`  dossier check                               # judge the evidence
-  dossier keygen -o release                   # once; keep release.key out of git
+  dossier keygen -o release                   # once
   dossier build -o record --key release.key   # write the signed record
 `)
 	fmt.Fprint(w, plain.Text(b.String()))

@@ -2,12 +2,14 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/placement"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/site/keys"
@@ -19,13 +21,17 @@ func newKeygenCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "keygen -o NAME",
 		Short: "Make a key pair for signing",
-		Long: `Write a new ECDSA P-256 key pair to NAME.key and NAME.pub, never over a file.
-Keys from openssl and cosign work too.`,
+		Long: `Write a new ECDSA P-256 key pair to NAME.key and NAME.pub, never over a file, and have git ignore
+NAME.key. Keys from openssl and cosign work too.`,
 		Example: `  dossier keygen -o release
   dossier keygen -o release --encrypt`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if out == "" || len(args) > 0 {
 				return problem.New("keygen takes the key's name after -o").Hint("run `dossier keygen -o release`")
+			}
+			name := strings.TrimSuffix(string(out), ".key")
+			if err := cmp.Or(placement.Apart(name+".key"), placement.OutsideEvidence(name+".key")); err != nil {
+				return err
 			}
 			var password []byte
 			if encrypt {
@@ -33,13 +39,17 @@ Keys from openssl and cosign work too.`,
 					return err
 				}
 			}
-			name := strings.TrimSuffix(string(out), ".key")
 			public, err := keys.Generate(name, password)
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%[1]s.key signs. Keep it secret, and out of git and evidence/.\n%[1]s.pub verifies. Give it to whoever checks your records.\nKey ID: %[2]s\n",
+			fmt.Fprintf(cmd.OutOrStdout(), "%[1]s.key signs. Keep it secret.\n%[1]s.pub verifies. Give it to whoever checks your records.\nKey ID: %[2]s\n",
 				plain.Line(name), dsse.KeyID(public))
+			if rules, err := keepOutOfGit(cmd.Context(), name+".key"); err != nil {
+				fmt.Fprintf(cmd.ErrOrStderr(), "dossier: warning: git may commit %s.key: %v\n", plain.Line(name), err)
+			} else if rules != "" {
+				fmt.Fprintf(cmd.OutOrStdout(), "%s now tells git to ignore the private key.\n", plain.Line(rules))
+			}
 			return nil
 		},
 	}

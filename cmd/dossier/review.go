@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/internal/placement"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/report"
@@ -61,7 +62,7 @@ is not changed: send FILE to whoever finishes it with "dossier build DRAFT --rev
 	flags.StringSliceVar(&f.confirm, "confirm", nil, "the `NUMBERS` of the checklist's items that you confirm, or all")
 	flags.StringVar(&f.notes, "notes", "", "`TEXT` to publish with the decision")
 	flags.VarP(&f.out, "output", "o", "write the signed review to `FILE`")
-	flags.BoolVar(&f.force, "force", false, "replace FILE if it exists")
+	flags.BoolVar(&f.force, "force", false, "replace an earlier review at FILE")
 	f.signer.registerKey(cmd)
 	f.vouch.register(cmd)
 	return cmd
@@ -84,7 +85,7 @@ func (f *reviewFlags) decide(cmd *cobra.Command, path string, record *site.Recor
 		return err
 	}
 	var reviewed *site.Reviewed
-	err = record.WriteBeside(string(f.out), f.force, func(w io.Writer) error {
+	err = outputFile(cmd, f.out, placement.Review, f.force).Write(func(w io.Writer) error {
 		if reviewed, err = record.Review(cmd.Context(), key, decision); err == nil {
 			_, err = w.Write(reviewed.Bundle)
 		}

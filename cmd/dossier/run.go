@@ -12,6 +12,7 @@ import (
 
 	"github.com/dossier/dossier/cmd/dossier/internal/capture"
 	"github.com/dossier/dossier/cmd/dossier/internal/project"
+	"github.com/dossier/dossier/internal/placement"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/receipt"
@@ -61,6 +62,9 @@ and 2 if it refuses to run.`,
 				if o.Dir = project.Dir(); o.Dir != "." {
 					o.Notify("this attempt joins the project in " + o.Dir + "; `--dir .` would begin another here")
 				}
+			}
+			if err := placement.Apart(filepath.Join(o.Dir, "evidence")); err != nil {
+				return err
 			}
 			outcome, err := capture.Run(cmd.Context(), o)
 			if outcome != nil {

@@ -32,7 +32,7 @@ func (d *Dir) Path() string { return d.stage.path() }
 
 // Commit syncs the folder and puts it in place. If anything but an empty folder is at the target,
 // Commit replaces it when replaceable, asked at that moment, says so; otherwise, or when
-// replaceable is nil, it fails with [fs.ErrExist].
+// replaceable is nil, it fails with [fs.ErrExist]. It takes the mode of the folder that it replaces.
 //
 // Where the system cannot swap two folders, the target is absent for a moment; after a crash in
 // that moment the next [Sweep] puts the old one back.
@@ -42,6 +42,7 @@ func (d *Dir) Commit(replaceable func(path string) bool) error {
 	if err = cmp.Or(d.stage.checkIntact(), err); err != nil {
 		return blame(d.target, err)
 	}
+	keepMode(d.target, d.Path())
 	// Without a swap, another writer can take the name between two steps, and then it is asked about again.
 	for range 10 {
 		var raced bool

@@ -38,8 +38,22 @@ func (f *File) Write(p []byte) (int, error) {
 	return n, blame(f.target, err)
 }
 
-// Commit puts the file in place, over any that is there.
-func (f *File) Commit() error { return f.commit(rename) }
+// Path is where the file is until it is committed.
+func (f *File) Path() string { return f.stage.path() }
+
+// Commit puts the file in place, over any that is there, whose mode it takes.
+func (f *File) Commit() error {
+	keepMode(f.target, f.Path())
+	return f.commit(rename)
+}
+
+// keepMode lets what was private stay so. A disk that has no modes has none to keep.
+func keepMode(old, replacement string) {
+	before, err := os.Lstat(old)
+	if after, afterErr := os.Lstat(replacement); err == nil && afterErr == nil && before.Mode().Type() == after.Mode().Type() {
+		_ = os.Chmod(replacement, before.Mode())
+	}
+}
 
 // CommitNew puts the file in place, or fails with [fs.ErrExist] if the name is taken.
 func (f *File) CommitNew() error { return f.commit(renameNew) }

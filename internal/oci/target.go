@@ -18,7 +18,10 @@ func isExport(target string) bool { return strings.EqualFold(filepath.Ext(target
 
 // checkVacant spares a download that could not be written. The write itself looks again, and closer.
 func checkVacant(target string, force bool) error {
-	if err := placement.OutsideRecords(target); err != nil {
+	if isExport(target) {
+		return exportAt(target, force).Check()
+	}
+	if err := placement.Apart(target); err != nil {
 		return err
 	}
 	if _, err := os.Lstat(target); err != nil || force {
@@ -46,8 +49,9 @@ func write(ctx context.Context, record *site.Record, target string, force bool) 
 	if !isExport(target) {
 		return record.Save(ctx, target, force)
 	}
-	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
-		return problem.New("%w", err).Hint("give -o a place that you can write to")
-	}
-	return record.WriteBeside(target, force, func(w io.Writer) error { return record.Export(w, site.ExportOptions{}) })
+	return exportAt(target, force).Write(func(w io.Writer) error { return record.Export(w, site.ExportOptions{}) })
+}
+
+func exportAt(target string, force bool) placement.File {
+	return placement.File{Path: target, Kind: placement.Export, Replace: force}
 }

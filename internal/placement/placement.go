@@ -1,4 +1,7 @@
-// Package placement keeps one record from being written into another.
+// Package placement decides where a verb may write, so that no output costs the user a file.
+//
+// An output never lies in a record, which it would spoil, and never is, holds or lies in one of the
+// verb's inputs. It replaces only an earlier output of its own [Kind], and never evidence.
 package placement
 
 import (
@@ -12,15 +15,58 @@ import (
 	"github.com/dossier/dossier/internal/tree"
 )
 
-// OutsideRecords refuses a target that lies inside a record.
-func OutsideRecords(target string) error {
-	resolved, _ := tree.Resolve(target)
-	for above := filepath.Dir(resolved); above != filepath.Dir(above); above = filepath.Dir(above) {
-		if _, err := os.Lstat(filepath.Join(above, bag.TagManifestName)); err == nil && HasRecordJSON(above) {
-			return problem.New("it lies inside a record, which an added file would spoil").At(target, 0).Hint("name a folder outside %s with -o", above)
+// Apart refuses a target that lies inside a record, or that overlaps one of the inputs.
+func Apart(target string, inputs ...string) error {
+	for _, input := range inputs {
+		if input != "" && (tree.Within(target, input) || tree.Within(input, target)) {
+			return problem.New("writing %s would spoil %s", target, input).Hint("give it a name of its own, outside the input and the record")
 		}
 	}
+	if record := above(target, isRecord); record != "" {
+		return problem.New("it lies inside a record, which an added file would spoil").At(target, 0).Hint("name a place outside %s", record)
+	}
 	return nil
+}
+
+// OutsideEvidence refuses a target that lies in an evidence folder.
+func OutsideEvidence(target string) error {
+	if evidence := above(target, isEvidence); evidence != "" {
+		return problem.New("it lies among the evidence, which goes into a record as it is").At(target, 0).Hint("name a place outside %s", evidence)
+	}
+	return nil
+}
+
+// above returns the nearest folder around path that is wanted, or "". It looks both where links lead
+// and where they stand, since evidence/ may itself be one.
+func above(path string, wanted func(dir string) bool) string {
+	resolved, _ := tree.Resolve(path)
+	absolute, _ := filepath.Abs(path)
+	for _, start := range []string{resolved, absolute} {
+		for dir := filepath.Dir(start); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			if wanted(dir) {
+				return dir
+			}
+		}
+	}
+	return ""
+}
+
+func isRecord(dir string) bool {
+	return exists(filepath.Join(dir, bag.TagManifestName)) && HasRecordJSON(dir)
+}
+
+// isEvidence also takes the working folder's evidence/, which exists before its campaign does.
+func isEvidence(dir string) bool {
+	if tree.Within(dir, "evidence") && tree.Within("evidence", dir) {
+		return true
+	}
+	project := filepath.Dir(dir)
+	return exists(filepath.Join(project, "campaign.yaml")) && tree.Within(dir, filepath.Join(project, "evidence"))
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // HasRecordJSON reports whether a folder has a record.json that dossier wrote.

@@ -7,7 +7,7 @@ import (
 	"testing/fstest"
 )
 
-func TestOutsideRecords(t *testing.T) {
+func TestApart(t *testing.T) {
 	dir := t.TempDir()
 	err := os.CopyFS(dir, fstest.MapFS{
 		"record/tagmanifest-sha256.txt": {}, "record/record.json": {Data: []byte(`{"format": "dossier.record/1"}`)},
@@ -17,7 +17,7 @@ func TestOutsideRecords(t *testing.T) {
 		t.Fatal(err)
 	}
 	for target, refused := range map[string]bool{"record/new/out": true, "record": false, "other-bag/out": false} {
-		if err := OutsideRecords(filepath.Join(dir, target)); (err != nil) != refused {
+		if err := Apart(filepath.Join(dir, target)); (err != nil) != refused {
 			t.Errorf("%s: %v", target, err)
 		}
 	}

@@ -71,6 +71,7 @@ func openFolder(dir string) (*Source, error) {
 			source.problems = append(source.problems, Problem{classNotRegular, entry.Path, "it is a " + entry.Kind() + ", and a record holds only regular files", fixGetAgain})
 		}
 	}
+	source.FS = readSignaturesOnce(source.FS, source.Paths)
 	return source, nil
 }
 

@@ -84,7 +84,7 @@ func build(ctx context.Context, out string, key crypto.PrivateKey, force bool) (
 	if err := os.CopyFS(input, dossier.Sample()); err != nil {
 		return nil, err
 	}
-	return site.Build(ctx, input, out, site.BuildOptions{Signer: signer, Force: force})
+	return site.Build(ctx, input, out, site.BuildOptions{Signer: signer, Force: force, DropSignatures: true})
 }
 
 func writeKey(path string, key crypto.PublicKey) error {
