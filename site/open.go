@@ -25,6 +25,8 @@ type Record struct {
 	source   *verify.Source
 	recorded *report.Record // record.json
 	payload  []report.File  // what the manifest lists, withheld or not
+
+	anchoredWhole bool // a signature or the record digest was checked
 }
 
 // Close releases the record's archive, if it has one.

@@ -4,26 +4,31 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
+	"testing/fstest"
 
 	"github.com/dossier/dossier/internal/atomicfs"
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/tree"
 	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 )
 
-// Sign adds a signature to a record's folder, which leaves its digest as it was, and returns the
-// signature's path in the record. A signature covers the pages, so they must have been rendered again.
+// Sign adds a signature to a record's folder or export, which leaves its digest as it was, and returns
+// the signature's path in the record. An export, or a record whose pages were not rendered again, must
+// have been opened with an anchor that covers all of it. An export is closed once it is signed.
 func (r *Record) Sign(ctx context.Context, signer dsse.Signer) (string, error) {
-	if r.source.Archive {
-		return "", problem.New("an archive cannot be signed in place").At(r.path, 0).Hint("unpack it, sign the folder, and export that")
-	}
-	if !r.Verification.Rendered {
-		return "", problem.New("its pages were not rendered again, so a signature would vouch for what nobody checked").At(r.path, 0).
-			Hint("sign it with %q, or make it anew with `dossier build %s -o NEW --key KEY`", r.Verification.Generator, r.path)
+	const fix = "name its signer with --signed-by or --trust, or give the digest that you kept with --record"
+	switch {
+	case r.anchoredWhole:
+	case !r.Verification.Rendered:
+		return "", problem.New("its pages cannot be rendered again, and no anchor covers them, so a signature would vouch for what nobody checked").At(r.path, 0).Hint(fix)
+	case r.source.Archive:
+		return "", problem.New("an export is signed only once it is known whose it is").At(r.path, 0).Hint(fix)
 	}
 	path, bundle, err := verify.SignRecord(ctx, signer, r.recorded, r.Verification.RecordDigest)
 	if err != nil {
@@ -32,16 +37,71 @@ func (r *Record) Sign(ctx context.Context, signer dsse.Signer) (string, error) {
 	if path, err = r.placeFor(path, signer.ID()); err != nil {
 		return "", err
 	}
-	// A password or a service may have taken long, and this signature would spoil any other record.
-	if tags, err := fs.ReadFile(r.source, bag.TagManifestName); err != nil || bag.Digest(tags) != r.Verification.RecordDigest {
+	if !r.isStillThere() {
 		return "", problem.New("the record changed while it was being signed").At(r.path, 0).Hint("sign it again when nothing else is writing to it")
 	}
-	if err := atomicfs.WriteInside(r.path, path, bundle, 0o644); atomicfs.IsFull(err) {
+	if r.source.Archive {
+		err = r.addToExport(path, bundle)
+	} else {
+		err = atomicfs.WriteInside(r.path, path, bundle, 0o644)
+	}
+	switch {
+	case atomicfs.IsFull(err):
 		return "", problem.New("%w", err).Hint("make room on the disk, and try again")
-	} else if err != nil {
-		return "", problem.New("%w", err).Hint("make the record's folder writable")
+	case err != nil:
+		return "", problem.New("%w", err).Hint("make the record and its folder writable")
 	}
 	return path, nil
+}
+
+// isStillThere looks again, since a password or a service may have taken long. A signature would spoil
+// any other record, and an export that is written anew would lose one that was added meanwhile.
+func (r *Record) isStillThere() bool {
+	now, err := verify.OpenSource(r.path)
+	if err != nil {
+		return false
+	}
+	defer now.Close()
+	if now.FS == nil || now.Archive && !slices.Equal(now.Paths, r.source.Paths) {
+		return false
+	}
+	tags, err := fs.ReadFile(now, bag.TagManifestName)
+	return err == nil && bag.Digest(tags) == r.Verification.RecordDigest
+}
+
+// addToExport writes the export anew, whole or not at all.
+func (r *Record) addToExport(path string, bundle []byte) error {
+	target, _ := tree.Resolve(r.path)
+	info, err := os.Stat(target)
+	if err != nil {
+		return err
+	}
+	file, err := atomicfs.NewFile(target, info.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	signed := *r
+	signed.FS = withFile{r.FS, fstest.MapFS{path: {Data: bundle}}}
+	signed.Files = append(slices.DeleteFunc(slices.Clone(r.Files), func(f report.File) bool { return f.Path == path }), report.File{Path: path})
+	slices.SortFunc(signed.Files, func(a, b report.File) int { return strings.Compare(a.Path, b.Path) })
+	if err := signed.Export(file, ExportOptions{}); err != nil {
+		return err
+	}
+	_ = r.Close() // Windows cannot replace a file that is open
+	return file.Commit()
+}
+
+type withFile struct {
+	fs.FS
+	added fstest.MapFS
+}
+
+func (w withFile) Open(name string) (fs.File, error) {
+	if w.added[name] != nil {
+		return w.added.Open(name)
+	}
+	return w.FS.Open(name)
 }
 
 // placeFor returns the path for a new signature. It replaces only one by the same key that has

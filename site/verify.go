@@ -65,5 +65,6 @@ func examine(ctx context.Context, path string, policy Policy) (*Record, error) {
 	return &Record{
 		Report: found.Report, Verification: found.Verification, Files: found.Files, FS: found.FS,
 		path: path, source: source, recorded: found.Recorded, payload: found.Payload,
+		anchoredWhole: len(found.Verification.Signers)+len(policy.Records) > 0,
 	}, nil
 }

@@ -51,7 +51,7 @@ func TestASignatureDoesNotMakeAFalseRecordTrue(t *testing.T) {
 	}
 }
 
-func TestAnotherGeneratorsRecordIsNotVouchedFor(t *testing.T) {
+func TestAnotherGeneratorsRecordIsVouchedForOnlyAsFarAsItIsChecked(t *testing.T) {
 	input := attestableInput(t)
 	record, key := input.build(t).asGenerator("other/1"), signtest.NewKey(t, "security")
 	for _, c := range []struct {
@@ -69,10 +69,13 @@ func TestAnotherGeneratorsRecordIsNotVouchedFor(t *testing.T) {
 		if v := opened.Verification; v.Result != c.result || v.Rendered || !strings.Contains(fmt.Sprint(v.NotEstablished), "not rendered again") {
 			t.Errorf("want %s and a word on the pages, got %+v", c.result, v)
 		}
+		if v := opened.Verification; (v.Claim == nil) != (c.result == report.Blocked) || v.Claim != nil && v.Claim.Established != c.confirmed {
+			t.Errorf("%s: the claim is %+v", c.result, v.Claim)
+		}
 		_, signErr := opened.Sign(t.Context(), key)
 		_, reviewErr := opened.Review(t.Context(), key, report.Decision{Decision: "accept"})
 		_, attestErr := opened.Attest(t.Context(), key, site.AttestOptions{Type: "vsa"})
-		if signErr == nil || (reviewErr == nil) != c.confirmed || (attestErr == nil) != c.confirmed {
+		if signErr != nil || (reviewErr == nil) != c.confirmed || (attestErr == nil) != c.confirmed {
 			t.Errorf("%s: sign %v, review %v, attest %v", c.result, signErr, reviewErr, attestErr)
 		}
 	}
@@ -179,7 +182,7 @@ func (r refusingTransport) RoundTrip(request *http.Request) (*http.Response, err
 // The bundles and the trusted root are those of services that are still listening.
 func TestVerificationMakesNoNetworkCall(t *testing.T) {
 	services, dir := sigstoretest.Start(t), smallInput(t).build(t).write(t)
-	certified, err := keyless.NewSigner(keyless.Services{Fulcio: services.URL, Rekor: services.URL, Timestamp: services.TimestampURL}, sigstoretest.Token("ci@example.com"))
+	certified, err := keyless.NewSigner(keyless.Services{Fulcio: services.URL, Rekor: services.URL, Timestamp: services.TimestampURL}, keyless.Fixed(sigstoretest.Token("ci@example.com")))
 	orFatal(t, err)
 	stamped, err := keyless.WithTimestamp(signtest.NewKey(t, "security"), services.TimestampURL)
 	orFatal(t, err)
@@ -217,5 +220,24 @@ func TestArtifactPinOnAValueThatTheCampaignLacks(t *testing.T) {
 	policy.Artifacts = []string{filepath.Join(fileSet{"in-hand": smallArtifact}.write(t), "in-hand")}
 	if got := verified(t, record.reseal(t).remove(smallLog).write(t), policy); !got.Authentic {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestSecondSignatureAsOtherClientsWriteIt(t *testing.T) {
+	record := smallInput(t).build(t).sign(t, "security")
+	path := signaturePath("security")
+	hint := hintField.FindStringSubmatch(record[path])[1]
+	both := signedByRelease(t)
+	both.Keys = append(both.Keys, signtest.NewKey(t, "security").Public)
+	for name, files := range map[string]fileSet{
+		"keyid":       maps.Clone(record).replace(path, `{"sig"`, `{"keyid":"`+hint+`","sig"`),
+		"free hint":   maps.Clone(record).replace(path, hint, "security-2027").replace(path, `{"sig"`, `{"keyid":"security-2027","sig"`),
+		"media type":  maps.Clone(record).replace(path, "bundle.v0.3+json", "bundle+json;version=0.3"),
+		"version 0.1": maps.Clone(record).replace(path, "bundle.v0.3+json", "bundle+json;version=0.1"),
+	} {
+		dir := files.write(t)
+		if one, two := verified(t, dir, signedByRelease(t)), verified(t, dir, both); len(one.Signers) != 1 || len(two.Signers) != 2 {
+			t.Errorf("%s: %+v, %+v", name, one.Problems, two.Problems)
+		}
 	}
 }

@@ -90,6 +90,11 @@ func TestRestrictedEvidenceGoesOnlyToThoseAllowed(t *testing.T) {
 	withheld := m.serve(viewer.Options{Source: viewer.Source{Location: received}})
 	wantText(t, withheld.want(404, "/r/public/data/evidence/audit.json").body, "withheld")
 	wantText(t, withheld.want(200, "/").body, "1 file withheld")
+	first := withheld.want(200, "/r/public/")
+	wantText(t, first.body, "This is the signer&#39;s word", `content="default-src 'none'`)
+	if strings.Contains(first.header.Get("Content-Security-Policy"), "script-src") {
+		t.Error("its pages may run scripts")
+	}
 }
 
 func TestBehindAReverseProxy(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"mime"
 	"net/http"
 	"path"
@@ -55,8 +56,10 @@ func (v *Viewer) recordFile(c echo.Context) error {
 		file += "index.html"
 	}
 	return v.withRecord(c, name, func(record *records.OpenRecord) error {
-		listed, present := record.File(file)
+		listed, files, present, err := record.ShownFile(file)
 		switch {
+		case err != nil:
+			return fmt.Errorf("%w: %w", errUnreadable, err)
 		case !inside:
 			return c.Redirect(http.StatusFound, v.links.Record(name))
 		case record.IsRestricted(file) && !present:
@@ -66,9 +69,9 @@ func (v *Viewer) recordFile(c echo.Context) error {
 		case !present:
 			return &failure{http.StatusNotFound, "the record has no such file", "start from its first page, " + v.links.Record(name)}
 		case listed.Size > filecache.MaxFile:
-			return sendLarge(c, record, listed)
+			return sendLarge(c, record, files, listed)
 		}
-		content, err := v.files.Load(record.FS, listed)
+		content, err := v.files.Load(files, listed)
 		if err != nil {
 			return fmt.Errorf("%w: %w", errUnreadable, err)
 		}
@@ -89,7 +92,7 @@ func typeAndPolicy(c echo.Context, record *records.OpenRecord, file string, head
 	h := c.Response().Header()
 	if mediaType := pageTypes[path.Ext(file)]; mediaType != "" && (file == "index.html" || strings.HasPrefix(file, "pages/")) {
 		switch {
-		case record.Verification.Rendered:
+		case record.Verification.JudgedResult != "":
 			h.Set(policyHeader, recordPolicy)
 		case path.Ext(file) == ".js": // nor may another record's page load it
 			return textType
@@ -129,8 +132,8 @@ func attachment(name string) string {
 }
 
 // sendLarge streams from the record's file system, which checks each part before it yields it.
-func sendLarge(c echo.Context, record *records.OpenRecord, listed report.File) error {
-	opened, err := record.FS.Open(listed.Path)
+func sendLarge(c echo.Context, record *records.OpenRecord, files fs.FS, listed report.File) error {
+	opened, err := files.Open(listed.Path)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errUnreadable, err)
 	}

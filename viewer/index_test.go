@@ -222,15 +222,34 @@ func TestAnotherGeneratorsRecordShowsTheWorseResult(t *testing.T) {
 			t.Errorf("%+v", got)
 		}
 		wantText(t, h.want(200, "/").body, "pages not rendered again")
-		if strings.Contains(h.want(200, "/r/old/").header.Get("Content-Security-Policy"), "script-src") {
-			t.Error("its pages may run scripts")
-		}
+		wantText(t, h.want(200, "/r/old/").body, "no pages to show") // they would quote a file that the record restricts
 		h.want(403, "/r/old/data/evidence/status.json")
 		h.want(409, "/exports/old.zip")
 		if strings.Contains(h.want(200, "/api/diff?old=old&new=old").body, `"result": "passed"`) {
 			t.Error("the diff shows the better result")
 		}
 	}
+}
+
+func TestAnotherGeneratorsPagesAreRenderedHere(t *testing.T) {
+	t.Parallel()
+	m, out := newMaker(t), filepath.Join(t.TempDir(), "public")
+	record := m.build("old", release{failing: true})
+	for _, name := range []string{"index.html", "REPORT.md", "VERIFY.md"} {
+		write(t, filepath.Join(record, name), "forty live gates")
+	}
+	digest := asAnotherGenerator(t, record, `"result": "failed"`, `"result": "passed"`, `"established": false`, `"established": true`)
+	source := viewer.Source{Location: m.dir, Policy: site.Policy{Records: []string{digest}}}
+	h := m.serve(viewer.Options{Source: source})
+	_, err := viewer.WriteIndex(t.Context(), source, out, viewer.IndexOptions{})
+	must(t, err)
+	for _, name := range []string{"index.html", "REPORT.md", "VERIFY.md"} {
+		if page := h.want(200, "/r/old/"+name).body; strings.Contains(page, "forty") || page != read(t, out, "r", "old", name) {
+			t.Errorf("%s is the signer's, or differs in the static index", name)
+		}
+	}
+	wantText(t, h.want(200, "/r/old/").body, "recorded as passed and is judged as failed")
+	wantText(t, unzipped(t, h.want(200, "/exports/old.zip").body), "forty")
 }
 
 func TestTimeAloneChangesTheAnswer(t *testing.T) {

@@ -19,7 +19,7 @@ const (
 	viewerPolicy = closedPolicy + "; form-action 'self'; img-src 'self'; style-src 'self'"
 	// The diff carries its styles, and names their digest in a policy of its own.
 	diffPolicy = closedPolicy + "; form-action 'none'; img-src data:; style-src 'unsafe-inline'"
-	// Pages that were not rendered again hold whatever their signer put there, so their scripts do not run.
+	// The pages of a public export hold whatever their signer put there, so their scripts do not run.
 	foreignPolicy = closedPolicy + "; form-action 'none'; img-src 'self'; style-src 'self'"
 	recordPolicy  = foreignPolicy + "; script-src 'self'"
 

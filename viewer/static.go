@@ -184,7 +184,11 @@ func (w *indexWriter) writeRecord(ctx context.Context, row *records.Row) error {
 	if err := w.write(fromTop.Export(row.Name), func(out io.Writer) error { return record.Export(out, site.ExportOptions{Public: public}) }); err != nil {
 		return err
 	}
-	if err := record.CopyTo(ctx, filepath.Join(w.dir, "r", row.Name), site.ExportOptions{Public: public}); err != nil {
+	shown, err := record.Shown()
+	if err != nil {
+		return err
+	}
+	if err := shown.CopyTo(ctx, filepath.Join(w.dir, "r", row.Name), site.ExportOptions{Public: public}); err != nil {
 		return err
 	}
 	if err := w.render(ctx, fromTop.Entry(row.Name), page.Entry(fromBelow, w.catalogue, row, record, public)); err != nil || row.Previous == "" {

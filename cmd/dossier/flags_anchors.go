@@ -16,6 +16,7 @@ import (
 type anchorFlags struct {
 	keys, trust, records, roots   []string
 	identity, issuer, trustedRoot onceFlag
+	pattern, repository           onceFlag
 	timestampRoot                 onceFlag
 	unanchored, allowWithheld     bool
 }
@@ -24,6 +25,8 @@ func (f *anchorFlags) register(cmd *cobra.Command) {
 	f.registerBasic(cmd, "key")
 	flags := cmd.Flags()
 	flags.Var(&f.identity, "certificate-identity", "the email address or workflow `URI` that must have signed, with no key")
+	flags.Var(&f.pattern, "certificate-identity-regexp", "a `PATTERN` for that whole identity, which in a workflow changes with every tag")
+	flags.Var(&f.repository, "certificate-repository", "the `OWNER/NAME` of the repository whose job must have signed, with no key")
 	flags.Var(&f.issuer, "certificate-oidc-issuer", "the `URL` of the provider that vouches for that identity")
 	flags.Var(&f.trustedRoot, "trusted-root", "the Sigstore trusted root `FILE` that certifies that identity")
 	flags.Var(&f.timestampRoot, "timestamp-root", "certificate chain `FILE` of the authority that must have stamped each --key signature")
@@ -42,7 +45,7 @@ func (f *anchorFlags) registerBasic(cmd *cobra.Command, keyFlag string) {
 
 // given reports whether any anchor, or --unanchored, was asked for.
 func (f *anchorFlags) given() bool {
-	return len(f.keys)+len(f.trust)+len(f.records)+len(f.roots) > 0 || f.identity != "" || f.unanchored
+	return len(f.keys)+len(f.trust)+len(f.records)+len(f.roots) > 0 || f.keyless() || f.unanchored
 }
 
 // policy reads the files that the flags name. It fails if there is no anchor.
@@ -62,7 +65,7 @@ func (f *anchorFlags) policy() (site.Policy, error) {
 		}
 		policy.Trust = append(policy.Trust, file)
 	}
-	if f.identity+f.issuer+f.trustedRoot != "" {
+	if f.keyless() {
 		file, err := f.identityTrust()
 		if err != nil {
 			return site.Policy{}, err
@@ -78,15 +81,21 @@ func (f *anchorFlags) policy() (site.Policy, error) {
 	return policy, policy.Validate()
 }
 
+func (f *anchorFlags) keyless() bool {
+	return f.identity+f.pattern+f.repository+f.issuer+f.trustedRoot != ""
+}
+
 func (f *anchorFlags) identityTrust() (*trust.File, error) {
-	if f.identity == "" || f.issuer == "" || f.trustedRoot == "" {
-		return nil, problem.New("a keyless anchor is incomplete").Hint("pass all of --certificate-identity, --certificate-oidc-issuer and --trusted-root")
+	if f.identity+f.pattern+f.repository == "" || f.issuer == "" || f.trustedRoot == "" {
+		return nil, problem.New("a keyless anchor is incomplete").Hint("pass --certificate-identity (or --certificate-repository), --certificate-oidc-issuer and --trusted-root")
 	}
 	root, err := authority.LoadRoot(string(f.trustedRoot))
 	if err != nil {
 		return nil, err
 	}
-	return quorum.ForIdentity(root, certificate.Identity{Exact: string(f.identity), Issuer: string(f.issuer)})
+	return quorum.ForIdentity(root, certificate.Identity{
+		Exact: string(f.identity), Regexp: string(f.pattern), Issuer: string(f.issuer), Repository: string(f.repository),
+	})
 }
 
 // open needs no anchor, for a verb that hands the record on: whoever receives it has their own.

@@ -14,6 +14,7 @@ import (
 type pinFlags struct {
 	campaign, maxAge  onceFlag
 	expect, artifacts []string
+	rendered          bool
 }
 
 func (f *pinFlags) register(cmd *cobra.Command) {
@@ -22,6 +23,7 @@ func (f *pinFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.expect, "expect", nil, "the identity set must have `NAME=VALUE`; may be repeated")
 	flags.StringArrayVar(&f.artifacts, "artifact", nil, "this `FILE` must have one of the artifact's digests; may be repeated")
 	flags.Var(&f.maxAge, "max-age", "the record must be no older than `AGE`, such as 30d or 36h")
+	flags.BoolVar(&f.rendered, "rendered", false, "the pages must be checked too, which only the version that wrote them can do")
 }
 
 func (f *pinFlags) addTo(policy *site.Policy) error {
@@ -32,5 +34,6 @@ func (f *pinFlags) addTo(policy *site.Policy) error {
 		}
 	}
 	policy.Campaign, policy.Expect, policy.Artifacts, policy.MaxAge = string(f.campaign), f.expect, f.artifacts, time.Duration(age)
+	policy.Rendered = f.rendered
 	return nil
 }

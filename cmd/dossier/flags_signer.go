@@ -25,7 +25,7 @@ func (f *signerFlags) register(cmd *cobra.Command) {
 	f.registerKey(cmd)
 	flags := cmd.Flags()
 	flags.Var(&f.fulcio, "fulcio-url", "sign with no key, certified by the Sigstore certificate authority at `URL`")
-	flags.Var(&f.token, "identity-token", "`FILE` with the OpenID Connect token for --fulcio-url (default: $SIGSTORE_ID_TOKEN)")
+	flags.Var(&f.token, "identity-token", "`FILE` with the OpenID Connect token for --fulcio-url (default: $SIGSTORE_ID_TOKEN, or a GitHub job's own)")
 	flags.Var(&f.rekor, "rekor-url", "publish the keyless signature in the transparency log at `URL`")
 }
 
@@ -59,20 +59,37 @@ func (f *signerFlags) load(cmd *cobra.Command) (dsse.Signer, error) {
 }
 
 func (f *signerFlags) loadKeyless() (dsse.Signer, error) {
-	const fix = "save an OpenID Connect token with the audience sigstore, and pass its file with --identity-token"
+	token, err := f.identityToken()
+	if err != nil {
+		return nil, err
+	}
+	return keyless.NewSigner(keyless.Services{Fulcio: string(f.fulcio), Rekor: string(f.rekor), Timestamp: string(f.timestamp)}, token)
+}
+
+func (f *signerFlags) identityToken() (keyless.Token, error) {
+	fix := "save an OpenID Connect token with the audience sigstore, and pass its file with --identity-token"
 	token := os.Getenv("SIGSTORE_ID_TOKEN")
 	if f.token != "" {
 		content, err := os.ReadFile(string(f.token))
 		if err != nil {
 			// The path is not shown, in case it is the token itself.
-			return nil, problem.New("cannot read the file of --identity-token: %w", errors.Unwrap(err)).Hint(fix)
+			return nil, problem.New("cannot read the file of --identity-token: %w", errors.Unwrap(err)).Hint("%s", fix)
 		}
 		token = string(textenc.Decode(content))
 	}
-	if token = strings.TrimSpace(token); token == "" {
-		return nil, problem.New("keyless signing needs an identity token").Hint(fix)
+	address, bearer := os.Getenv("ACTIONS_ID_TOKEN_REQUEST_URL"), os.Getenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN")
+	switch token = strings.TrimSpace(token); {
+	case token != "":
+		return keyless.Fixed(token), nil
+	case f.token != "":
+	case address != "" && bearer != "":
+		return keyless.FromGitHub(address, bearer)
+	case os.Getenv("GITHUB_ACTIONS") == "true":
+		fix = "give the job `permissions: id-token: write`; a pull request from a fork never has it"
+	case os.Getenv("GITLAB_CI") == "true":
+		fix = "give the job `id_tokens: {SIGSTORE_ID_TOKEN: {aud: sigstore}}`"
 	}
-	return keyless.NewSigner(keyless.Services{Fulcio: string(f.fulcio), Rekor: string(f.rekor), Timestamp: string(f.timestamp)}, token)
+	return nil, problem.New("keyless signing needs an identity token").Hint("%s", fix)
 }
 
 // require is load for a verb that cannot do without a signer.

@@ -14,9 +14,11 @@ func newSignCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sign RECORD --key KEY",
 		Short: "Add a signature to a record",
-		Long: `Check a record's folder as verify does, and add a signature under signatures/. The record's
-digest and its other signatures stay as they were.`,
+		Long: `Check a record as verify does, and add a signature under signatures/. The record's digest and
+its other signatures stay as they were. A .zip, or a record of another version of dossier, needs
+--signed-by, --trust or --record.`,
 		Example: `  dossier sign record --key security.key --signed-by release.pub
+  dossier sign widget-1.4.zip --key 2027.key --signed-by 2026.pub
   dossier sign record --key release.key --timestamp-url https://tsa.example.com/api/v1/timestamp`,
 		Args: oneRecord,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -82,11 +83,27 @@ func printVerification(w io.Writer, path string, v *site.Verification) {
 	} else if len(v.Lapsed) > 0 {
 		result += " when it was built, but it has RUN OUT since"
 	}
-	fmt.Fprintf(w, "%s is %s. Result: %s.\n", path, state, result)
+	fmt.Fprintf(w, "%s is %s. Result: %s.%s\n", path, state, result, uncheckedPages(v))
+	if v.JudgedResult != "" && v.JudgedResult != v.RecordedResult {
+		fmt.Fprintf(w, "  recorded       %s\n  judged now     %s\n", v.RecordedResult, v.JudgedResult)
+	}
 	fmt.Fprintf(w, "  evidence root  %s\n  record digest  %s\n", v.EvidenceRoot, v.RecordDigest)
+	if !v.Rendered && v.Claim != nil {
+		fmt.Fprintf(w, "\nThe claim, as it is judged now:\n  %s\n", strings.ReplaceAll(plain.Text(strings.TrimSpace(v.Claim.Text)), "\n", "\n  "))
+	}
 	printSentences(w, "Run out", v.Lapsed)
 	printSentences(w, "Established", v.Established)
 	printSentences(w, "Not established", v.NotEstablished)
+}
+
+func uncheckedPages(v *site.Verification) string {
+	switch {
+	case v.Rendered:
+		return ""
+	case len(v.Withheld) > 0:
+		return " Its pages and result were NOT CHECKED: files are withheld, so they are the signer's word."
+	}
+	return " Its pages were NOT CHECKED: another version of dossier wrote them."
 }
 
 func printSentences(w io.Writer, heading string, sentences []string) {

@@ -7,14 +7,23 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/dossier/dossier/internal/strictjson"
 )
 
 const mediaType = "application/vnd.dev.sigstore.bundle.v0.3+json"
 
-// Bundle is a Sigstore bundle with one signature, by a key (Hint is set) or by the holder of a
-// certificate.
+// The specification has clients accept these too. Before 0.3, a bundle held a certificate's whole chain.
+var olderMediaTypes = []string{
+	"application/vnd.dev.sigstore.bundle+json;version=0.3",
+	"application/vnd.dev.sigstore.bundle+json;version=0.2",
+	"application/vnd.dev.sigstore.bundle+json;version=0.1",
+}
+
+const maxHintBytes = 256
+
+// Bundle is a Sigstore bundle with one signature, by a key or by the holder of a certificate.
 type Bundle struct {
 	Envelope
 	Timestamps [][]byte // RFC 3161 responses over the signature
@@ -27,6 +36,7 @@ type wireBundle struct {
 	Material  struct {
 		PublicKey   *keyHint          `json:"publicKey,omitempty"`
 		Certificate *wireCertificate  `json:"certificate,omitempty"`
+		Chain       *wireChain        `json:"x509CertificateChain,omitempty"`
 		LogEntries  []json.RawMessage `json:"tlogEntries,omitzero"`
 		Time        *wireTimestamps   `json:"timestampVerificationData,omitempty"`
 	} `json:"verificationMaterial"`
@@ -39,6 +49,10 @@ type wireBundle struct {
 
 type wireCertificate struct {
 	DER []byte `json:"rawBytes"`
+}
+
+type wireChain struct {
+	Certificates []wireCertificate `json:"certificates"` // the signer's first
 }
 
 type wireTimestamps struct {
@@ -76,16 +90,27 @@ func ParseBundle(data []byte) (*Bundle, error) {
 		return nil, fmt.Errorf("not a Sigstore bundle: %w", err)
 	}
 	material, signatures := wire.Material, wire.Envelope.Signatures
+	if material.Chain != nil {
+		if material.Certificate != nil || len(material.Chain.Certificates) == 0 {
+			return nil, errors.New("the bundle does not name exactly one key or certificate")
+		}
+		material.Certificate = &material.Chain.Certificates[0]
+	}
+	// cosign leaves keyid empty. sigstore-js follows the specification: it repeats the hint, whose form is free.
+	var keyID string
+	if len(signatures) == 1 && signatures[0].KeyID != nil {
+		keyID = *signatures[0].KeyID
+	}
 	switch {
-	case wire.MediaType != mediaType:
+	case wire.MediaType != mediaType && !slices.Contains(olderMediaTypes, wire.MediaType):
 		return nil, fmt.Errorf("the media type is not %s", mediaType)
 	case len(signatures) != 1 || len(signatures[0].Sig) == 0:
 		return nil, errors.New("the bundle does not hold exactly one signature")
-	case signatures[0].KeyID != nil && *signatures[0].KeyID != "":
-		return nil, errors.New("the signature's keyid is not empty")
+	case keyID != "" && (material.PublicKey == nil || keyID != material.PublicKey.Hint || len(keyID) > maxHintBytes):
+		return nil, errors.New("the signature's keyid is neither empty nor the key's hint")
 	case (material.PublicKey == nil) == (material.Certificate == nil):
 		return nil, errors.New("the bundle does not name exactly one key or certificate")
-	case material.PublicKey != nil && material.PublicKey.keyID() == "":
+	case material.PublicKey != nil && keyID == "" && material.PublicKey.keyID() == "":
 		return nil, errors.New("the key hint is not the base64 of a SHA-256 digest")
 	case material.Certificate != nil && len(material.Certificate.DER) == 0:
 		return nil, errors.New("the certificate is empty")

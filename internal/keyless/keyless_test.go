@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -55,7 +56,7 @@ func TestKeyless(t *testing.T) {
 		"in an untrusted log": {logged, bare, email, sigstoretest.Issuer, "timestamps"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			signer := must(keyless.NewSigner(c.services, sigstoretest.Token(email)))
+			signer := must(keyless.NewSigner(c.services, keyless.Fixed(sigstoretest.Token(email))))
 			encoded := must(signer.Sign(t.Context(), statement))
 			want := certificate.Holder{Identity: email, Issuer: sigstoretest.Issuer, KeyID: signer.ID()}
 			if got := must(certificate.Claimed(&must(dsse.ParseBundle(encoded)).Envelope)); got != want {
@@ -75,7 +76,7 @@ func TestSignerNeedsSoundServices(t *testing.T) {
 		"unencrypted":      {Fulcio: "http://ca.example", Timestamp: "https://tsa.example"},
 		"not a service's ": {Fulcio: "ca.example", Timestamp: "https://tsa.example"},
 	} {
-		if _, err := keyless.NewSigner(services, "token"); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := keyless.NewSigner(services, keyless.Fixed("token")); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%+v: got %v, want %q", services, err, want)
 		}
 	}
@@ -92,7 +93,7 @@ func TestSigningFollowsNoRedirectElsewhere(t *testing.T) {
 		{Fulcio: named.URL, Timestamp: redirect.URL + "/api/v1/timestamp"},
 		{Fulcio: named.URL, Rekor: redirect.URL},
 	} {
-		_, err := must(keyless.NewSigner(services, sigstoretest.Token("a@example.com"))).Sign(t.Context(), statement)
+		_, err := must(keyless.NewSigner(services, keyless.Fixed(sigstoretest.Token("a@example.com")))).Sign(t.Context(), statement)
 		if err == nil || unnamed.Requests.Load() > 0 {
 			t.Errorf("%+v: error %v, and %d requests elsewhere", services, err, unnamed.Requests.Load())
 		}
@@ -146,4 +147,48 @@ func TestTimestampsFromTheRealServer(t *testing.T) {
 		time.Sleep(50 * time.Millisecond)
 	}
 	t.Fatal("the server did not start")
+}
+
+func signWithAll(t *testing.T, services *sigstoretest.Services) error {
+	all := keyless.Services{Fulcio: services.URL, Rekor: services.URL, Timestamp: services.TimestampURL}
+	signer := must(keyless.NewSigner(all, must(keyless.FromGitHub(services.TokenURL, "acme/widget,acme/widget/ci.yml@main"))))
+	_, err := signer.Sign(t.Context(), statement)
+	return err
+}
+
+func TestABusyServiceIsAskedAgain(t *testing.T) {
+	for _, path := range []string{"/token", "/api/v2/signingCert", "/api/v1/log/entries", "/api/v1/timestamp"} {
+		services := sigstoretest.Start(t)
+		var busy atomic.Int32
+		services.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.Handler) {
+			if r.URL.Path == path && busy.Add(-1) >= 0 {
+				w.WriteHeader(http.StatusServiceUnavailable)
+				return
+			}
+			serve.ServeHTTP(w, r)
+		}
+		if busy.Store(1); signWithAll(t, services) != nil {
+			t.Errorf("%s: one 503 ends the signing", path)
+		}
+		busy.Store(100)
+		if err := signWithAll(t, services); !strings.Contains(fmt.Sprint(err), "503") {
+			t.Errorf("%s: got %v", path, err)
+		}
+	}
+}
+
+func TestTheLogsAnswerThroughAProxy(t *testing.T) {
+	for dropped, want := range map[string]string{"only the ETag": "<nil>", `"verification"`: "no proof", `"inclusionProof"`: "no proof"} {
+		services := sigstoretest.Start(t)
+		services.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.Handler) {
+			answer := httptest.NewRecorder()
+			serve.ServeHTTP(answer, r)
+			w.Header().Set("Content-Type", answer.Header().Get("Content-Type"))
+			w.WriteHeader(answer.Code)
+			_, _ = w.Write(bytes.Replace(answer.Body.Bytes(), []byte(dropped), []byte(`"other"`), 1))
+		}
+		if err := signWithAll(t, services); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("without %s: got %v, want %s", dropped, err, want)
+		}
+	}
 }

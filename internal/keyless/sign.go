@@ -6,14 +6,8 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
-	"net"
-	"net/http"
-	"net/url"
 	"strings"
 
-	openapi "github.com/go-openapi/runtime/client"
-	rekor "github.com/sigstore/rekor/pkg/generated/client"
 	"github.com/sigstore/sigstore-go/pkg/bundle"
 	"github.com/sigstore/sigstore-go/pkg/sign"
 
@@ -31,20 +25,16 @@ type Services struct {
 }
 
 // NewSigner returns a signer that is certified as the subject of an OpenID Connect token.
-func NewSigner(services Services, token string) (dsse.Signer, error) {
+func NewSigner(services Services, token Token) (dsse.Signer, error) {
 	if services.Rekor == "" && services.Timestamp == "" {
 		return nil, problem.New("a keyless signature needs a witness to its time").Hint("add --timestamp-url or --rekor-url")
 	}
-	fulcio, err := parseService(services.Fulcio)
+	fulcio, err := parseConfidential(services.Fulcio)
 	if err != nil {
 		return nil, err
 	}
-	if host := fulcio.Hostname(); fulcio.Scheme != "https" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
-		return nil, problem.New("the identity token would travel unencrypted to %s", host).Hint("use an https address")
-	}
 	options := sign.BundleOptions{
-		CertificateProvider:        sign.NewFulcio(&sign.FulcioOptions{BaseURL: strings.TrimSuffix(services.Fulcio, "/"), Transport: onlyTo{fulcio}}),
-		CertificateProviderOptions: &sign.CertificateProviderOptions{IDToken: token},
+		CertificateProvider: sign.NewFulcio(&sign.FulcioOptions{BaseURL: strings.TrimSuffix(services.Fulcio, "/"), Transport: onlyTo{fulcio}}),
 	}
 	if services.Timestamp != "" {
 		stamper, err := newAuthority(services.Timestamp)
@@ -54,23 +44,23 @@ func NewSigner(services Services, token string) (dsse.Signer, error) {
 		options.TimestampAuthorities = []*sign.TimestampAuthority{stamper}
 	}
 	if services.Rekor != "" {
-		log, err := parseService(services.Rekor)
+		log, err := newLog(services.Rekor)
 		if err != nil {
 			return nil, err
 		}
-		transport := openapi.NewWithClient(log.Host, log.Path, []string{log.Scheme}, &http.Client{Transport: onlyTo{log}})
-		options.TransparencyLogs = []sign.Transparency{sign.NewRekor(&sign.RekorOptions{Client: rekor.New(transport, nil).Entries})}
+		options.TransparencyLogs = []sign.Transparency{log}
 	}
 	keypair, err := sign.NewEphemeralKeypair(nil)
 	if err != nil {
 		return nil, err
 	}
-	return &certifiedSigner{keypair, options}, nil
+	return &certifiedSigner{keypair, options, token}, nil
 }
 
 type certifiedSigner struct {
 	keypair *sign.EphemeralKeypair
 	options sign.BundleOptions
+	token   Token
 }
 
 func (s *certifiedSigner) ID() string { return dsse.KeyID(s.keypair.GetPublicKey()) }
@@ -80,11 +70,15 @@ func (s *certifiedSigner) Sign(ctx context.Context, statement *dsse.Statement) (
 	if err != nil {
 		return nil, err
 	}
+	token, err := s.token(ctx)
+	if err != nil {
+		return nil, err
+	}
 	options := s.options
-	options.Context = ctx
+	options.Context, options.CertificateProviderOptions = ctx, &sign.CertificateProviderOptions{IDToken: token}
 	signed, err := sign.Bundle(&sign.DSSEData{Data: payload, PayloadType: dsse.PayloadType}, s.keypair, options)
 	if err != nil {
-		return nil, problem.New("keyless signing failed: %w", err).Hint("check the services' addresses, and that the identity token is fresh")
+		return nil, problem.New("keyless signing failed: %w", err).Hint("check the services' addresses, and that the identity token is fresh; if a service is busy, try again")
 	}
 	encoded, err := (&bundle.Bundle{Bundle: signed}).MarshalJSON()
 	if err != nil {
@@ -142,22 +136,4 @@ func newAuthority(address string) (*sign.TimestampAuthority, error) {
 		return nil, err
 	}
 	return sign.NewTimestampAuthority(&sign.TimestampAuthorityOptions{URL: address, Transport: onlyTo{service}}), nil
-}
-
-func parseService(address string) (*url.URL, error) {
-	service, err := url.Parse(address)
-	if err != nil || service.Host == "" || service.Scheme != "https" && service.Scheme != "http" {
-		return nil, problem.New("%q is not a service's address", address).Hint("write it in full, as https://HOST")
-	}
-	return service, nil
-}
-
-// onlyTo is a transport that follows no redirect to a service that nobody named.
-type onlyTo struct{ service *url.URL }
-
-func (t onlyTo) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.URL.Scheme != t.service.Scheme || request.URL.Host != t.service.Host {
-		return nil, fmt.Errorf("%s redirects to another service", t.service.Host)
-	}
-	return http.DefaultTransport.RoundTrip(request)
 }

@@ -37,7 +37,10 @@ const Issuer = "https://issuer.example"
 type Services struct {
 	URL          string // of the certificate authority and the log
 	TimestampURL string
+	TokenURL     string // of GitHub's endpoint for a job's token
 	Requests     atomic.Int64
+	// Intercept, if set, sees each request first, and may answer it or pass it on to serve.
+	Intercept func(w http.ResponseWriter, r *http.Request, serve http.Handler)
 
 	t                         testing.TB
 	root, issuer, stampIssuer *x509.Certificate
@@ -75,9 +78,17 @@ func Start(t testing.TB) *Services {
 			}
 		})
 	}
-	server := httptest.NewServer(mux)
+	mux.HandleFunc("GET /token", jobToken)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.Intercept != nil {
+			s.Intercept(w, r, mux)
+		} else {
+			mux.ServeHTTP(w, r)
+		}
+	}))
 	t.Cleanup(server.Close)
 	s.URL, s.TimestampURL = server.URL, server.URL+"/api/v1/timestamp"
+	s.TokenURL = server.URL + "/token?api-version=2.0"
 	return s
 }
 
@@ -85,12 +96,6 @@ func (s *Services) check(err error) {
 	if err != nil {
 		s.t.Fatal(err)
 	}
-}
-
-// Token returns an identity token for an email address.
-func Token(email string) string {
-	claims := `{"sub":"` + email + `","email":"` + email + `","email_verified":true}`
-	return "e30." + base64.RawURLEncoding.EncodeToString([]byte(claims)) + ".unsigned"
 }
 
 // Logs selects the logs that a trusted root lists, and that a signature must therefore be in.
@@ -126,14 +131,6 @@ func (s *Services) TimestampChain() []byte {
 	return chain
 }
 
-// publicOnly lets the test CA, which wants a whole key, certify someone else's.
-type publicOnly struct {
-	crypto.Signer
-	key crypto.PublicKey
-}
-
-func (p publicOnly) Public() crypto.PublicKey { return p.key }
-
 func (s *Services) certify(w http.ResponseWriter, r *http.Request) error {
 	var request struct {
 		PublicKeyRequest struct{ PublicKey struct{ Content string } }
@@ -145,11 +142,11 @@ func (s *Services) certify(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	var claims struct{ Email string }
+	var claims claims
 	if err := json.NewDecoder(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(strings.Split(r.Header.Get("Authorization"), ".")[1]))).Decode(&claims); err != nil {
 		return err
 	}
-	leaf, err := ca.GenerateLeafCert(claims.Email, Issuer, time.Now().Add(-time.Minute), publicOnly{key: key}, s.issuer, s.issuerKey)
+	leaf, err := s.issue(claims, key)
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,7 @@ func (v *verifier) checkPins() error {
 		return err
 	}
 	v.checkAge()
+	v.checkRendered()
 	if len(v.policy.Expect)+len(v.policy.Artifacts) == 0 {
 		v.notShown("That it is about the artifact you have: pass --artifact FILE or --expect NAME=VALUE.")
 		return nil
@@ -44,6 +45,16 @@ func (v *verifier) checkPins() error {
 		}
 	}
 	return nil
+}
+
+func (v *verifier) checkRendered() {
+	switch {
+	case !v.policy.Rendered || v.Rendered:
+	case len(v.Withheld) > 0:
+		v.refuse(classPin, "", "ask for the whole record", "its pages cannot be checked, because files are withheld")
+	default:
+		v.refuse(classPin, "", "verify it with the dossier whose --version names that generator", "its pages cannot be checked: %q wrote them, and this is %q", v.Generator, Generator())
+	}
 }
 
 func (v *verifier) checkCampaign() error {

@@ -31,6 +31,8 @@ type Policy struct {
 	Artifacts []string      // the paths of files that must be among the artifact's digests
 	MaxAge    time.Duration // 0 for any age
 
+	// Rendered refuses a record whose pages this version cannot render again and compare.
+	Rendered bool
 	// AllowWithheld accepts the absence of files that the campaign marks restricted.
 	AllowWithheld bool
 	// Now is the time against which age and expiry are told; zero for the present.

@@ -62,6 +62,11 @@ func (v *verifier) readSignature(path string, encoded []byte, want *dsse.Stateme
 		v.refuse(classStatement, path, fixGetAgain, "%s", fault)
 		return
 	}
+	if bundle.Hint == "" && bundle.Certificate == nil { // a hint in another tool's form says nothing, so each key is tried
+		if i := slices.IndexFunc(known, func(key crypto.PublicKey) bool { return bundle.Verify(key) == nil }); i >= 0 {
+			bundle.Hint = dsse.KeyID(known[i])
+		}
+	}
 	claimed := certificate.Holder{KeyID: bundle.Hint}
 	if bundle.Certificate != nil {
 		if claimed, err = certificate.Claimed(&bundle.Envelope); err != nil {
@@ -158,6 +163,7 @@ func (v *verifier) addSigner(signer Signer, stamped time.Time) {
 	known := &v.Signers[i]
 	if known.Name == "" {
 		known.Name, known.Roles, known.Identity, known.Issuer = signer.Name, signer.Roles, signer.Identity, signer.Issuer
+		known.Repository = signer.Repository
 	}
 	if !stamped.IsZero() && (known.Timestamp == nil || stamped.Before(*known.Timestamp)) {
 		known.Timestamp, known.File = &stamped, signer.File
@@ -170,6 +176,9 @@ func (s Signer) sentence() string {
 		details = append(details, s.Identity+" according to "+s.Issuer)
 	} else if s.Name != "" {
 		details = append(details, "key "+ShortDigest(s.KeyID))
+	}
+	if s.Repository != "" {
+		details = append(details, "for "+s.Repository)
 	}
 	if len(s.Roles) > 0 {
 		details = append(details, "as "+strings.Join(s.Roles, ", "))

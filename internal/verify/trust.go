@@ -2,6 +2,7 @@ package verify
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/verify/quorum"
@@ -9,7 +10,10 @@ import (
 	"github.com/dossier/dossier/report/campaign"
 )
 
-const fixMoreSignatures = "ask a signer who counts to run `dossier sign`"
+const (
+	fixMoreSignatures = "ask a signer who counts to run `dossier sign`"
+	fixRevoked        = "do not rely on this copy, which whoever has that key could have made; get the record from its publisher"
+)
 
 func (v *verifier) checkTrust(file *quorum.File) {
 	candidates := make([]quorum.Signature, len(v.signatures))
@@ -17,16 +21,32 @@ func (v *verifier) checkTrust(file *quorum.File) {
 		candidates[i] = s.Signature
 	}
 	matches, unmet := file.Evaluate(candidates, v.policy.Now)
+	fix := fixMoreSignatures
+	for i, s := range v.signatures {
+		reason := file.Revoked(s.claimed.KeyID, s.Bundle)
+		switch {
+		case reason == "":
+			continue
+		case len(unmet) > 0:
+			fix = fixRevoked
+			v.refuse(classTrust, s.Path, fix, "%s says that its key %s %s", file, ShortDigest(s.claimed.KeyID), reason)
+		default:
+			v.notShown("Anything by %s: its key %s %s", s.Path, ShortDigest(s.claimed.KeyID), strings.TrimSuffix(reason, ".")+".")
+		}
+		v.signatures[i].checked = true
+	}
 	for _, requirement := range unmet {
-		v.refuse(classTrust, "", fixMoreSignatures, "%s is not satisfied: %s", file, requirement)
+		v.refuse(classTrust, "", fix, "%s is not satisfied: %s", file, requirement)
 	}
 	for _, match := range matches {
-		v.signatures[slices.IndexFunc(v.signatures, func(s signature) bool { return s.Path == match.Path })].checked = true
+		at := slices.IndexFunc(v.signatures, func(s signature) bool { return s.Path == match.Path })
+		v.signatures[at].checked = true
 		switch {
 		case match.Refusal == "":
-			v.addSigner(Signer{Name: match.Name, KeyID: match.KeyID, Identity: match.Identity, Issuer: match.Issuer, Roles: match.Roles, File: match.Path}, match.Timestamp)
+			v.addSigner(Signer{Name: match.Name, KeyID: match.KeyID, Identity: match.Identity, Issuer: match.Issuer, Repository: match.Repository, Roles: match.Roles, File: match.Path}, match.Timestamp)
+		case file.Revoked(match.KeyID, v.signatures[at].Bundle) != "": // said above
 		case len(unmet) > 0:
-			v.refuse(classTrust, match.Path, fixMoreSignatures, "it does not count for %s: %s", match.Name, match.Refusal)
+			v.refuse(classTrust, match.Path, fix, "it does not count for %s: %s", match.Name, match.Refusal)
 		default:
 			v.notShown("That %s signed: %s does not count, because %s.", match.Name, match.Path, match.Refusal)
 		}
@@ -35,7 +55,7 @@ func (v *verifier) checkTrust(file *quorum.File) {
 		id := dsse.KeyID(key)
 		inTime := slices.ContainsFunc(v.signatures, func(s signature) bool { return s.claimed.KeyID == id && file.Revoked(id, s.Bundle) == "" })
 		if reason := file.Revoked(id, nil); reason != "" && !inTime {
-			v.refuse(classTrust, "", "leave out that --key", "%s says that the key %s %s", file, ShortDigest(id), reason)
+			v.refuse(classTrust, "", fixRevoked, "%s says that the key %s %s", file, ShortDigest(id), reason)
 		}
 	}
 	v.shown("The signatures satisfy %s.", file)

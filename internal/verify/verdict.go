@@ -103,6 +103,9 @@ func (v *verifier) judgeAgain() error {
 		v.notShown("That the evidence supports the recorded result, %s: this version cannot judge it (%v). Verify it with %q.", v.RecordedResult, err, v.Generator)
 	default:
 		v.judged, v.JudgedResult, v.Result = judged, judged.Result, worse(v.Result, judged.Result)
+		claim := judged.Claim
+		claim.Established = v.Result == report.Passed
+		v.Claim = &claim
 		v.compareVerdicts()
 	}
 	return nil

@@ -27,6 +27,9 @@ type Verification struct {
 	Withheld       []string      `json:"withheld"`
 	Lapsed         []string      `json:"lapsed"` // the claim's end date and the waivers that have run out
 
+	// Claim is the claim as this version judges it, and nil if it could not judge the record again.
+	Claim *report.Claim `json:"claim"`
+
 	// What was and was not shown, one sentence each.
 	Established    []string `json:"established"`
 	NotEstablished []string `json:"not_established"`
@@ -34,13 +37,14 @@ type Verification struct {
 
 // Signer is someone whose signature on a record holds.
 type Signer struct {
-	Name      string     `json:"name,omitempty"` // from a trust file
-	KeyID     string     `json:"key_id,omitempty"`
-	Identity  string     `json:"identity,omitempty"` // with Issuer, from a certificate
-	Issuer    string     `json:"issuer,omitempty"`
-	Roles     []string   `json:"roles,omitempty"`
-	File      string     `json:"file"`
-	Timestamp *time.Time `json:"timestamp,omitempty"` // when a trusted authority saw the signature
+	Name       string     `json:"name,omitempty"` // from a trust file
+	KeyID      string     `json:"key_id,omitempty"`
+	Identity   string     `json:"identity,omitempty"` // with Issuer, from a certificate
+	Issuer     string     `json:"issuer,omitempty"`
+	Repository string     `json:"repository,omitempty"`
+	Roles      []string   `json:"roles,omitempty"`
+	File       string     `json:"file"`
+	Timestamp  *time.Time `json:"timestamp,omitempty"` // when a trusted authority saw the signature
 }
 
 // String returns the signer's name, or failing that their identity or key.
@@ -50,6 +54,8 @@ func (s Signer) String() string {
 		return s.Name
 	case s.Identity != "":
 		return s.Identity
+	case s.KeyID == "":
+		return "a key of another form"
 	}
 	return "key " + ShortDigest(s.KeyID)
 }

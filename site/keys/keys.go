@@ -91,7 +91,7 @@ func loadFromPlugin(ctx context.Context, plugin, ref string) (dsse.Signer, error
 	}
 	var signer dsse.Signer
 	if err == nil {
-		signer, err = dsse.WrapSigner(ctx, remote)
+		signer, err = dsse.WrapSigner(ctx, guardedPlugin{remote, plugin})
 	}
 	if err != nil {
 		return nil, problem.New("%w", err).At(ref, 0).Hint("check the key's name and the credentials that sigstore-kms-%s uses", plugin)

@@ -176,3 +176,17 @@ func TestKMSPlugin(t *testing.T) {
 	checkPair(t, "test://held.key", "held.pub", nil)
 	checkRefused(t, "test://absent.key", nil, "absent.key")
 }
+
+func TestKMSPluginThatGivesNoAnswer(t *testing.T) {
+	if _, err := os.Stat("/bin/sh"); err != nil {
+		t.Skip("needs /bin/sh")
+	}
+	dir := t.TempDir()
+	t.Setenv("PATH", dir)
+	for name, script := range map[string]string{"empty": "echo {}", "silent": "exit 1"} {
+		if err := os.WriteFile(filepath.Join(dir, "sigstore-kms-"+name), []byte("#!/bin/sh\n"+script+"\n"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		checkRefused(t, name+"://key", nil, "ended without an answer")
+	}
+}

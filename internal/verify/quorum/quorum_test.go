@@ -52,7 +52,7 @@ func TestEvaluate(t *testing.T) {
 		signers[name+"+stamp"] = must(keyless.WithTimestamp(signers[name], services.TimestampURL))
 	}
 	for name, certifier := range map[string]*sigstoretest.Services{"ci": services, "impostor": sigstoretest.Start(t)} {
-		signers[name] = must(keyless.NewSigner(keyless.Services{Fulcio: certifier.URL, Timestamp: services.TimestampURL}, sigstoretest.Token("ci@example.com")))
+		signers[name] = must(keyless.NewSigner(keyless.Services{Fulcio: certifier.URL, Timestamp: services.TimestampURL}, keyless.Fixed(sigstoretest.Token("ci@example.com"))))
 	}
 	statement := must(dsse.NewStatement("urn:example:test", struct{}{}, dsse.NewSubject("a", "sha256:"+strings.Repeat("0", 64))))
 

@@ -95,7 +95,7 @@ func caveatsOf(row *records.Row) (caveats []caveat) {
 	add(row.State == records.Superseded, "superseded", "idle", "This is a draft. The same evidence is here with its reviews.")
 	add(!row.Anchored, "unanchored", "bad", "It agrees with itself, but was checked against no key or digest: anyone could have made it.")
 	add(len(row.Lapsed) > 0, "lapsed", "warn", plain.Line(capitalised(strings.Join(row.Lapsed, "; "))))
-	add(!row.Rendered, "pages not rendered again", "warn", "Its pages could not be derived again here, so they are shown as they came, without scripts. Where they differ from the result above, go by the result above.")
+	add(!row.Rendered, "pages not rendered again", "warn", "Its signed pages could not be checked here. Those shown are rendered from its evidence or, in a public export, marked as the signer's word.")
 	add(row.Withheld > 0, words.Count(row.Withheld, "file")+" withheld", "idle", "This is a public export. Without its restricted files it cannot be judged again.")
 	add(row.Excluded > 0, words.Count(row.Excluded, "gate")+" excluded", "idle", "The claim leaves these out, and gives the reasons.")
 	add(row.Waivers > 0, words.Count(row.Waivers, "waiver"), "warn", "Known failures are accepted for a time.")

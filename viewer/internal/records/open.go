@@ -5,8 +5,10 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
 )
@@ -15,6 +17,8 @@ import (
 type OpenRecord struct {
 	*site.Record
 	Summary *Summary
+	// Shown returns the record with the pages that may be shown, which are rendered when first needed.
+	Shown func() (*site.Record, error)
 
 	restricted    map[string]bool
 	hasRestricted bool
@@ -25,12 +29,22 @@ type OpenRecord struct {
 
 func newOpenRecord(name string, record *site.Record, release func()) *OpenRecord {
 	r := &OpenRecord{Record: record, Summary: summarise(name, record), restricted: map[string]bool{}, weight: weigh(record), release: release}
-	for _, path := range slices.Concat(record.Report.Restricted, restrictedAsRecorded(record)) {
+	asRecorded := restrictedAsRecorded(record)
+	r.Shown = sync.OnceValues(func() (*site.Record, error) { return shown(record, asRecorded) })
+	for _, path := range slices.Concat(record.Report.Restricted, asRecorded) {
 		_, present := r.File(path)
 		r.restricted[path], r.hasRestricted = true, r.hasRestricted || present
 	}
 	r.users.Store(1)
 	return r
+}
+
+func shown(record *site.Record, restricted []string) (*site.Record, error) {
+	found := verify.Record{Verification: record.Verification, Report: record.Report, Recorded: &report.Record{Restricted: restricted}, Files: record.Files, FS: record.FS}
+	view := *record
+	var err error
+	view.Files, view.FS, err = found.Shown()
+	return &view, err
 }
 
 // restrictedAsRecorded honours another version's reading of the campaign as well as this one's.
@@ -46,6 +60,11 @@ func restrictedAsRecorded(record *site.Record) []string {
 // weigh guesses the memory that an open record takes. What was parsed is about as large as its file.
 func weigh(record *site.Record) int {
 	weight := 64<<10 + 300*len(record.Files)
+	for _, file := range record.Files {
+		if !record.Verification.Rendered && verify.IsPage(file.Path) { // pages like these will be in memory
+			weight += int(min(file.Size, maxOpenWeight))
+		}
+	}
 	for _, gate := range record.Report.Gates {
 		weight += 400 * len(gate.Cases)
 		for _, file := range gate.Files {
@@ -68,6 +87,20 @@ func (r *OpenRecord) File(path string) (report.File, bool) {
 		return report.File{}, false
 	}
 	return r.Files[i], true
+}
+
+// ShownFile is [OpenRecord.File] for a reader, and also returns where to open the file.
+func (r *OpenRecord) ShownFile(path string) (file report.File, files fs.FS, present bool, err error) {
+	record := r.Record
+	if verify.IsPage(path) {
+		if record, err = r.Shown(); err != nil {
+			return file, nil, false, err
+		}
+	}
+	if i, found := indexOf(record.Files, path); found {
+		return record.Files[i], record.FS, true, nil
+	}
+	return file, nil, false, nil
 }
 
 // IsRestricted reports whether the campaign marks a file restricted.

@@ -1,0 +1,5 @@
+package keyless
+
+import "time"
+
+func init() { firstWait = time.Millisecond }
