@@ -136,13 +136,7 @@ func (f *File) Locate(path ...any) int {
 
 // Text returns the content of r as a stream of valid UTF-8, gunzipped and decoded. Line endings and
 // colour codes are kept. Damage to a gzip stream is a [fact.Corrupt], from Text or from reading.
-func Text(r io.Reader) (io.Reader, error) {
-	stream, err := source.Stream(r)
-	if err != nil {
-		return nil, err
-	}
-	return source.Mend(stream), nil
-}
+func Text(r io.Reader) (io.Reader, error) { return source.Stream(r) }
 
 // ParseTime reads RFC 3339, its usual variations or Unix time, and returns it in UTC.
 // A time that names no zone is taken to be in UTC.

@@ -106,7 +106,7 @@ func TestLocate(t *testing.T) {
 const colouredLog = "\x1b[32mok\x1b[0m \x1b]8;;https://example.test\x1b\\link\x1b]8;;\x1b\\\r\n10%\r100%\ncaf\xe9 ☕\n"
 
 func TestTextView(t *testing.T) {
-	want := `{"lines":["ok link","10%\r100%","café ☕"],"text":"ok link\n10%\r100%\ncafé ☕\n"}`
+	want := `{"lines":["ok link","10%\r100%","caf� ☕"],"text":"ok link\n10%\r100%\ncaf� ☕\n"}`
 	if got := answer(t, colouredLog, "text"); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
@@ -119,7 +119,7 @@ func TestTextView(t *testing.T) {
 }
 
 func TestTextStream(t *testing.T) {
-	want := strings.ReplaceAll(strings.Repeat(colouredLog, 500), "\xe9", "é")
+	want := strings.ReplaceAll(strings.Repeat(colouredLog, 500), "\xe9", "\ufffd")
 	for _, saved := range []string{strings.Repeat(colouredLog, 500), gzipped(powerShell(want)), "\ufeff" + want} {
 		stream, err := evidence.Text(iotest.HalfReader(strings.NewReader(saved)))
 		if err != nil {
@@ -138,6 +138,27 @@ func TestDeclaredEncoding(t *testing.T) {
 	}
 }
 
+func TestWideTextWithNoMarkIsRefusedByItsCause(t *testing.T) {
+	for _, text := range []string{"E\x00R\x00R\x00\n\x00", "\x00E\x00R\x00R", "\xff\xfe\x00\x00E\x00\x00\x00R\x00\x00\x00", "\x00\x00\xfe\xff\x00\x00\x00E\x00\x00\x00R"} {
+		if got := answer(t, text, "text"); !strings.Contains(got, "no byte-order mark") {
+			t.Errorf("%q gives %s", text, got)
+		}
+	}
+	mustRead(t, "\x00\x00\x00\x00\x00\x00\x00\x00\x00a log that was rotated\x00", "text")
+}
+
+func TestACrashIsNoBanner(t *testing.T) {
+	for _, banner := range []string{
+		"Traceback (most recent call last):", `Exception in thread "main" java.lang.Error`, "Unhandled exception. System.Exception: no",
+		"Error: no\n\nNode.js v20.1.0", "a.rb:3:in 'main': no (RuntimeError)", "thread 'main' panicked at a.rs:1:1:", "Aborted (core dumped)",
+	} {
+		if got := answer(t, banner+"\n{}", "json"); !strings.Contains(got, "reports a failure") {
+			t.Errorf("%q gives %s", banner, got)
+		}
+	}
+	mustRead(t, "a.py:3: DeprecationWarning: no\n{}", "json")
+}
+
 func TestEmptyFilesAreCorrupt(t *testing.T) {
 	for _, format := range append(evidence.Formats(), "") {
 		if got := answer(t, "\ufeff \r\n", format); format != "text" && got != "corrupt 0: the file is empty" {
@@ -154,7 +175,11 @@ func TestAFailureToReadIsNotCorruption(t *testing.T) {
 		if _, err := evidence.Read(broken(), "a.json", "json"); !errors.Is(err, io.ErrUnexpectedEOF) {
 			t.Errorf("Read gives %v", err)
 		}
-		if _, err := evidence.Text(broken()); !errors.Is(err, io.ErrUnexpectedEOF) {
+		text, err := evidence.Text(broken())
+		if err == nil {
+			_, err = io.ReadAll(text)
+		}
+		if !errors.Is(err, io.ErrUnexpectedEOF) {
 			t.Errorf("Text gives %v", err)
 		}
 	}

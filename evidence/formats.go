@@ -4,28 +4,39 @@ import (
 	"slices"
 
 	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/evidence/internal/format/allure"
 	"github.com/dossier/dossier/evidence/internal/format/checksums"
 	"github.com/dossier/dossier/evidence/internal/format/coverage"
 	"github.com/dossier/dossier/evidence/internal/format/csv"
+	"github.com/dossier/dossier/evidence/internal/format/ctest"
 	"github.com/dossier/dossier/evidence/internal/format/ctrf"
+	"github.com/dossier/dossier/evidence/internal/format/cucumber"
 	"github.com/dossier/dossier/evidence/internal/format/cyclonedx"
+	"github.com/dossier/dossier/evidence/internal/format/googletest"
 	"github.com/dossier/dossier/evidence/internal/format/gotest"
 	"github.com/dossier/dossier/evidence/internal/format/image"
 	"github.com/dossier/dossier/evidence/internal/format/intoto"
+	"github.com/dossier/dossier/evidence/internal/format/jest"
 	"github.com/dossier/dossier/evidence/internal/format/json"
 	"github.com/dossier/dossier/evidence/internal/format/jsonl"
 	"github.com/dossier/dossier/evidence/internal/format/junit"
 	"github.com/dossier/dossier/evidence/internal/format/libtest"
+	"github.com/dossier/dossier/evidence/internal/format/mocha"
 	"github.com/dossier/dossier/evidence/internal/format/nunit"
+	"github.com/dossier/dossier/evidence/internal/format/playwright"
 	"github.com/dossier/dossier/evidence/internal/format/receipt"
+	"github.com/dossier/dossier/evidence/internal/format/robot"
+	"github.com/dossier/dossier/evidence/internal/format/rspec"
 	"github.com/dossier/dossier/evidence/internal/format/sarif"
 	"github.com/dossier/dossier/evidence/internal/format/spdx"
 	"github.com/dossier/dossier/evidence/internal/format/tap"
+	"github.com/dossier/dossier/evidence/internal/format/testng"
 	"github.com/dossier/dossier/evidence/internal/format/text"
 	"github.com/dossier/dossier/evidence/internal/format/trx"
 	"github.com/dossier/dossier/evidence/internal/format/vex"
 	"github.com/dossier/dossier/evidence/internal/format/vulns"
 	"github.com/dossier/dossier/evidence/internal/format/xml"
+	"github.com/dossier/dossier/evidence/internal/format/xunit"
 	"github.com/dossier/dossier/evidence/internal/format/yaml"
 	"github.com/dossier/dossier/evidence/internal/sniff"
 	"github.com/dossier/dossier/internal/source"
@@ -46,6 +57,18 @@ var formats = []format{
 	{"trx", results, trx.Sniff, trx.Read},
 	{"nunit", results, nunit.Sniff, nunit.Read},
 	{"ctrf", results, ctrf.Sniff, ctrf.Read},
+	{"jest", results, jest.Sniff, jest.Read},
+	{"playwright", results, playwright.Sniff, playwright.Read},
+	{"mocha", results, mocha.Sniff, mocha.Read},
+	{"mochawesome", results, mocha.SniffAwesome, mocha.ReadAwesome},
+	{"cucumber", results, cucumber.Sniff, cucumber.Read},
+	{"rspec", results, rspec.Sniff, rspec.Read},
+	{"googletest", results, googletest.Sniff, googletest.Read},
+	{"allure", results, allure.Sniff, allure.Read},
+	{"robot", results, robot.Sniff, robot.Read},
+	{"ctest", results, ctest.Sniff, ctest.Read},
+	{"testng", results, testng.Sniff, testng.Read},
+	{"xunit", results, xunit.Sniff, xunit.Read},
 
 	// Artifacts.
 	{"intoto", typed, intoto.Sniff, intoto.Read},

@@ -41,17 +41,29 @@ func isPlainUTF8(text string) bool {
 	return utf8.ValidString(text) && !strings.ContainsAny(text, "\x00\ufeff")
 }
 
-func FuzzJUnit(f *testing.F)   { fuzzFormat(f, "junit", nil) }
-func FuzzGoTest(f *testing.F)  { fuzzFormat(f, "gotest", nil) }
-func FuzzTAP(f *testing.F)     { fuzzFormat(f, "tap", nil) }
-func FuzzLibtest(f *testing.F) { fuzzFormat(f, "libtest", nil) }
-func FuzzCTRF(f *testing.F)    { fuzzFormat(f, "ctrf", nil) }
-func FuzzTRX(f *testing.F)     { fuzzFormat(f, "trx", nil) }
-func FuzzNUnit(f *testing.F)   { fuzzFormat(f, "nunit", nil) }
-func FuzzJSONL(f *testing.F)   { fuzzFormat(f, "jsonl", nil) }
-func FuzzYAML(f *testing.F)    { fuzzFormat(f, "yaml", nil) }
-func FuzzCSV(f *testing.F)     { fuzzFormat(f, "csv", nil) }
-func FuzzReceipt(f *testing.F) { fuzzFormat(f, "receipt", nil) }
+func FuzzJUnit(f *testing.F)       { fuzzFormat(f, "junit", nil) }
+func FuzzGoTest(f *testing.F)      { fuzzFormat(f, "gotest", nil) }
+func FuzzTAP(f *testing.F)         { fuzzFormat(f, "tap", nil) }
+func FuzzLibtest(f *testing.F)     { fuzzFormat(f, "libtest", nil) }
+func FuzzCTRF(f *testing.F)        { fuzzFormat(f, "ctrf", nil) }
+func FuzzTRX(f *testing.F)         { fuzzFormat(f, "trx", nil) }
+func FuzzNUnit(f *testing.F)       { fuzzFormat(f, "nunit", nil) }
+func FuzzJest(f *testing.F)        { fuzzFormat(f, "jest", nil) }
+func FuzzPlaywright(f *testing.F)  { fuzzFormat(f, "playwright", nil) }
+func FuzzMocha(f *testing.F)       { fuzzFormat(f, "mocha", nil) }
+func FuzzMochawesome(f *testing.F) { fuzzFormat(f, "mochawesome", nil) }
+func FuzzCucumber(f *testing.F)    { fuzzFormat(f, "cucumber", nil) }
+func FuzzRSpec(f *testing.F)       { fuzzFormat(f, "rspec", nil) }
+func FuzzGoogleTest(f *testing.F)  { fuzzFormat(f, "googletest", nil) }
+func FuzzAllure(f *testing.F)      { fuzzFormat(f, "allure", nil) }
+func FuzzRobot(f *testing.F)       { fuzzFormat(f, "robot", nil) }
+func FuzzCTest(f *testing.F)       { fuzzFormat(f, "ctest", nil) }
+func FuzzTestNG(f *testing.F)      { fuzzFormat(f, "testng", nil) }
+func FuzzXUnit(f *testing.F)       { fuzzFormat(f, "xunit", nil) }
+func FuzzJSONL(f *testing.F)       { fuzzFormat(f, "jsonl", nil) }
+func FuzzYAML(f *testing.F)        { fuzzFormat(f, "yaml", nil) }
+func FuzzCSV(f *testing.F)         { fuzzFormat(f, "csv", nil) }
+func FuzzReceipt(f *testing.F)     { fuzzFormat(f, "receipt", nil) }
 
 // The search of a log misses no failure that the reader states.
 func FuzzFirstFailure(f *testing.F) {

@@ -1,6 +1,7 @@
 package evidence_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -13,7 +14,12 @@ import (
 
 // The corpus holds other projects' files, so it is kept beside the repository and not in it.
 func TestResultsCorpus(t *testing.T) {
-	corpus := filepath.Join("..", "..", "shared", "corpus", "results")
+	for _, folder := range []string{"results", "more"} {
+		t.Run(folder, func(t *testing.T) { testResultsIn(t, filepath.Join("..", "..", "shared", "corpus", folder)) })
+	}
+}
+
+func testResultsIn(t *testing.T, corpus string) {
 	index, err := os.ReadFile(filepath.Join(corpus, "expected.json"))
 	if err != nil {
 		t.Skipf("no corpus: %v", err)
@@ -27,6 +33,10 @@ func TestResultsCorpus(t *testing.T) {
 		t.Fatalf("no entries: %v", err)
 	}
 	for _, want := range entries {
+		if want.Verdict == "" {
+			continue
+		}
+		want.Format = cmp.Or(want.Format, filepath.Dir(want.File))
 		t.Run(want.File, func(t *testing.T) {
 			data, err := os.ReadFile(filepath.Join(corpus, want.File))
 			if err != nil {

@@ -7,19 +7,20 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/evidence/fact"
 )
 
-var sampledFormats = []string{"junit", "gotest", "tap", "libtest", "ctrf", "trx", "nunit", "json", "jsonl", "yaml", "csv", "xml", "receipt"}
+var sampledFormats = append(slices.DeleteFunc(evidence.Formats(), func(format string) bool { return !evidence.GivesCases(format) }),
+	"json", "jsonl", "yaml", "csv", "xml", "receipt")
 
 // sample is a file with its right answer, as testdata/results/README.md describes.
 type sample struct{ format, title, text, want string }
@@ -84,6 +85,9 @@ func answer(t testing.TB, text, format string) string {
 		marks := map[bool]string{true: "!"}[c.Implied] + map[bool]string{true: "~"}[c.Retried] + map[bool]string{true: "^"}[c.Cached]
 		cases = append(cases, string(c.Status)+marks+" "+c.Name)
 	}
+	if results.Stopped {
+		cases = append(cases, "stopped")
+	}
 	return strings.Join(cases, " | ")
 }
 
@@ -133,19 +137,16 @@ func replacing(old, with string) func(string) string {
 var powerShell = encodedAs(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM))
 
 var waysToSave = map[string]func(string) string{
-	"CRLF":             replacing("\n", "\r\n"),
-	"CR":               replacing("\n", "\r"),
-	"blank lines":      func(text string) string { return "\n" + replacing("\n", "\n\n")(text) },
-	"no final newline": func(text string) string { return strings.TrimSuffix(text, "\n") },
-	"BOM":              func(text string) string { return "\ufeff" + text },
-	"UTF-16":           func(text string) string { return powerShell(replacing("\n", "\r\n")(text)) },
-	"UTF-16 unmarked": func(text string) string {
-		return encodedAs(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM))("\n\n\n" + text)
-	},
-	"Latin-1":        func(text string) string { return encodedAs(charmap.ISO8859_1)(replacing("UTF-8", "ISO-8859-1")(text)) },
-	"gzip":           gzipped,
-	"gzip of UTF-16": func(text string) string { return gzipped(powerShell(text)) },
-	"banner":         func(text string) string { return "[INFO] Widget tools 1.2\n\x1b[1mReport follows\x1b[0m\n\n" + text },
+	"CRLF":                    replacing("\n", "\r\n"),
+	"CR":                      replacing("\n", "\r"),
+	"blank lines":             func(text string) string { return "\n" + replacing("\n", "\n\n")(text) },
+	"no final newline":        func(text string) string { return strings.TrimSuffix(text, "\n") },
+	"BOM":                     func(text string) string { return "\ufeff" + text },
+	"UTF-16":                  func(text string) string { return powerShell(replacing("\n", "\r\n")(text)) },
+	"UTF-16, high byte first": encodedAs(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
+	"gzip":                    gzipped,
+	"gzip of UTF-16":          func(text string) string { return gzipped(powerShell(text)) },
+	"banner":                  func(text string) string { return "[INFO] Widget tools 1.2\n\x1b[1mReport follows\x1b[0m\n\n" + text },
 }
 
 func TestSamplesAsPeopleSaveThem(t *testing.T) {

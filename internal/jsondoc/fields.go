@@ -132,3 +132,38 @@ func Number(text string) any {
 	}
 	return legacy.Number(text)
 }
+
+// Pairs is a field that takes an object of texts, or of lists of them, in its order. Anything else leaves it empty.
+type Pairs []Pair
+
+// Pair is a member of an object.
+type Pair struct{ Name, Value Text }
+
+// UnmarshalJSONFrom reads any value.
+func (p *Pairs) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	if d.PeekKind() != '{' {
+		return d.SkipValue()
+	}
+	_, err := d.ReadToken()
+	for err == nil && d.PeekKind() != '}' {
+		var name Text
+		values := make([]Text, 1)
+		if err = name.UnmarshalJSONFrom(d); err != nil {
+			break
+		}
+		if d.PeekKind() == '[' {
+			err = json.UnmarshalDecode(d, &values)
+		} else {
+			err = values[0].UnmarshalJSONFrom(d)
+		}
+		for _, value := range values {
+			if value != "" {
+				*p = append(*p, Pair{name, value})
+			}
+		}
+	}
+	if err == nil {
+		_, err = d.ReadToken()
+	}
+	return err
+}

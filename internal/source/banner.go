@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"regexp"
 )
 
 // MaxBanner is how many bytes of other text may stand above a document.
@@ -101,13 +102,19 @@ func (s *Source) CheckBanner(offset int) error {
 		if isFragment(text) {
 			return Corrupt(line.Number, FixMalformed, "the text above the document looks like part of another: %s", Quote(text))
 		}
-		if ReportsFailure(text) {
-			return Corrupt(line.Number, "mend that failure and run again, with the tool's console output in a file of its own",
+		if ReportsFailure(text) || crash.Match(text) {
+			return Corrupt(line.Number, "fix that failure and run again, with the tool's console output in a file of its own",
 				"the text above the document reports a failure: %s", Quote(text))
 		}
 	}
 	return nil
 }
+
+// crash matches how Python, Java, Node, .NET, Ruby, PHP and Rust report an error that nothing caught,
+// and how a shell reports a signal.
+var crash = regexp.MustCompile(`^(?:Traceback \(most recent call last\):|(?:\+ )?Exception Group Traceback|Fatal Python error:|Exception in thread ` +
+	`|Unhandled [Ee]xception[.:]|Uncaught \w|Node\.js v\d+\.\d+\.\d+$|(?:PHP )?Fatal error:|thread '.*' (?:\(\d+\) )?panicked at ` +
+	`|\S+\.rb:\d+:in .*\([\w:]+\)$|terminate called |Segmentation fault|.*\(core dumped\))`)
 
 var fragments = [][]byte{[]byte(`{"`), []byte(`":"`), []byte(`</`), []byte(`<?xml`), []byte(`<test`), []byte(`<failure`), []byte(`<error`)}
 

@@ -9,8 +9,10 @@ import (
 	"io/fs"
 	"slices"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/internal/textenc"
 )
 
 // Load reads a whole file, gzipped or not. A reader that has Stat, Len or Size is refused unread if it is too large.
@@ -24,7 +26,8 @@ func Load(r io.Reader) (*Source, error) {
 			return nil, err
 		}
 	}
-	return New(data), nil
+	src := New(data)
+	return src, CheckEncoding(src.Data)
 }
 
 // IsGzip reports whether a file that begins with head is compressed with gzip.
@@ -143,7 +146,7 @@ func badGzip(err error) *fact.Corrupt {
 	return Corrupt(0, "compress the original again", "its gzip stream is damaged")
 }
 
-// Stream returns the content of r, gunzipped and with UTF-16 and byte-order marks decoded.
+// Stream returns the content of r, gunzipped and as valid UTF-8.
 // Damage to the gzip stream is a [fact.Corrupt].
 func Stream(r io.Reader) (io.Reader, error) {
 	raw := &watched{Reader: r}
@@ -153,13 +156,13 @@ func Stream(r io.Reader) (io.Reader, error) {
 		return nil, raw.err
 	}
 	if !IsGzip(head) {
-		return textenc.NewReader(buffered)
+		return transform.NewReader(buffered, decoder(unicode.UTF8)), nil
 	}
 	z, err := gzip.NewReader(buffered)
 	if err != nil {
 		return nil, raw.blame(err)
 	}
-	return textenc.NewReader(unpacked{z, raw})
+	return transform.NewReader(unpacked{z, raw}, decoder(unicode.UTF8)), nil
 }
 
 // watched remembers a failure to read, to tell it from a fault in what was read.

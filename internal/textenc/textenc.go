@@ -1,90 +1,13 @@
-// Package textenc turns text as editors and shells save it into UTF-8.
+// Package textenc turns text into UTF-8. A byte-order mark says that it is UTF-16; with none it is UTF-8 already.
 package textenc
 
 import (
-	"bufio"
-	"bytes"
-	"io"
-
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 )
 
-// sniffSize is how many bytes it takes to recognise UTF-16 that has no byte-order mark.
-const sniffSize = 8
-
-var (
-	utf16LE = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	utf16BE = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-)
-
-// UTF-32 comes first because its little-endian mark begins with that of UTF-16.
-var marks = []struct {
-	mark     string
-	encoding encoding.Encoding
-}{
-	{"\xef\xbb\xbf", nil},
-	{"\xff\xfe\x00\x00", utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)},
-	{"\x00\x00\xfe\xff", utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
-	{"\xff\xfe", utf16LE},
-	{"\xfe\xff", utf16BE},
-}
-
-// Decode returns data as UTF-8 with no byte-order mark. Anything but UTF-16 and UTF-32 is taken to be
-// UTF-8 already and is not copied. Line endings are kept.
+// Decode returns data without its byte-order mark. Bytes that are not UTF-8 are kept, as a key or a secret needs.
 func Decode(data []byte) []byte {
-	wide, mark := Sniff(data)
-	if wide == nil {
-		return data[mark:]
-	}
-	// These decoders replace what they cannot read, so they never fail.
-	decoded, _ := wide.NewDecoder().Bytes(data[mark:])
-	return bytes.TrimPrefix(decoded, []byte("\ufeff"))
-}
-
-// NewReader is [Decode] for a stream.
-func NewReader(r io.Reader) (io.Reader, error) {
-	buffered := bufio.NewReader(r)
-	head, err := buffered.Peek(sniffSize)
-	if err != nil && err != io.EOF {
-		return nil, err
-	}
-	wide, mark := Sniff(head)
-	if _, err := buffered.Discard(mark); err != nil {
-		return nil, err
-	}
-	if wide == nil {
-		return buffered, nil
-	}
-	return wide.NewDecoder().Reader(buffered), nil
-}
-
-// Sniff returns the encoding of text that begins with head, nil for UTF-8, and the length of its byte-order mark.
-func Sniff(head []byte) (wide encoding.Encoding, mark int) {
-	for _, m := range marks {
-		if len(head) >= len(m.mark) && string(head[:len(m.mark)]) == m.mark {
-			return m.encoding, len(m.mark)
-		}
-	}
-	switch {
-	case isWideASCII(head, 0):
-		return utf16LE, 0
-	case isWideASCII(head, 1):
-		return utf16BE, 0
-	}
-	return nil, 0
-}
-
-// isWideASCII reports whether head begins with pairs of a zero and, at index low, an ASCII character.
-func isWideASCII(head []byte, low int) bool {
-	if len(head) < sniffSize {
-		return false
-	}
-	for i := 0; i < sniffSize; i += 2 {
-		if c := head[i+low]; c < '\t' || c > '~' || head[i+1-low] != 0 {
-			return false
-		}
-	}
-	return true
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot read
+	return text
 }

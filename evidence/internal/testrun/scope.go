@@ -61,10 +61,6 @@ func (r *Run) separate() {
 	if !slices.ContainsFunc(r.scopes, func(s *Scope) bool { return s != r.scopes[0] }) {
 		return
 	}
-	type test struct {
-		name  string
-		scope *Scope
-	}
 	owners := make(map[string]*Scope, len(r.cases))
 	renamed := map[test]string{}
 	var names Names

@@ -2,6 +2,8 @@
 package testrun
 
 import (
+	"strings"
+
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/internal/source"
 )
@@ -16,7 +18,10 @@ type Run struct {
 	begun     int
 	nameBytes int
 	nested    bool
-	failed    bool
+	failures  int
+	root      Scope
+	listed    map[test]int // by AddTest
+	repeats   bool
 	stopped   bool
 	err       error
 }
@@ -37,7 +42,7 @@ func (r *Run) Begin(line int) {
 // Add appends an attempt at a case. Attempts of one name in different scopes are different tests;
 // the scope may be nil.
 func (r *Run) Add(scope *Scope, c fact.Case) {
-	r.nameBytes += len(c.Name)
+	r.nameBytes += len(c.Name) + labelBytes(&c)
 	switch {
 	case r.err != nil:
 	case len(r.cases) == source.MaxCases:
@@ -52,7 +57,9 @@ func (r *Run) Add(scope *Scope, c fact.Case) {
 		if c.Message == "" {
 			c.Message = Message(c.Detail)
 		}
-		r.failed = r.failed || c.Status == fact.Failed
+		if c.Status == fact.Failed {
+			r.failures++
+		}
 		r.nested = r.nested || c.Parent != ""
 		r.cases, r.scopes = append(r.cases, c), append(r.scopes, scope)
 	}
@@ -66,12 +73,28 @@ func TooMany(line int) error {
 }
 
 func namesTooLong(line int) error {
-	return source.Corrupt(line, fixSplit, "the names of its cases take more than 256 MiB, the limit for one file")
+	return source.Corrupt(line, fixSplit, "the names and labels of its cases take more than 256 MiB, the limit for one file")
 }
 
 // Imply appends the failed case that stands for a failure which the file admits and no case shows.
 func (r *Run) Imply(name string, line int, message, detail string) {
 	r.Add(nil, fact.Case{Name: name, Status: fact.Failed, Line: line, Message: message, Detail: detail, Implied: true})
+}
+
+// Admit adds the failure of the whole run if a header counts more failures than the cases so far show.
+func (r *Run) Admit(line, admitted int) {
+	if admitted > r.failures {
+		r.Imply(WholeRun, line, Admitted(admitted, r.failures), "")
+	}
+}
+
+// In returns the scope with these parts.
+func (r *Run) In(parts ...string) *Scope { return r.root.In(parts...) }
+
+// InFile returns the scope of a source file. Its folders are parts of their own, so that a name
+// shows only where two paths differ.
+func (r *Run) InFile(path string) *Scope {
+	return r.In(strings.FieldsFunc(path, func(c rune) bool { return c == '/' || c == '\\' })...)
 }
 
 // Stop notes that the runner ended before it had tried every test.
@@ -84,7 +107,7 @@ const WholeRun = "(run)"
 func (r *Run) Len() int { return len(r.cases) }
 
 // HasFailure reports whether any case so far failed.
-func (r *Run) HasFailure() bool { return r.failed }
+func (r *Run) HasFailure() bool { return r.failures > 0 }
 
 // Case returns a case to amend. The pointer is good until the next Add.
 func (r *Run) Case(i int) *fact.Case { return &r.cases[i] }
@@ -97,8 +120,10 @@ func (r *Run) Results() (fact.Facts, error) {
 	if r.err == nil && r.nested {
 		r.skipHollowParents()
 	}
-	if r.err == nil {
-		r.separate()
+	if r.err == nil && r.hasNamesakes() {
+		if r.separate(); !r.repeats {
+			r.number()
+		}
 	}
 	if r.err != nil {
 		return nil, r.err

@@ -100,8 +100,8 @@ func Seconds(text string) time.Duration {
 }
 
 // Count reads a header's number of failures. One that cannot be read admits a failure.
-func Count(text string) int {
-	text = strings.TrimSpace(text)
+func Count[T ~string](written T) int {
+	text := strings.TrimSpace(string(written))
 	if text == "" || text == "NaN" || text == "undefined" || text == "null" { // what JavaScript writes for nothing
 		return 0
 	}
@@ -134,6 +134,15 @@ func Admitted(admitted, shown int) string {
 	}
 	return "its totals count " + failures + ", and its cases show only " + strconv.Itoa(shown)
 }
+
+// Unknown is the message of a case that fails because its status is none that the format defines.
+func Unknown[T ~string](status T) string { return "its status is " + source.Quote(string(status)) }
+
+// Unnamed is the name of a case that has none.
+const Unnamed = "(unnamed)"
+
+// OnlyListed is the message of a test that the runner named and did not start.
+const OnlyListed = "the test was only listed, not run"
 
 // UntoldFailure is the message of the attempt that stands for a test's being marked as flaky.
 const UntoldFailure = "an earlier attempt failed, and the report does not say how"

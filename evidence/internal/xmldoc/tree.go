@@ -2,7 +2,9 @@ package xmldoc
 
 import (
 	"bytes"
+	"iter"
 	"regexp"
+	"slices"
 
 	"github.com/dossier/dossier/internal/source"
 )
@@ -125,4 +127,31 @@ func (n *Node) All(name string) []*Node {
 		}
 	}
 	return all
+}
+
+// Children yields the name of each element directly in the current Start, with the scanner on it.
+// What the caller does not read of one is skipped.
+func (s *Scanner) Children() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for depth := s.Depth(); s.Next() && s.Depth() >= depth; {
+			if s.Kind == Start && s.Depth() == depth+1 && !yield(string(s.Name())) {
+				return
+			}
+		}
+	}
+}
+
+// Walk calls read with the scanner on the root, which must have one of the names, and then checks the rest of the document.
+func Walk(src *source.Source, tool string, roots []string, read func(*Scanner)) error {
+	s := NewScanner(src)
+	if s.Next() {
+		if !slices.Contains(roots, string(s.Name())) {
+			return source.Corrupt(s.Line(), source.FixFormat, "its root element is %s, where %s has %s", source.Quote(s.Name()), tool, roots[0])
+		}
+		read(s)
+	}
+	for more := true; more; {
+		more = s.Next()
+	}
+	return s.Err()
 }

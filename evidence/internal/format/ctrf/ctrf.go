@@ -43,25 +43,28 @@ type runError = artifact.TextOr[struct {
 }]
 
 type summary struct {
+	Tests  jsondoc.Text `json:"tests"`
 	Failed jsondoc.Text `json:"failed"`
 	Other  jsondoc.Text `json:"other"`
 }
 
 type test struct {
-	Name       jsondoc.Text `json:"name"`
-	Status     jsondoc.Text `json:"status"`
-	Duration   jsondoc.Text `json:"duration"`
-	Start      jsondoc.Text `json:"start"`
-	Message    jsondoc.Text `json:"message"`
-	Trace      jsondoc.Text `json:"trace"`
-	Suite      jsondoc.Any  `json:"suite"` // a text, or since version 1 a list
-	FilePath   jsondoc.Text `json:"filePath"`
-	Browser    jsondoc.Text `json:"browser"`
-	Device     jsondoc.Text `json:"device"`
-	Parameters jsondoc.Any  `json:"parameters"`
-	Flaky      jsondoc.Text `json:"flaky"`
-	Retries    jsondoc.Text `json:"retries"`
-	Retry      jsondoc.Text `json:"retry"` // its name before version 1
+	Name       jsondoc.Text                `json:"name"`
+	Status     jsondoc.Text                `json:"status"`
+	Duration   jsondoc.Text                `json:"duration"`
+	Start      jsondoc.Text                `json:"start"`
+	Message    jsondoc.Text                `json:"message"`
+	Trace      jsondoc.Text                `json:"trace"`
+	Suite      jsondoc.Any                 `json:"suite"` // a text, or since version 1 a list
+	FilePath   jsondoc.Text                `json:"filePath"`
+	Browser    jsondoc.Text                `json:"browser"`
+	Device     jsondoc.Text                `json:"device"`
+	Parameters jsondoc.Any                 `json:"parameters"`
+	Tags       artifact.Many[jsondoc.Text] `json:"tags"`
+	Labels     jsondoc.Pairs               `json:"labels"`
+	Flaky      jsondoc.Text                `json:"flaky"`
+	Retries    jsondoc.Text                `json:"retries"`
+	Retry      jsondoc.Text                `json:"retry"` // its name before version 1
 
 	RetryAttempts []jsondoc.At[test] `json:"retryAttempts"`
 }
@@ -82,7 +85,9 @@ func Read(src *source.Source) (fact.Facts, error) {
 	}
 	r := reader{src: src, scopes: new(testrun.Scope)}
 	r.run.Expect(bytes.Count(src.Data, []byte(`"status"`)))
+	entries := 0
 	for _, start := range jsondoc.Members(src.Data, list.Start) {
+		entries++
 		span, err := jsondoc.Measure(src, start, list.End)
 		if err == nil {
 			err = r.readTest(span)
@@ -92,6 +97,9 @@ func Read(src *source.Source) (fact.Facts, error) {
 		}
 	}
 	totals := &doc.Results.Summary
+	if totals.Value.Tests != "" && testrun.Count(totals.Value.Tests) < entries {
+		r.run.MarkReruns(0)
+	}
 	if admitted := testrun.Count(string(totals.Value.Failed)) + testrun.Count(string(totals.Value.Other)); admitted > r.shown {
 		r.run.Imply(testrun.WholeRun, totals.Line(src, whole), testrun.Admitted(admitted, r.shown), "")
 	}
@@ -117,19 +125,23 @@ func (r *reader) readTest(span jsondoc.Span) error {
 	}
 	scope := r.scopes.In(string(t.FilePath), describe(t.Suite.Value), string(t.Browser), string(t.Device), describe(t.Parameters.Value))
 	final := t.attempt(cmp.Or(string(t.Name), "(unnamed)"), r.src.Line(span.Start))
+	testrun.Tag(&final, t.Tags...)
+	for _, label := range t.Labels {
+		testrun.Label(&final, label.Name, label.Value)
+	}
 	before := r.shown
 	// A test that failed in the end is one failure, however often it was tried.
 	if final.Status != fact.Failed {
 		for _, earlier := range t.RetryAttempts {
 			if c := earlier.Value.attempt(final.Name, earlier.Line(r.src, span)); c.Status == fact.Failed {
-				c.Retried, c.Time = true, final.Time
+				c.Retried, c.Time, c.Tags, c.Properties = true, final.Time, final.Tags, final.Properties
 				r.add(scope, c)
 			}
 		}
 		retried := testrun.Count(string(cmp.Or(t.Retries, t.Retry))) > 0 && final.Status == fact.Passed
 		if r.shown == before && (t.Flaky == "true" || retried) {
 			r.add(scope, fact.Case{Name: final.Name, Status: fact.Failed, Retried: true, Line: final.Line, Time: final.Time,
-				Message: testrun.UntoldFailure})
+				Message: testrun.UntoldFailure, Tags: final.Tags, Properties: final.Properties})
 		}
 	}
 	r.add(scope, final)

@@ -31,6 +31,7 @@ func Sniff(h *sniff.Head) bool {
 type event struct {
 	Time, Action, Package, Test, Output string
 	ImportPath, FailedBuild             string
+	Key, Value                          jsondoc.Text // of an attribute
 	Elapsed                             jsondoc.Text
 
 	line int
@@ -59,6 +60,7 @@ type build struct {
 func Read(src *source.Source) (fact.Facts, error) {
 	r := &reader{packages: map[string]*pkg{}, builds: map[string]*build{}}
 	r.run.Expect(bytes.Count(src.Data, []byte(`"run"`)))
+	r.run.KeepRepeats()
 	var e event
 	err := jsondoc.Events(src, `"Action"`, func(span jsondoc.Span, line int) error {
 		e = event{line: line}

@@ -23,15 +23,17 @@ type pkg struct {
 	failures int
 	cached   bool
 	faulted  bool // its last output is go's own line for a package that failed
+	crashed  bool // it printed what a process does when it dies
 	ended    bool
 }
 
 type test struct {
-	name     string
-	line     int
-	output   testrun.Output
-	twins    int  // others of its name that run at once, as a package and its _test package allow
-	measured bool // a benchmark that printed its result or went on to sub-benchmarks
+	name      string
+	line      int
+	output    testrun.Output
+	labels    fact.Case
+	namesakes int  // others of its name that run at once, as a package and its _test package allow
+	measured  bool // a benchmark that printed its result or went on to sub-benchmarks
 }
 
 func (r *reader) takeForPackage(e *event) {
@@ -47,6 +49,9 @@ func (r *reader) takeForPackage(e *event) {
 	if e.Action == "output" {
 		rest, failed := strings.CutPrefix(e.Output, "FAIL\t")
 		p.faulted = failed && strings.HasPrefix(rest, p.name)
+	}
+	if e.Action == "output" && (strings.HasPrefix(e.Output, "panic: ") || strings.HasPrefix(e.Output, "fatal error: ")) {
+		p.crashed = true
 	}
 	if e.Test != "" {
 		r.takeForTest(p, e)
@@ -66,7 +71,7 @@ func (r *reader) takeForTest(p *pkg, e *event) {
 	switch e.Action {
 	case "run":
 		if t != nil {
-			t.twins++
+			t.namesakes++
 		} else {
 			r.start(p, e)
 		}
@@ -87,6 +92,9 @@ func (r *reader) takeForTest(p *pkg, e *event) {
 		// Whatever else is said of a test, it exists and must be seen to end.
 		if !p.seen[e.Test] {
 			r.start(p, e)
+		}
+		if t = p.running[e.Test]; t != nil && e.Action == "attr" {
+			testrun.Label(&t.labels, e.Key, e.Value)
 		}
 	}
 }
@@ -120,9 +128,12 @@ func (r *reader) endTest(p *pkg, t *test, e *event, status fact.Status) {
 		c.Detail = t.output.String()
 		c.Message = cause(c.Detail)
 	}
+	if t != nil {
+		c.Tags, c.Properties = t.labels.Tags, t.labels.Properties
+	}
 	p.seen[e.Test] = true
-	if t != nil && t.twins > 0 {
-		t.twins--
+	if t != nil && t.namesakes > 0 {
+		t.namesakes--
 	} else {
 		delete(p.running, e.Test)
 	}
@@ -131,8 +142,9 @@ func (r *reader) endTest(p *pkg, t *test, e *event, status fact.Status) {
 
 // endUnfinished ends a test that has no event for that, as a benchmark that succeeds has none.
 func (r *reader) endUnfinished(p *pkg, t *test, packagePassed bool) {
-	c := fact.Case{Status: fact.Passed, Line: t.line}
+	c := fact.Case{Status: fact.Passed, Line: t.line, Tags: t.labels.Tags, Properties: t.labels.Properties}
 	if !strings.HasPrefix(t.name, "Benchmark") || !packagePassed && !t.measured {
+		r.run.Stop()
 		c.Status, c.Message, c.Detail = fact.Failed, "the test did not finish", t.output.String()
 		if crash := crashLine.FindString(c.Detail); crash != "" {
 			c.Message += ": " + crash
@@ -173,6 +185,9 @@ func (r *reader) endPackage(p *pkg, e *event) {
 	// Older Go sends "pass" once the tests have printed PASS, even if the process then fails.
 	failed := e.Action == "fail" || p.faulted
 	r.endRunning(p, e.Action == "pass" && !failed)
+	if failed && p.crashed {
+		r.run.Stop()
+	}
 	if failed && p.failures == 0 {
 		message, detail := "the package failed, though none of its tests did", p.output.String()
 		if e.FailedBuild != "" {
@@ -198,6 +213,7 @@ func (r *reader) abandon(p *pkg) {
 	if p == nil || p.ended {
 		return
 	}
+	r.run.Stop()
 	before := p.failures
 	r.endRunning(p, false)
 	if p.failures == before {

@@ -34,6 +34,12 @@ type outcome struct {
 // readCase reads one case, with any that are nested in it, and returns how many failures it shows.
 func (r *reader) readCase(s suite, parent string) int {
 	c := fact.Case{Name: r.caseName(), Parent: parent, Line: r.Line(), Time: s.started, Duration: testrun.Seconds(string(r.RawAttr("time")))}
+	if r.listing && r.ClosesItself() && r.RawAttr("status") == nil && r.RawAttr("time") == nil {
+		c.Status, c.Message = fact.Skipped, testrun.OnlyListed
+		r.Skip()
+		r.run.Add(s.scope, c)
+		return 0
+	}
 	if r.isBarePass() {
 		c.Status = fact.Passed
 		r.Skip()
@@ -46,13 +52,19 @@ func (r *reader) readCase(s suite, parent string) int {
 	c.Status, c.Message = r.statedStatus()
 	scope := s.scope.In(r.Attr("file"))
 	flaky := r.is("flaky", "true")
-	o := r.readOutcome(s, c.Name)
+	for name := range r.AttrNames() {
+		if !ownAttributes[string(name)] {
+			testrun.Label(&c, string(name), r.Attr(string(name)))
+		}
+	}
+	o := r.readOutcome(s, &c)
 	if flaky && c.Status == fact.Passed && o.failed == nil && o.skipped == nil && len(o.earlier) == 0 {
 		o.earlier = []problem{{line: c.Line, message: testrun.UntoldFailure}}
 	}
 
 	for _, p := range o.earlier {
-		r.run.Add(scope, fact.Case{Name: c.Name, Parent: parent, Status: fact.Failed, Retried: true, Line: p.line, Time: c.Time, Message: p.message, Detail: p.detail})
+		r.run.Add(scope, fact.Case{Name: c.Name, Parent: parent, Status: fact.Failed, Retried: true, Line: p.line, Time: c.Time, Message: p.message, Detail: p.detail,
+			Tags: c.Tags, Properties: c.Properties})
 	}
 	switch {
 	case o.skipped != nil && o.skipped.kind == "todo":
@@ -107,6 +119,7 @@ func (r *reader) caseName() string {
 // statedStatus reads the attributes by which some writers give the outcome. The worst counts.
 func (r *reader) statedStatus() (status fact.Status, message string) {
 	if r.RawAttr("name") == nil && r.RawAttr("classname") == nil && r.RawAttr("time") != nil {
+		r.run.Stop()
 		return fact.Failed, "the case has only a time, which is how pytest leaves the test at which it was interrupted"
 	}
 	status = fact.Passed
@@ -140,14 +153,14 @@ func (r *reader) is(attribute, word string) bool {
 	return value != nil && strings.EqualFold(string(value), word)
 }
 
-func (r *reader) readOutcome(s suite, name string) (o outcome) {
+func (r *reader) readOutcome(s suite, c *fact.Case) (o outcome) {
 	for r.next() && r.Kind != xmldoc.End {
 		if r.Kind != xmldoc.Start {
 			continue
 		}
 		switch element := r.element(); roles[element] {
 		case nested:
-			o.shown += r.readCase(s, name)
+			o.shown += r.readCase(s, c.Name)
 		case failure:
 			p := r.readProblem()
 			o.failed = cmp.Or(o.failed, &p)
@@ -165,6 +178,8 @@ func (r *reader) readOutcome(s suite, name string) (o outcome) {
 			} else {
 				r.Skip()
 			}
+		case labels:
+			testrun.LabelFrom(c, r.Node())
 		case decoration:
 			r.Skip()
 		default:

@@ -13,6 +13,7 @@ const (
 	flake           // a failed attempt before the one that the case reports
 	skip            // the case did not run to a verdict
 	output          // what the case printed
+	labels          // its tags and properties
 	decoration      // says nothing of the outcome
 	nested
 )
@@ -28,10 +29,11 @@ var roles = map[string]role{
 
 	"systemout": output, "systemerr": output, "stdout": output, "stderr": output,
 
-	"properties": decoration, "property": decoration, "attributes": decoration, "attachments": decoration,
-	"attachment": decoration, "artifacts": decoration, "screenshot": decoration, "screenshots": decoration,
-	"description": decoration, "tags": decoration, "labels": decoration, "links": decoration, "traits": decoration,
-	"categories": decoration, "requirements": decoration, "parameters": decoration, "metadata": decoration,
+	"properties": labels, "property": labels, "attributes": labels, "tags": labels, "labels": labels,
+	"traits": labels, "categories": labels, "requirements": labels,
+
+	"attachments": decoration, "attachment": decoration, "artifacts": decoration, "screenshot": decoration,
+	"screenshots": decoration, "description": decoration, "links": decoration, "parameters": decoration, "metadata": decoration,
 	"log": decoration, "logs": decoration, "passed": decoration, "success": decoration, "weblink": decoration,
 
 	"testcase": nested,
@@ -55,4 +57,11 @@ var couldNotStart = map[string]bool{
 	"Required Files Missing":    true,
 	"Fixture dependency failed": true,
 	"Missing Configuration":     true,
+}
+
+// ownAttributes are those of the format. Any other is a property, as GoogleTest and pytest can write them.
+var ownAttributes = map[string]bool{
+	"name": true, "classname": true, "class": true, "time": true, "timestamp": true, "file": true, "line": true,
+	"status": true, "result": true, "outcome": true, "success": true, "failures": true, "errors": true, "failure": true,
+	"assertions": true, "incomplete": true, "ignored": true, "skipped": true, "flaky": true,
 }

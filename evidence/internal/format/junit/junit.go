@@ -25,6 +25,8 @@ type reader struct {
 	*xmldoc.Scanner
 	run     testrun.Run
 	unnamed testrun.Names
+	entries int  // the cases so far that no header has counted
+	listing bool // GoogleTest wrote the file for --gtest_list_tests
 }
 
 // suite is what a case takes from the suites around it.
@@ -42,6 +44,7 @@ func Read(src *source.Source) (fact.Facts, error) {
 	for r.next() {
 		switch r.element() {
 		case "testsuites", "testsuite", "testrun":
+			r.listing = r.is("name", "AllTests") && r.RawAttr("tests") != nil && r.RawAttr("failures") == nil && r.RawAttr("time") == nil
 			r.readSuite(outer)
 		case "testcase":
 			r.readCase(outer, "")
@@ -88,6 +91,7 @@ func (r *reader) readSuite(outer suite) (shown int) {
 		admitted = max(admitted, 1)
 	}
 	first, tests, skipped := r.run.Len(), r.Attr("tests"), r.Attr("skipped")
+	entriesBefore := r.entries
 	for depth := r.Depth(); r.next() && r.Depth() >= depth; {
 		if r.Kind != xmldoc.Start {
 			continue
@@ -96,6 +100,7 @@ func (r *reader) readSuite(outer suite) (shown int) {
 		switch name := r.element(); {
 		case name == "testcase":
 			shown += r.readCase(s, "")
+			r.entries++
 		case name == "testsuite" || name == "testsuites":
 			shown += r.readSuite(s)
 		case roles[name] == failure:
@@ -108,6 +113,12 @@ func (r *reader) readSuite(outer suite) (shown int) {
 	}
 	if tests == skipped && tests == strconv.Itoa(r.run.Len()-first) {
 		r.skipFrom(first)
+	}
+	if counted, err := strconv.Atoi(tests); err == nil {
+		if counted < r.entries-entriesBefore {
+			r.run.MarkReruns(first)
+		}
+		r.entries = entriesBefore
 	}
 	if admitted > shown {
 		r.run.Imply(s.name, line, testrun.Admitted(admitted, shown), "")

@@ -131,6 +131,9 @@ func (r *reader) end(line int, ok bool, failures int) {
 
 // abandon fails a suite that has no summary.
 func (r *reader) abandon() {
+	if r.suite != nil {
+		r.run.Stop()
+	}
 	if r.suite != nil && !r.failRunning() {
 		r.imply(r.suite.name, r.suite.line, "the suite did not finish")
 	}

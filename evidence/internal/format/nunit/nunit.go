@@ -30,7 +30,7 @@ func Read(src *source.Source) (fact.Facts, error) {
 	for r.next() {
 		switch string(r.Name()) {
 		case "test-run", "test-results", "test-suite":
-			r.readSuite(new(testrun.Scope))
+			r.readSuite(r.run.In(), fact.Case{})
 		default:
 			return nil, source.Corrupt(r.Line(), source.FixFormat, "its root element is %s, where NUnit has test-run or test-results", source.Quote(r.Name()))
 		}
@@ -44,7 +44,7 @@ func Read(src *source.Source) (fact.Facts, error) {
 func (r *reader) next() bool { return r.run.Err() == nil && r.Next() }
 
 // readSuite reads a suite or the root, and returns how many failures it shows.
-func (r *reader) readSuite(outer *testrun.Scope) (shown int) {
+func (r *reader) readSuite(outer *testrun.Scope, labels fact.Case) (shown int) {
 	suite := r.Element()
 	scope := outer.In(suite.Attr("name"))
 	var failure *xmldoc.Node
@@ -54,9 +54,11 @@ func (r *reader) readSuite(outer *testrun.Scope) (shown int) {
 		}
 		switch string(r.Name()) {
 		case "test-suite":
-			shown += r.readSuite(scope)
+			shown += r.readSuite(scope, testrun.Inherit(labels))
 		case "test-case":
-			shown += r.readCase(scope)
+			shown += r.readCase(scope, testrun.Inherit(labels))
+		case "properties", "categories":
+			label(&labels, r.Node())
 		case "failure", "reason":
 			failure = r.Node()
 		}
@@ -69,6 +71,9 @@ func (r *reader) readSuite(outer *testrun.Scope) (shown int) {
 	stated := suite.Attr("result") != "" || suite.Attr("success") != ""
 	// A teardown fails after the cases, so none of them shows that.
 	ownFailure := suite.Attr("site") == "TearDown" || suite.Attr("label") == "Cancelled" && suite.Name == "test-run"
+	if suite.Attr("label") == "Cancelled" {
+		r.run.Stop()
+	}
 	switch {
 	case stated && statusOf(suite) == fact.Failed && (shown == 0 || ownFailure):
 		message := cmp.Or(failure.ChildText("message"), "the suite failed, though none of its cases did")
@@ -80,12 +85,15 @@ func (r *reader) readSuite(outer *testrun.Scope) (shown int) {
 	return max(admitted, shown)
 }
 
-func (r *reader) readCase(scope *testrun.Scope) (shown int) {
+func (r *reader) readCase(scope *testrun.Scope, labels fact.Case) (shown int) {
 	node := r.Node()
 	c := fact.Case{
 		Name: cmp.Or(node.Attr("fullname"), node.Attr("name"), "(unnamed)"), Status: statusOf(node), Line: node.Line,
 		Time: testrun.Time(node.Attr("start-time")), Duration: testrun.Seconds(cmp.Or(node.Attr("duration"), node.Attr("time"))),
+		Tags: labels.Tags, Properties: labels.Properties,
 	}
+	label(&c, node.Child("categories"))
+	label(&c, node.Child("properties"))
 	failure := node.Child("failure")
 	if c.Status == fact.Passed && failure.ChildText("message")+failure.ChildText("stack-trace") != "" {
 		c.Status = fact.Failed
@@ -101,6 +109,15 @@ func (r *reader) readCase(scope *testrun.Scope) (shown int) {
 		return 1
 	}
 	return 0
+}
+
+// label leaves out NUnit's own properties, such as _PID.
+func label(c *fact.Case, list *xmldoc.Node) {
+	for _, n := range append(list.All("category"), list.All("property")...) {
+		if !strings.HasPrefix(n.Attr("name"), "_") {
+			testrun.LabelFrom(c, n)
+		}
+	}
 }
 
 func statusOf(n *xmldoc.Node) fact.Status {

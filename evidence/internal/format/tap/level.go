@@ -107,6 +107,7 @@ func (r *reader) unwind(depth, line int) {
 func (r *reader) close(l *level, line int, needsPlan bool) {
 	slices.Sort(l.numbers)
 	misnumbered := len(slices.Compact(l.numbers)) != l.points || l.points > 0 && l.numbers[l.points-1] != l.points
+	r.stopped = r.stopped || l.points < l.plan || l.planLine == 0 && needsPlan
 	switch {
 	case r.bailed:
 	case l.planLine == 0 && needsPlan:

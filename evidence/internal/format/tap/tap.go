@@ -58,6 +58,7 @@ type reader struct {
 	version int
 	begun   bool
 	bailed  bool
+	stopped bool        // any stream ended early
 	alarm   source.Line // a comment that admits a failure
 	prove   *harness    // nil unless the file is the output of prove
 	summed  bool        // prove has printed its totals
@@ -97,6 +98,9 @@ func (r *reader) finish(line int) *testrun.Run {
 	r.endRun(line)
 	var run testrun.Run
 	run.Expect(r.tests)
+	if r.stopped {
+		run.Stop()
+	}
 	emit(&run, r.ended, "", false)
 	return &run
 }
@@ -124,7 +128,7 @@ func (r *reader) take(line source.Line) error {
 	}
 	switch {
 	case isBailOut(text):
-		r.begun, r.bailed = true, true
+		r.begun, r.bailed, r.stopped = true, true, true
 		r.admit(r.levels[0], line.Number, "the run was stopped: "+string(text))
 	case text[0] == '#':
 		if indent == 0 && totalsLine.Match(text) {

@@ -22,20 +22,25 @@ func Sniff(h *sniff.Head) bool {
 
 type reader struct {
 	*xmldoc.Scanner
-	classes map[string]string // by test ID
-	scopes  *testrun.Scope
-	run     testrun.Run
-	shown   int
+	tests  map[string]*definition // by ID
+	scopes *testrun.Scope
+	run    testrun.Run
+	shown  int
+}
+
+type definition struct {
+	class  string
+	labels fact.Case
 }
 
 // Read returns the results, each named CLASS.NAME. A row of a data-driven test is a subtest.
 func Read(src *source.Source) (fact.Facts, error) {
 	// The definitions, which name the classes, usually come after the results.
-	classes, summary, err := readDefinitions(src)
+	tests, summary, err := readDefinitions(src)
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{Scanner: xmldoc.NewScanner(src), classes: classes, scopes: new(testrun.Scope)}
+	r := &reader{Scanner: xmldoc.NewScanner(src), tests: tests, scopes: new(testrun.Scope)}
 	r.run.Expect(bytes.Count(src.Data, []byte("<UnitTestResult")))
 	for r.next() {
 		if r.Kind == xmldoc.Start && r.Depth() == 2 && string(r.Name()) == "Results" {
@@ -48,9 +53,9 @@ func Read(src *source.Source) (fact.Facts, error) {
 
 func (r *reader) next() bool { return r.run.Err() == nil && r.Next() }
 
-func readDefinitions(src *source.Source) (classes map[string]string, summary *xmldoc.Node, err error) {
-	classes = map[string]string{}
-	s, id := xmldoc.NewScanner(src), ""
+func readDefinitions(src *source.Source) (tests map[string]*definition, summary *xmldoc.Node, err error) {
+	tests = map[string]*definition{}
+	s, test := xmldoc.NewScanner(src), &definition{}
 	for s.Next() {
 		switch name := s.Name(); {
 		case s.Kind != xmldoc.Start:
@@ -62,12 +67,18 @@ func readDefinitions(src *source.Source) (classes map[string]string, summary *xm
 			}
 			summary = s.Node()
 		case string(name) == "UnitTest":
-			id = s.Attr("id")
+			test = &definition{}
+			tests[s.Attr("id")] = test
+		case string(name) == "TestCategoryItem":
+			testrun.Tag(&test.labels, s.Attr("TestCategory"))
+		case string(name) == "Property":
+			property := s.Node()
+			testrun.Label(&test.labels, property.ChildText("Key"), property.ChildText("Value"))
 		case string(name) == "TestMethod":
-			classes[id], _, _ = strings.Cut(s.Attr("className"), ", ") // the assembly may follow
+			test.class, _, _ = strings.Cut(s.Attr("className"), ", ") // the assembly may follow
 		}
 	}
-	return classes, summary, s.Err()
+	return tests, summary, s.Err()
 }
 
 // readResults reads Results or InnerResults. Each element in them is a result, whatever its kind of test.
@@ -82,8 +93,11 @@ func (r *reader) readResults(parent string) {
 			Name: cmp.Or(r.Attr("testName"), "(unnamed)"), Parent: parent, Status: statusOf(outcome), Line: r.Line(),
 			Time: testrun.Time(r.Attr("startTime")), Duration: timeSpan(r.Attr("duration")),
 		}
-		if class := r.classes[id]; class != "" && !strings.HasPrefix(c.Name, class+".") {
-			c.Name = class + "." + c.Name
+		if test := r.tests[id]; test != nil {
+			c.Tags, c.Properties = test.labels.Tags, test.labels.Properties
+			if test.class != "" && !strings.HasPrefix(c.Name, test.class+".") {
+				c.Name = test.class + "." + c.Name
+			}
 		}
 		if row := r.Attr("dataRowInfo"); parent != "" && c.Name == parent {
 			c.Name += " (" + strings.TrimSpace("row "+row) + ")"
@@ -139,12 +153,14 @@ var abortedRun = regexp.MustCompile(`(?i)test run was (?:aborted|cancell?ed)|tes
 // heed adds the failure that the summary admits, if no result shows it.
 func (r *reader) heed(summary *xmldoc.Node, lastLine int) {
 	if summary == nil {
+		r.run.Stop()
 		r.run.Imply(testrun.WholeRun, lastLine, "the run did not finish: it has no ResultSummary", "")
 		return
 	}
 	var said testrun.Output
 	for _, info := range summary.Child("RunInfos").All("RunInfo") {
 		if text := info.ChildText("Text"); abortedRun.MatchString(text) && statusOf(info.Attr("outcome")) == fact.Failed {
+			r.run.Stop()
 			r.run.Imply(testrun.WholeRun, info.Line, text, text)
 			return
 		}
@@ -156,6 +172,9 @@ func (r *reader) heed(summary *xmldoc.Node, lastLine int) {
 	}
 	outcome := cmp.Or(summary.Attr("outcome"), "Error")
 	word := testrun.Word(outcome)
+	if word == "aborted" {
+		r.run.Stop()
+	}
 	ended := word == "completed" || statusOf(word) != fact.Failed
 	switch explained := r.shown > 0 && (word == "failed" || word == "error" || word == "timeout"); {
 	case !ended && !explained:
