@@ -11,4 +11,4 @@ FROM gcr.io/distroless/static-debian12:nonroot
 COPY --from=build /dossier /usr/local/bin/dossier
 EXPOSE 8080
 ENTRYPOINT ["/usr/local/bin/dossier"]
-CMD ["serve", "/records", "--trust", "/etc/dossier/trust.yaml", "--htpasswd", "/etc/dossier/htpasswd", "--listen", ":8080", "--log-format", "json"]
+CMD ["serve", "/records", "--trust", "/etc/dossier/trust.yaml", "--htpasswd", "/etc/dossier/htpasswd", "--tls-cert", "/etc/dossier/cert.pem", "--tls-key", "/etc/dossier/key.pem", "--listen", ":8080", "--log-format", "json"]

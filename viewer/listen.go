@@ -27,6 +27,7 @@ const (
 type Listener struct {
 	Address           string           // HOST:PORT, or a port on 127.0.0.1
 	CertFile, KeyFile string           // PEM; with them the viewer speaks HTTPS, and follows their renewal
+	BehindTLS         bool             // a proxy in front has the TLS, so passwords may arrive without it
 	Ready             func(url string) // called once it listens, if not nil
 }
 
@@ -46,7 +47,7 @@ func (v *Viewer) Serve(ctx context.Context, l Listener) error {
 		server.TLSConfig = &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: pair.get}
 		scheme, serve = "https", func(listener net.Listener) error { return server.ServeTLS(listener, "", "") }
 	}
-	listener, err := v.listen(l.Address)
+	listener, err := v.listen(l.Address, server.TLSConfig != nil || l.BehindTLS)
 	if err != nil {
 		return err
 	}
@@ -77,7 +78,7 @@ func (v *Viewer) Serve(ctx context.Context, l Listener) error {
 }
 
 // listen resolves the address once, so that the one that is judged is the one that is bound.
-func (v *Viewer) listen(address string) (net.Listener, error) {
+func (v *Viewer) listen(address string, encrypted bool) (net.Listener, error) {
 	if _, err := strconv.Atoi(address); err == nil {
 		address = "127.0.0.1:" + address
 	}
@@ -86,7 +87,7 @@ func (v *Viewer) listen(address string) (net.Listener, error) {
 		return nil, problem.New("cannot listen on %q: %w", address, err).Hint("give --listen as HOST:PORT, such as 127.0.0.1:8080")
 	}
 	ip, _ := netip.AddrFromSlice(resolved.IP) // none means every address
-	if p, refused := errors.AsType[*problem.Error](v.rules.MayListen(ip)); refused {
+	if p, refused := errors.AsType[*problem.Error](v.rules.MayListen(ip, encrypted)); refused {
 		return nil, p.At(address, 0)
 	}
 	listener, err := net.ListenTCP("tcp", resolved)

@@ -59,7 +59,7 @@ func Publish(ctx context.Context, record *site.Record, address string, o Publish
 	if err != nil {
 		return nil, err
 	}
-	transport, err := registry.Transport(o.CAFile)
+	transport, err := registry.NewTransport(o.CAFile)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,10 @@ func Publish(ctx context.Context, record *site.Record, address string, o Publish
 		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 			return nil, problem.New("%w", err).Hint("give the viewer's CA certificate with --ca-file")
 		}
-		if attempt == publishAttempts || ctx.Err() != nil {
+		if ctx.Err() != nil {
+			return nil, problem.New("interrupted: %w", ctx.Err()).Hint("publish again; if the record has arrived, that changes nothing")
+		}
+		if attempt == publishAttempts || errors.Is(err, registry.ErrSilent) {
 			return nil, problem.New("%w", err).Hint("check that the viewer at %s is up, and publish again", target.Host)
 		}
 	}

@@ -4,22 +4,22 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
-	"io/fs"
 	"log/slog"
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"github.com/a-h/templ"
 
-	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/internal/tree"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/templates"
+	"github.com/dossier/dossier/viewer/internal/disarm"
 	"github.com/dossier/dossier/viewer/internal/page"
 	"github.com/dossier/dossier/viewer/internal/records"
 )
@@ -32,8 +32,6 @@ const hostHeaders = `/*
 /r/:name/signatures/*
   Content-Security-Policy: default-src 'none'; sandbox
 `
-
-var indexEntries = []string{".nojekyll", "_headers", "api", "assets", "changes", "exports", "index.html", "lists", "r", "records"}
 
 // IndexOptions are the choices of [WriteIndex].
 type IndexOptions struct {
@@ -54,7 +52,7 @@ func WriteIndex(ctx context.Context, from Source, out string, o IndexOptions) (*
 	if err != nil {
 		return nil, err
 	}
-	dir, err := stageIndex(from.Location, out, o.Force)
+	dir, err := newIndexTarget(from.Location, out, o.Force)
 	if err != nil {
 		return nil, err
 	}
@@ -75,53 +73,22 @@ func WriteIndex(ctx context.Context, from Source, out string, o IndexOptions) (*
 			index.Refused = append(index.Refused, row.Name+": "+row.Problems[0].String())
 		}
 	}
+	// The wrong key or the wrong folder must not empty a site.
+	switch {
+	case index.Records == 0 && len(index.Refused) > 0:
+		first := w.catalogue.Rows[0]
+		return nil, fmt.Errorf("no record is authentic, so no index was written: %w",
+			&site.NotAuthenticError{Path: first.Name, Verification: &site.Verification{Problems: first.Problems}})
+	case index.Records == 0 && !dir.isEmpty():
+		return nil, problem.New("it holds no record, so the index at %s was left as it is", out).At(from.Location, 0).Hint("name the folder that holds the records")
+	}
 	if err := w.writeShared(ctx, from.Policy.Unanchored); err != nil {
 		return nil, err
 	}
 	if err := parallel.Each(ctx, len(w.catalogue.Rows), func(i int) error { return w.writeRecord(ctx, w.catalogue.Rows[i]) }); err != nil {
 		return nil, err
 	}
-	err = dir.Commit(func(path string) bool { return o.Force && isIndex(path) })
-	if errors.Is(err, fs.ErrExist) {
-		return nil, problem.New("something was put there meanwhile").At(out, 0).Hint("choose another folder with -o")
-	}
-	return index, err
-}
-
-func stageIndex(from, out string, force bool) (*atomicfs.Dir, error) {
-	entries, err := os.ReadDir(out)
-	switch vacant := errors.Is(err, fs.ErrNotExist) || err == nil && len(entries) == 0; {
-	case inRecord(out), tree.Within(from, out):
-		return nil, problem.New("the index would change the records that it lists").At(out, 0).Hint("choose a folder apart from them with -o")
-	case !vacant && !isIndex(out):
-		return nil, problem.New("it exists, and holds more than an index").At(out, 0).Hint("choose a new folder with -o")
-	case !vacant && !force:
-		return nil, problem.New("an index is already there").At(out, 0).Hint("pass --force to replace it")
-	}
-	if err := os.MkdirAll(filepath.Dir(filepath.Clean(out)), 0o777); err != nil {
-		return nil, problem.New("%w", err).Hint("give -o a place that you can write to")
-	}
-	dir, err := atomicfs.NewDir(out, 0o777)
-	if err != nil {
-		return nil, problem.New("%w", err).Hint("give -o a place that you can write to")
-	}
-	return dir, nil
-}
-
-// inRecord reports whether path is a record or lies in one, links followed.
-func inRecord(path string) bool {
-	for path, _ = tree.Resolve(path); !records.IsRecord(path); path = filepath.Dir(path) {
-		if path == filepath.Dir(path) {
-			return false
-		}
-	}
-	return true
-}
-
-func isIndex(dir string) bool {
-	entries, _ := os.ReadDir(dir)
-	_, err := os.Stat(filepath.Join(dir, "api", "records.json"))
-	return err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !slices.Contains(indexEntries, e.Name()) })
+	return index, dir.commit()
 }
 
 type indexWriter struct {
@@ -191,6 +158,9 @@ func (w *indexWriter) writeRecord(ctx context.Context, row *records.Row) error {
 	if err := shown.CopyTo(ctx, filepath.Join(w.dir, "r", row.Name), site.ExportOptions{Public: public}); err != nil {
 		return err
 	}
+	if err := disarmEvidence(record, filepath.Join(w.dir, "r", row.Name), public); err != nil {
+		return err
+	}
 	if err := w.render(ctx, fromTop.Entry(row.Name), page.Entry(fromBelow, w.catalogue, row, record, public)); err != nil || row.Previous == "" {
 		return err
 	}
@@ -200,6 +170,18 @@ func (w *indexWriter) writeRecord(ctx context.Context, row *records.Row) error {
 	}
 	defer before.Release()
 	return w.write(fromTop.Changes(row), func(out io.Writer) error { return templates.DiffHTML(out, site.Compare(before.Record, record.Record)) })
+}
+
+// disarmEvidence replaces, in the copy at dir, each file of the evidence that a browser might run.
+func disarmEvidence(record *records.OpenRecord, dir string, public bool) error {
+	for _, file := range record.Files {
+		if strings.HasPrefix(file.Path, bag.PayloadDir) && (!public || !record.IsRestricted(file.Path)) {
+			if err := disarm.Copy(record.FS, file.Path, filepath.Join(dir, filepath.FromSlash(file.Path))); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (w *indexWriter) render(ctx context.Context, address string, component templ.Component) error {

@@ -54,7 +54,9 @@ It exits 3 if the record does not hold against the viewer's anchors.`,
 			if published.State == "review_ready" {
 				fmt.Fprintln(w, "It waits as review ready. Once reviewers have signed, run `dossier build RECORD --review FILE -o NEW` and publish that.")
 			}
-			printRestrictedSent(w, record, options.Public)
+			if !options.Public && record.HasRestricted() {
+				printSentences(w, "Restricted, and shown only to the viewer's --restricted-to", record.Report.Restricted)
+			}
 			return nil
 		},
 	}

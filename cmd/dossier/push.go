@@ -2,12 +2,10 @@ package main
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dossier/dossier/internal/oci"
-	"github.com/dossier/dossier/site"
 )
 
 func newPushCommand() *cobra.Command {
@@ -45,7 +43,6 @@ referrer of the image that it qualifies. A tag that names an image is never move
 			if pushed.Subject != "" {
 				fmt.Fprintf(w, "  refers to      %s\n", pushed.Subject)
 			}
-			printRestrictedSent(w, record, options.Public)
 			return nil
 		},
 	}
@@ -53,15 +50,10 @@ referrer of the image that it qualifies. A tag that names an image is never move
 	flags.SortFlags = false
 	flags.StringVar(&options.Subject, "subject", "", "attach the record to this `IMAGE`: a tag or digest in the same repository")
 	flags.BoolVar(&options.Public, "public", false, "withhold the files that the campaign marks restricted")
+	flags.BoolVar(&options.Restricted, "include-restricted", false, "send them; everyone who can pull will have them")
 	flags.BoolVar(&options.Force, "force", false, "move a tag that names another record")
 	registerConnection(cmd, &options.Connection)
 	anchors.register(cmd)
 	flags.BoolVar(&asJSON, "json", false, "print {reference, digest, subject} as JSON")
 	return cmd
-}
-
-func printRestrictedSent(w io.Writer, record *site.Record, public bool) {
-	if !public && len(record.Report.Restricted) > len(record.Verification.Withheld) {
-		printSentences(w, "Restricted, and sent; --public would withhold them", record.Report.Restricted)
-	}
 }

@@ -252,3 +252,9 @@ func TestDockersLogins(t *testing.T) {
 	t.Setenv("PATH", dir)
 	p.pull(registry.Host+"/widget:v1", filepath.Join(t.TempDir(), "record"), record, oci.PullOptions{})
 }
+
+func TestFirstPushAsksForPushScope(t *testing.T) {
+	p, registry := newPublisher(t), registrytest.NewMock(t, true)
+	registry.NeedsPushScope.Store(true)
+	p.push(p.record(someImage, 1, true), registry.Host+"/widget", oci.PushOptions{})
+}

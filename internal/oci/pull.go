@@ -53,7 +53,7 @@ func Pull(ctx context.Context, reference, target string, policy site.Policy, o P
 	}
 	p := puller{repo: repo, policy: policy, limit: cmp.Or(o.MaxSize, DefaultMaxSize), scratch: nearestFolder(target), passedOver: []string{}}
 	fetch := p.fetch
-	if !manifest.IsRecord() {
+	if !manifest.Is(registry.Record) {
 		fetch = p.newestReferrer
 	}
 	got, err := fetch(ctx, manifest)
@@ -152,7 +152,7 @@ func (p *puller) fetchReferrer(ctx context.Context, image *registry.Manifest, di
 		p.passedOver = append(p.passedOver, p.repo.Name+"@"+digest+" is no longer in the registry")
 		return nil, nil
 	}
-	if err != nil || !manifest.IsRecord() {
+	if err != nil || !manifest.Is(registry.Record) {
 		return nil, err
 	}
 	f, err := p.fetch(ctx, manifest)

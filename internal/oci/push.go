@@ -22,9 +22,10 @@ type PushOptions struct {
 	Connection
 	// Subject is an image in the same repository, as a tag, a digest or a whole reference. The record
 	// becomes its referrer, and must name it among its artifact's digests.
-	Subject string
-	Public  bool // withhold restricted files
-	Force   bool // move a tag that names another record; one that names anything else is never moved
+	Subject    string
+	Public     bool // withhold restricted files
+	Restricted bool // send them; a record that has any needs one of the two
+	Force      bool // move a tag that names another record; one that names anything else is never moved
 }
 
 // Pushed says where a record now is.
@@ -41,6 +42,11 @@ func Push(ctx context.Context, record *site.Record, reference string, o PushOpti
 	if err != nil {
 		return nil, err
 	}
+	if record.HasRestricted() && o.Public == o.Restricted {
+		return nil, problem.New("the record has restricted files, and a registry gives them to everyone who can pull").
+			Hint("pass either --public, which withholds them, or --include-restricted")
+	}
+	ctx = repo.ForPush(ctx)
 	name := Name(record)
 	if o.Public && len(record.Report.Restricted) > 0 {
 		name += "-public"
@@ -71,7 +77,7 @@ func Push(ctx context.Context, record *site.Record, reference string, o PushOpti
 	if err != nil {
 		return nil, err
 	}
-	artifact, err := registry.Pack(io.NewSectionReader(export, 0, size), name+".zip", annotations(record), subject)
+	artifact, err := registry.Pack(registry.Record, io.NewSectionReader(export, 0, size), name+".zip", annotations(record), subject)
 	if err != nil {
 		return nil, err
 	}
@@ -132,10 +138,10 @@ func checkTag(ctx context.Context, repo *registry.Repository, tag string, artifa
 		return nil
 	case err != nil:
 		return err
-	case !present.IsRecord():
+	case !present.Is(registry.Record):
 		return problem.New("%s:%s is not a record, and its tag is left alone", repo.Name, tag).
 			Hint("to attach the record to that image, push to %s with --subject %s", repo.Name, tag)
-	case present.ExportDigest() != artifact.ExportDigest() && !force:
+	case present.LayerDigest() != artifact.LayerDigest() && !force:
 		return problem.New("%s:%s is another record", repo.Name, tag).Hint("choose another tag, or move this one with --force")
 	}
 	return nil

@@ -8,7 +8,6 @@ package registry
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -17,7 +16,6 @@ import (
 	"os"
 	"regexp"
 	"strings"
-	"time"
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"oras.land/oras-go/v2/content"
@@ -29,19 +27,23 @@ import (
 	"oras.land/oras-go/v2/registry/remote/retry"
 
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/internal/textenc"
 )
 
 const (
 	// Scheme may stand before a reference, and must where a path could be meant.
 	Scheme = "oci://"
-	// ArtifactType marks a manifest as a record's.
-	ArtifactType = "application/vnd.dossier.record.v1"
 
-	layerType   = ArtifactType + "+zip"
 	maxManifest = 4 << 20
 	maxPages    = 10_000
-	patience    = time.Minute // for a registry that has gone silent
+)
+
+// Kind is what an artifact's one layer is.
+type Kind struct{ artifactType, layerType string }
+
+// The artifacts that dossier stores.
+var (
+	Record = Kind{"application/vnd.dossier.record.v1", "application/vnd.dossier.record.v1+zip"}
+	Notice = Kind{"application/vnd.dossier.notice.v1", "application/vnd.dev.sigstore.bundle.v0.3+json"}
 )
 
 // Options says how to reach a registry.
@@ -63,11 +65,12 @@ func Open(reference string, o Options) (*Repository, error) {
 	if err != nil {
 		return nil, problem.New("%s: %w", reference, err).Hint("write it as HOST/REPOSITORY[:TAG], in lower case, as in registry.example.com/team/widget")
 	}
-	transport, err := Transport(o.CAFile)
+	transport, err := NewTransport(o.CAFile)
 	if err != nil {
 		return nil, err
 	}
-	client := &auth.Client{Client: &http.Client{Transport: retry.NewTransport(transport)}, Cache: auth.NewCache(), Credential: dockerCredential}
+	retrying := &retry.Transport{Base: transport, Policy: func() retry.Policy { return retryPolicy{} }}
+	client := &auth.Client{Client: &http.Client{Transport: pager{retrying}}, Cache: auth.NewCache(), Credential: dockerCredential}
 	client.SetUserAgent("dossier")
 	repo.Client = client
 	repo.PlainHTTP = o.PlainHTTP || o.CAFile == "" && IsLoopback(repo.Reference.Registry)
@@ -83,7 +86,7 @@ func dockerCredential(ctx context.Context, host string) (auth.Credential, error)
 	}
 	store, err := credentials.NewStoreFromDocker(credentials.StoreOptions{})
 	if err != nil {
-		return auth.EmptyCredential, problem.New("%w", err).Hint("mend Docker's config.json, or point DOCKER_CONFIG at another folder")
+		return auth.EmptyCredential, problem.New("%w", err).Hint("fix Docker's config.json, or point DOCKER_CONFIG at another folder")
 	}
 	credential, err := credentials.Credential(store)(ctx, host)
 	if err != nil {
@@ -97,29 +100,6 @@ func IsLoopback(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	addr, _ := netip.ParseAddr(name)
 	return strings.EqualFold(name, "localhost") || addr.IsLoopback()
-}
-
-// Transport returns an HTTP transport that gives up on a silent server and also trusts the certificates in caFile.
-func Transport(caFile string) (*http.Transport, error) {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.ResponseHeaderTimeout = 5 * patience // the answer to an upload waits for its digest
-	transport.MaxIdleConnsPerHost = 8
-	if caFile == "" {
-		return transport, nil
-	}
-	pem, err := os.ReadFile(caFile)
-	if err != nil {
-		return nil, problem.New("%w", err).Hint("give --ca-file the server's CA certificate")
-	}
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		roots = x509.NewCertPool()
-	}
-	if !roots.AppendCertsFromPEM(textenc.Decode(pem)) {
-		return nil, problem.New("no certificate is in it").At(caFile, 0).Hint("give --ca-file the server's CA certificate, as PEM")
-	}
-	transport.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
-	return transport, nil
 }
 
 // IsNotFound reports whether err says that a repository, tag or digest does not exist.
@@ -141,6 +121,8 @@ func (r *Repository) explain(err error) error {
 		return p.Hint("try again")
 	case errors.Is(err, auth.ErrBasicCredentialNotFound), answered && (response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden):
 		return p.Hint("run `docker login %s` as a user with access to %s", r.remote.Reference.Registry, r.remote.Reference.Repository)
+	case answered && response.StatusCode == http.StatusTooManyRequests:
+		return p.Hint("wait until %s takes requests again; a login may raise its limit", r.remote.Reference.Registry)
 	case IsNotFound(err):
 		return p.Hint("check the name and the tag; `oras repo tags %s` lists the tags", r.Name)
 	case errors.Is(err, http.ErrSchemeMismatch):
@@ -151,26 +133,6 @@ func (r *Repository) explain(err error) error {
 	return p.Hint("check that %s is up and can be reached, then try again", r.remote.Reference.Registry)
 }
 
-// referrersTag is the tag under which a registry without the referrers API keeps them.
-var referrersTag = regexp.MustCompile(`^sha256-[0-9a-f]{64}`)
-
-// Tags lists the tags that could be a record's. A repository that does not exist yet has none.
-func (r *Repository) Tags(ctx context.Context) ([]string, error) {
-	var tags []string
-	err := r.remote.Tags(ctx, "", func(page []string) error {
-		for _, tag := range page {
-			if IsTag(tag) && !referrersTag.MatchString(tag) {
-				tags = append(tags, tag)
-			}
-		}
-		return nil
-	})
-	if IsNotFound(err) && len(tags) == 0 {
-		return nil, nil
-	}
-	return tags, r.explain(err)
-}
-
 var tagForm = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
 
 // IsTag reports whether a registry would take name as a tag.
@@ -178,8 +140,6 @@ func IsTag(name string) bool { return tagForm.MatchString(name) }
 
 // Digest returns the digest of the manifest that a tag names now.
 func (r *Repository) Digest(ctx context.Context, tag string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
 	descriptor, err := r.remote.Resolve(ctx, tag)
 	return descriptor.Digest.String(), r.explain(err)
 }
@@ -192,13 +152,12 @@ type Manifest struct {
 		Config       ocispec.Descriptor   `json:"config"`
 		Layers       []ocispec.Descriptor `json:"layers"`
 		Manifests    []ocispec.Descriptor `json:"manifests"`
+		Annotations  map[string]string    `json:"annotations"`
 	}
 }
 
 // Manifest fetches what a tag or digest names.
 func (r *Repository) Manifest(ctx context.Context, reference string) (*Manifest, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
 	descriptor, body, err := r.remote.FetchReference(ctx, reference)
 	if err != nil {
 		return nil, r.explain(err)
@@ -222,13 +181,16 @@ func (r *Repository) Manifest(ctx context.Context, reference string) (*Manifest,
 // Digest is the manifest's own digest.
 func (m *Manifest) Digest() string { return m.descriptor.Digest.String() }
 
-// IsRecord reports whether the manifest says that it holds an export.
-func (m *Manifest) IsRecord() bool {
-	return m.body.ArtifactType == ArtifactType && len(m.body.Layers) == 1 && m.body.Layers[0].MediaType == layerType
+// Is reports whether the manifest says that it holds something of this kind.
+func (m *Manifest) Is(kind Kind) bool {
+	return m.body.ArtifactType == kind.artifactType && len(m.body.Layers) == 1 && m.body.Layers[0].MediaType == kind.layerType
 }
 
-// ExportDigest is the digest of a record's export.
-func (m *Manifest) ExportDigest() string { return m.body.Layers[0].Digest.String() }
+// LayerDigest is the digest of a record's export, or of a notice.
+func (m *Manifest) LayerDigest() string { return m.body.Layers[0].Digest.String() }
+
+// Annotation returns what whoever pushed the manifest said of it.
+func (m *Manifest) Annotation(name string) string { return m.body.Annotations[name] }
 
 // IsNamedBy reports whether digests identify all of an image: by its manifest's digest, by its
 // image ID, or, for an index, by those of every image in it.
@@ -250,16 +212,4 @@ func (r *Repository) IsNamedBy(ctx context.Context, image *Manifest, digests map
 		}
 	}
 	return named, nil
-}
-
-// Referrers returns the digests of the records that are attached to an image.
-func (r *Repository) Referrers(ctx context.Context, image *Manifest) ([]string, error) {
-	var digests []string
-	err := r.remote.Referrers(ctx, image.descriptor, ArtifactType, func(page []ocispec.Descriptor) error {
-		for _, referrer := range page {
-			digests = append(digests, referrer.Digest.String())
-		}
-		return nil
-	})
-	return digests, r.explain(err)
 }

@@ -4,15 +4,16 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-	"time"
+	"net/http"
 
 	"github.com/opencontainers/go-digest"
 	"github.com/opencontainers/image-spec/specs-go"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
-	"oras.land/oras-go/v2/content"
 	"oras.land/oras-go/v2/registry/remote/auth"
+	"oras.land/oras-go/v2/registry/remote/errcode"
 
 	"github.com/dossier/dossier/internal/problem"
 )
@@ -20,27 +21,29 @@ import (
 // attempts is how often a transfer is tried before it counts as broken.
 const attempts = 3
 
-// Artifact is an export, ready to be pushed. The same input gives the same manifest.
+// Artifact is an export or a notice, ready to be pushed. The same input gives the same manifest.
 type Artifact struct {
 	export   *io.SectionReader
 	layer    ocispec.Descriptor
 	manifest []byte
+	subject  digest.Digest // empty for none
 }
 
-// Pack describes an export as an artifact. With a subject it becomes a referrer of that image.
-func Pack(export *io.SectionReader, fileName string, annotations map[string]string, subject *Manifest) (*Artifact, error) {
+// Pack describes a file as an artifact. With a subject it becomes a referrer of that image.
+func Pack(kind Kind, export *io.SectionReader, fileName string, annotations map[string]string, subject *Manifest) (*Artifact, error) {
 	sum, err := digest.FromReader(io.NewSectionReader(export, 0, export.Size()))
 	if err != nil {
 		return nil, err
 	}
 	a := &Artifact{export: export, layer: ocispec.Descriptor{
-		MediaType: layerType, Digest: sum, Size: export.Size(), Annotations: map[string]string{ocispec.AnnotationTitle: fileName},
+		MediaType: kind.layerType, Digest: sum, Size: export.Size(), Annotations: map[string]string{ocispec.AnnotationTitle: fileName},
 	}}
 	manifest := ocispec.Manifest{
-		Versioned: specs.Versioned{SchemaVersion: 2}, MediaType: ocispec.MediaTypeImageManifest, ArtifactType: ArtifactType,
+		Versioned: specs.Versioned{SchemaVersion: 2}, MediaType: ocispec.MediaTypeImageManifest, ArtifactType: kind.artifactType,
 		Config: ocispec.DescriptorEmptyJSON, Layers: []ocispec.Descriptor{a.layer}, Annotations: annotations,
 	}
 	if subject != nil {
+		a.subject = subject.descriptor.Digest
 		manifest.Subject = &ocispec.Descriptor{MediaType: subject.descriptor.MediaType, Digest: subject.descriptor.Digest, Size: subject.descriptor.Size}
 	}
 	a.manifest, err = json.Marshal(manifest)
@@ -50,20 +53,36 @@ func Pack(export *io.SectionReader, fileName string, annotations map[string]stri
 // Digest is that of the artifact's manifest.
 func (a *Artifact) Digest() string { return digest.FromBytes(a.manifest).String() }
 
-// ExportDigest is that of the export.
-func (a *Artifact) ExportDigest() string { return a.layer.Digest.String() }
+// LayerDigest is that of the file.
+func (a *Artifact) LayerDigest() string { return a.layer.Digest.String() }
+
+// ForPush returns a context whose every request asks for the right to push. Quay makes a repository when that is
+// first asked for, and until then refuses even a look at its tags.
+func (r *Repository) ForPush(ctx context.Context) context.Context {
+	return auth.AppendRepositoryScope(ctx, r.remote.Reference, auth.ActionPull, auth.ActionPush)
+}
 
 // Push uploads the artifact and then tags it, so a tag never names half a record.
 func (r *Repository) Push(ctx context.Context, a *Artifact, tag string) error {
-	ctx = auth.AppendRepositoryScope(ctx, r.remote.Reference, auth.ActionPull, auth.ActionPush)
+	ctx = r.ForPush(ctx)
 	if err := r.pushBlob(ctx, ocispec.DescriptorEmptyJSON, bytes.NewReader(ocispec.DescriptorEmptyJSON.Data)); err != nil {
 		return r.explain(err)
 	}
 	if err := r.pushBlob(ctx, a.layer, a.export); err != nil {
 		return r.explain(err)
 	}
-	descriptor := content.NewDescriptorFromBytes(ocispec.MediaTypeImageManifest, a.manifest)
-	return r.explain(r.remote.PushReference(ctx, descriptor, bytes.NewReader(a.manifest), tag))
+	// While others write an image's index of referrers, a registry may fail on what they have half stored.
+	for tries := 1; ; tries++ {
+		err := r.pushManifest(ctx, ocispec.MediaTypeImageManifest, a.manifest, tag)
+		if err == nil {
+			err = r.attach(ctx, a)
+		}
+		response, answered := errors.AsType[*errcode.ErrorResponse](err)
+		if contended := IsNotFound(err) || answered && response.StatusCode == http.StatusBadRequest; !contended || a.subject == "" || tries > 2*attempts {
+			return err
+		}
+		stagger(tries)
+	}
 }
 
 func (r *Repository) pushBlob(ctx context.Context, blob ocispec.Descriptor, data io.ReaderAt) (err error) {
@@ -110,10 +129,6 @@ func (r *Repository) Download(ctx context.Context, record *Manifest, w io.Writer
 }
 
 func (r *Repository) fetchRest(ctx context.Context, layer ocispec.Descriptor, sink *download) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	sink.stalled = time.AfterFunc(patience, cancel)
-	defer sink.stalled.Stop()
 	body, err := r.remote.Blobs().Fetch(ctx, layer)
 	if err != nil {
 		return err
@@ -122,7 +137,7 @@ func (r *Repository) fetchRest(ctx context.Context, layer ocispec.Descriptor, si
 	if seeker, ok := body.(io.Seeker); ok {
 		_, err = seeker.Seek(sink.written, io.SeekStart)
 	} else {
-		_, err = io.CopyN(stillAlive{sink.stalled}, body, sink.written)
+		_, err = io.CopyN(io.Discard, body, sink.written)
 	}
 	if err == nil {
 		_, err = io.CopyN(sink, body, layer.Size-sink.written)
@@ -135,21 +150,11 @@ type download struct {
 	file    io.Writer
 	sum     digest.Verifier
 	written int64
-	stalled *time.Timer
 	err     error
 }
 
 func (d *download) Write(p []byte) (n int, err error) {
-	d.stalled.Reset(patience)
 	n, d.err = io.MultiWriter(d.file, d.sum).Write(p)
 	d.written += int64(n)
 	return n, d.err
-}
-
-// stillAlive discards what it is given, and takes it as a sign of life.
-type stillAlive struct{ stalled *time.Timer }
-
-func (s stillAlive) Write(p []byte) (int, error) {
-	s.stalled.Reset(patience)
-	return len(p), nil
 }

@@ -36,6 +36,7 @@ type Mock struct {
 	Corrupt        atomic.Bool            // downloads have a byte changed
 	Down           atomic.Bool            // every request is refused
 	Login          atomic.Pointer[string] // USER:PASSWORD, if one is needed
+	NeedsPushScope atomic.Bool            // nothing is granted until a token is asked for with push scope, as by Quay for a new repository
 	TagPages       atomic.Int32           // how many were asked for
 
 	inner http.Handler
@@ -55,6 +56,14 @@ func (m *Mock) serve(w http.ResponseWriter, r *http.Request, referrers bool) {
 	switch login := m.Login.Load(); {
 	case m.Down.Load():
 		w.WriteHeader(http.StatusTeapot) // a status that clients do not wait on and retry
+	case r.URL.Path == "/token":
+		if strings.Contains(r.URL.RawQuery, "push") {
+			m.NeedsPushScope.Store(false)
+		}
+		fmt.Fprint(w, `{"token": "any"}`)
+	case m.NeedsPushScope.Load():
+		w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer realm="http://%s/token",service="test"`, m.Host))
+		w.WriteHeader(http.StatusUnauthorized)
 	case login != nil && *login != user+":"+password:
 		w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
 		w.WriteHeader(http.StatusUnauthorized)

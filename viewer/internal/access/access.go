@@ -113,8 +113,13 @@ func parseNetwork(text string) (netip.Prefix, error) {
 
 func (r *Rules) signsIn() bool { return r.passwords != nil || r.header != "" }
 
-// MayListen refuses an address that other machines can reach, unless a rule says who is let in.
-func (r *Rules) MayListen(addr netip.Addr) error {
+// MayListen refuses an address that other machines can reach, unless a rule says who is let in
+// and no password would cross the network in the clear.
+func (r *Rules) MayListen(addr netip.Addr, encrypted bool) error {
+	if !addr.Unmap().IsLoopback() && r.passwords != nil && !encrypted {
+		return problem.New("other machines can reach this address, and their passwords would cross the network in the clear").
+			Hint("add --tls-cert and --tls-key, or --behind-tls-proxy if a proxy in front has the TLS")
+	}
 	if addr.Unmap().IsLoopback() || r.signsIn() || r.anonymous {
 		return nil
 	}

@@ -110,8 +110,12 @@ func TestBadRulesAreRefusedWithARemedy(t *testing.T) {
 func TestPublicAddressNeedsARule(t *testing.T) {
 	closed, _ := New(Config{})
 	open, _ := New(Config{Anonymous: true})
-	if closed.MayListen(netip.IPv4Unspecified()) == nil || closed.MayListen(netip.IPv6Loopback()) != nil || open.MayListen(netip.IPv4Unspecified()) != nil {
+	if closed.MayListen(netip.IPv4Unspecified(), true) == nil || closed.MayListen(netip.IPv6Loopback(), false) != nil || open.MayListen(netip.IPv4Unspecified(), false) != nil {
 		t.Error("the wrong addresses are refused")
+	}
+	passwords := &Rules{passwords: &passwordFile{}}
+	if passwords.MayListen(netip.IPv4Unspecified(), false) == nil || passwords.MayListen(netip.IPv4Unspecified(), true) != nil || passwords.MayListen(netip.IPv6Loopback(), false) != nil {
+		t.Error("passwords need TLS on a public address, and only there")
 	}
 }
 

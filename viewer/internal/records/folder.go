@@ -2,10 +2,12 @@ package records
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -21,7 +23,13 @@ import (
 
 const notARecord = "not a record"
 
-// folder holds records and exports, each directly in it.
+// A record in a subfolder is named by its path, with nameSeparator for the slashes.
+const (
+	nameSeparator = "~"
+	maxDepth      = 6
+)
+
+// folder holds records and exports, directly or in subfolders.
 type folder struct {
 	dir  string
 	only string // the one file name to serve, when a record was given in place of a folder
@@ -74,39 +82,62 @@ func (f *folder) pace() pace {
 }
 
 func (f *folder) list(context.Context) ([]item, error) {
-	names := []string{f.only}
-	if f.only == "" {
-		dir, err := os.Open(f.dir)
-		if err != nil {
-			return nil, err
+	if f.only != "" {
+		if it, ok := f.itemOf(f.only); ok {
+			return []item{it}, nil
 		}
-		defer dir.Close()
-		if names, err = dir.Readdirnames(-1); err != nil {
-			return nil, err
-		}
+		return nil, nil
 	}
-	items := make([]item, 0, len(names))
-	for _, name := range names {
-		if it, ok := f.itemOf(name); ok {
-			items = append(items, it)
+	// Level by level, so that of two with one name the upper keeps it.
+	var items []item
+	taken := map[string]bool{}
+	for folders := []string{"."}; len(folders) > 0; folders = folders[1:] {
+		entries, err := os.ReadDir(filepath.Join(f.dir, folders[0]))
+		if err != nil && (folders[0] == "." || !errors.Is(err, fs.ErrNotExist)) {
+			return nil, err
+		}
+		for _, entry := range entries {
+			relative := path.Join(folders[0], entry.Name())
+			it, ok := f.itemOf(relative)
+			switch {
+			case !ok:
+			case entry.IsDir() && strings.Count(relative, "/") < maxDepth && mayHoldRecords(it.location):
+				folders = append(folders, relative)
+			default:
+				for taken[it.name] {
+					it.name += nameSeparator
+				}
+				items, taken[it.name] = append(items, it), true
+			}
 		}
 	}
 	return items, nil
 }
 
+// mayHoldRecords leaves out evidence and a static index, whose records are copies, and a folder that cannot be read,
+// which is then listed as unavailable.
+func mayHoldRecords(dir string) bool {
+	if IsRecord(dir) || exists(filepath.Join(dir, "api", "records.json")) || filepath.Base(dir) == "evidence" && exists(filepath.Join(dir, "..", "campaign.yaml")) {
+		return false
+	}
+	folder, err := os.Open(dir)
+	return err == nil && folder.Close() == nil
+}
+
 // itemOf names an export without its .zip, unless that would give two things one name.
-func (f *folder) itemOf(fileName string) (item, bool) {
-	if f.only != "" && fileName != f.only || f.only == "" && !isListed(fileName) {
+func (f *folder) itemOf(relative string) (item, bool) {
+	fileName := path.Base(relative)
+	if f.only != "" && relative != f.only || f.only == "" && !isListed(fileName) {
 		return item{}, false
 	}
-	it := item{name: fileName, location: filepath.Join(f.dir, fileName)}
+	it := item{name: strings.ReplaceAll(relative, "/", nameSeparator), location: filepath.Join(f.dir, filepath.FromSlash(relative))}
 	info, err := os.Stat(it.location)
 	if err != nil || !info.IsDir() && (!info.Mode().IsRegular() || f.only == "" && !isExport(fileName)) {
 		return item{}, false
 	}
 	it.size, it.changed = info.Size(), info.ModTime()
-	if stem, ok := strings.CutSuffix(fileName, ".zip"); ok && !info.IsDir() && isListed(stem) && (f.only != "" || !exists(filepath.Join(f.dir, stem))) {
-		it.name = stem
+	if stem, ok := strings.CutSuffix(fileName, ".zip"); ok && !info.IsDir() && isListed(stem) && (f.only != "" || !exists(strings.TrimSuffix(it.location, ".zip"))) {
+		it.name = strings.TrimSuffix(it.name, ".zip")
 	}
 	return it, true
 }
@@ -116,7 +147,11 @@ func isListed(name string) bool {
 	return filepath.IsLocal(name) && name[0] != '.' && utf8.ValidString(name) && !strings.ContainsAny(name, `/\`)
 }
 
+// find looks only at the top, so a name cannot lead anywhere that a listing would not go.
 func (f *folder) find(_ context.Context, name string) (item, bool) {
+	if strings.Contains(name, "/") {
+		return item{}, false
+	}
 	if it, ok := f.itemOf(name); ok {
 		return it, true
 	}

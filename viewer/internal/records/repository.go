@@ -69,7 +69,7 @@ func (r *repository) fetch(ctx context.Context, _ item, digest string) (string, 
 	if err != nil {
 		return "", nil, err
 	}
-	if !manifest.IsRecord() {
+	if !manifest.Is(registry.Record) {
 		return "", nil, ErrNoRecord
 	}
 	export, err := atomicfs.NewScratch(r.scratchDir(), ".zip")
@@ -89,6 +89,6 @@ func (r *repository) takesUploads() error { return nil }
 func (r *repository) scratchDir() string { return os.TempDir() }
 
 func (r *repository) add(ctx context.Context, name string, record *site.Record) error {
-	_, err := oci.Push(ctx, record, r.repo.Name+":"+name, oci.PushOptions{Connection: r.connection})
+	_, err := oci.Push(ctx, record, r.repo.Name+":"+name, oci.PushOptions{Connection: r.connection, Restricted: true})
 	return err
 }

@@ -131,8 +131,13 @@ func (s *Store) lookUp(ctx context.Context, name string) *entry {
 		return e
 	}
 	it, found := s.source.find(ctx, name)
-	if !found {
+	if !found && (!s.source.pace().local || wait(ctx, s.listed) != nil) {
 		return nil
+	}
+	if !found { // one in a subfolder is known from a listing
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return s.entries[name]
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
