@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/dossier/dossier/internal/plain"
@@ -31,11 +32,11 @@ func DiffHTML(w io.Writer, d *diff.Diff) error {
 func DiffMarkdown(w io.Writer, d *diff.Diff) error {
 	var b bytes.Buffer
 	sides, _ := diffSides(d).Markdown(diffMarkdownLimit)
-	fmt.Fprintf(&b, "# %s\n\n**%s**\n\n%s", markup.Markdown(diffTitle(d)), d.Summary(), sides)
+	fmt.Fprintf(&b, "# %s\n\n**%s**\n\n%s", markup.Markdown(diffTitle(d)), DiffSummary(d), sides)
 	for _, note := range d.Notes {
 		fmt.Fprintf(&b, "\n> %s\n", markup.Markdown(note))
 	}
-	for _, section := range d.Sections() {
+	for _, section := range DiffSections(d) {
 		rows, shown := diffTable(section).Markdown(diffMarkdownLimit)
 		fmt.Fprintf(&b, "\n## %s\n\n%s", section.Title, rows)
 		if shown < len(section.Changes) {
@@ -46,11 +47,42 @@ func DiffMarkdown(w io.Writer, d *diff.Diff) error {
 	return err
 }
 
+// DiffSection is one of a diff's lists with its heading.
+type DiffSection struct {
+	Title   string
+	Changes []diff.Change
+}
+
+// DiffSections returns the lists that are not empty, in the order in which to read them.
+func DiffSections(d *diff.Diff) []DiffSection {
+	return slices.DeleteFunc([]DiffSection{
+		{"Results", d.Results}, {"Rules", d.Rules}, {"Cases", d.Cases}, {"Checks", d.Checks}, {"Coverage", d.Coverage},
+		{"Claim", d.Claim}, {"Identity", d.Identity}, {"Scan findings", d.Findings}, {"Packages", d.Packages},
+	}, func(s DiffSection) bool { return len(s.Changes) == 0 })
+}
+
+// DiffSummary returns the answer in a sentence.
+func DiffSummary(d *diff.Diff) string {
+	changes := 0
+	for _, section := range DiffSections(d) {
+		changes += len(section.Changes)
+	}
+	switch {
+	case changes == 0 && d.Old.EvidenceRoot == d.New.EvidenceRoot:
+		return "No changes: the records have the same evidence."
+	case changes == 0:
+		return "No changes in what is compared, though the evidence differs."
+	case d.Regressions == 0:
+		return "No regression in " + words.Count(changes, "change") + "."
+	}
+	return words.Count(d.Regressions, "regression") + " in " + words.Count(changes, "change") + "."
+}
+
 func diffTitle(d *diff.Diff) string {
 	return "What changed in " + plain.Line(plain.Cut(d.New.Name, 200))
 }
 
-func diffOmitted(section diff.Section, shown int) string {
+func diffOmitted(section DiffSection, shown int) string {
 	return "Not shown: " + words.Count(len(section.Changes)-shown, "further change") + ". The JSON form of the diff lists all."
 }
 
@@ -75,14 +107,17 @@ func diffSides(d *diff.Diff) *table.Table {
 	})
 }
 
-func diffTable(section diff.Section) *table.Table {
+func diffTable(section DiffSection) *table.Table {
 	return table.Of(section.Changes, []string{"Change", "Gate", "What", "Old", "New"}, func(row *table.Row, c *diff.Change) {
 		if c.Regression {
 			row.Word("regression: "+string(c.Kind), table.Bad)
 		} else {
 			row.Word(string(c.Kind), table.Idle)
 		}
-		row.Cell().Text(c.Where()).Cell().Code(c.Name).Cell().Text(c.Old).Cell().Text(c.New)
+		row.Cell().Text(c.Where()).Cell().Code(c.Name).Cell().Text(c.Old)
+		if row.Cell().Text(c.New); c.Why != "" {
+			row.Note().Text(c.Why)
+		}
 	})
 }
 

@@ -31,7 +31,8 @@ func newDiffCommand() *cobra.Command {
 		Short: "Say what changed between two records",
 		Long: `Say what changed between two records: results, rules, cases, coverage, identity, findings and packages.
 
-A regression is a worse result, a case that vanished, or a rule that was removed or changed.
+A regression is a worse result, a case that vanished, a new waiver or exclusion, or a rule that may
+accept more. Name cases that were taken out on purpose under "removed" in release.yaml.
 Both records must agree with themselves, and with any anchor that is given.`,
 		Example: `  dossier diff records/1.9 records/1.10
   dossier diff records/1.9 records/1.10 --key team.pub --fail-on regression
@@ -93,7 +94,7 @@ func printDiff(w io.Writer, d *diff.Diff) error {
 		fmt.Fprintf(&b, "%s  %s  %s  %s  %s\n", []string{"old", "new"}[i], plain.Line(side.Name), plain.Line(string(side.Result)),
 			side.Built.UTC().Format("2006-01-02 15:04"), plain.Line(plain.Cut(side.EvidenceRoot, len("sha256:")+12)))
 	}
-	for _, section := range d.Sections() {
+	for _, section := range templates.DiffSections(d) {
 		fmt.Fprintf(&b, "\n%s\n", section.Title)
 		for i, change := range section.Changes {
 			if i == longest && section.Title != "Results" && section.Title != "Rules" {
@@ -107,7 +108,7 @@ func printDiff(w io.Writer, d *diff.Diff) error {
 	for _, note := range d.Notes {
 		fmt.Fprintf(&b, "note: %s\n", note)
 	}
-	if b.WriteString(d.Summary()); d.Regressions > 0 {
+	if b.WriteString(templates.DiffSummary(d)); d.Regressions > 0 {
 		b.WriteString(" Each regression is marked with \"!\".")
 	}
 	_, err := fmt.Fprintln(w, b.String())
@@ -128,5 +129,8 @@ func printChange(b *strings.Builder, c diff.Change) {
 		fmt.Fprintf(b, "  %s %-7s  %s\n        old  %s\n        new  %s\n", mark, c.Kind, name, was, is)
 	default:
 		fmt.Fprintf(b, "  %s %-7s  %s: %s → %s\n", mark, c.Kind, name, was, is)
+	}
+	if c.Why != "" {
+		fmt.Fprintf(b, "        why  %s\n", plain.Line(c.Why))
 	}
 }

@@ -1,5 +1,5 @@
 // Package diff says what changed between two records, and whether that is a regression: a worse
-// result, a vanished case, or a rule of the campaign that was removed or changed.
+// result, a vanished case, a new waiver or exclusion, or a rule that may now accept more.
 package diff
 
 import (
@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"
 )
 
@@ -23,8 +22,8 @@ type Diff struct {
 	Rules    []Change `json:"rules"`
 	Cases    []Change `json:"cases"`
 	Checks   []Change `json:"checks"`
-	Coverage []Change `json:"coverage"`
-	Claim    []Change `json:"claim"` // its words, exclusions, waivers and suppressed findings
+	Coverage []Change `json:"coverage"` // of the matrix, and of code
+	Claim    []Change `json:"claim"`    // its words, exclusions, waivers and suppressed findings
 	Identity []Change `json:"identity"`
 	Findings []Change `json:"findings"` // of scans
 	Packages []Change `json:"packages"`
@@ -51,6 +50,8 @@ type Change struct {
 	Old        string `json:"old"`
 	New        string `json:"new"`
 	Regression bool   `json:"regression"`
+	// Why is the release's reason for a case that it removed on purpose, or for a waiver.
+	Why string `json:"why,omitempty"`
 }
 
 // Kind says on which sides a thing is.
@@ -70,22 +71,23 @@ func (c Change) Where() string { return strings.TrimSuffix(c.Gate+"/"+c.Leg, "/"
 func Compare(before, after *report.Record) *Diff {
 	d := &Diff{Old: sideOf(before), New: sideOf(after), Notes: []string{}}
 	d.Results = compare(results(before), results(after), worseResult)
-	d.Rules = d.compareRules(before, after)
 	d.Cases = d.compareCases(before, after)
+	d.Rules = d.compareRules(before, after)
 	d.Checks = compareChecks(before, after)
 	d.Coverage = compare(coverage(before), coverage(after), lostCoverage)
-	d.Claim = compare(claim(before), claim(after), nil)
+	d.Claim = compareClaims(before, after)
 	d.Identity = compare(identity(before), identity(after), nil)
 	d.Findings, d.Packages = []Change{}, []Change{}
 	if len(before.Files) > 0 && len(after.Files) > 0 {
+		d.Coverage = append(d.Coverage, compare(codeCoverage(before), codeCoverage(after), nil)...)
 		d.Findings = compare(findings(before), findings(after), nil)
 		d.Packages = compare(packages(before), packages(after), nil)
 	} else {
-		d.Notes = append(d.Notes, "Packages and scan findings were not compared: a record's evidence is not all there.")
+		d.Notes = append(d.Notes, "Packages, scan findings and code coverage were not compared: a record's evidence is not all there.")
 	}
-	for _, section := range d.Sections() {
-		slices.SortStableFunc(section.Changes, func(a, b Change) int { return cmp.Compare(a.urgency(), b.urgency()) })
-		for _, change := range section.Changes {
+	for _, changes := range [][]Change{d.Results, d.Rules, d.Cases, d.Checks, d.Coverage, d.Claim, d.Identity, d.Findings, d.Packages} {
+		slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(a.urgency(), b.urgency()) })
+		for _, change := range changes {
 			if change.Regression {
 				d.Regressions++
 			}
@@ -106,35 +108,4 @@ func (c Change) urgency() int {
 
 func sideOf(r *report.Record) Side {
 	return Side{Name: r.Name, Result: r.Result, EvidenceRoot: r.EvidenceRoot, Built: r.Built, Illustrative: r.Illustrative}
-}
-
-// Section is one of a [Diff]'s lists with its heading.
-type Section struct {
-	Title   string
-	Changes []Change
-}
-
-// Sections returns the lists that are not empty, in the order in which to read them.
-func (d *Diff) Sections() []Section {
-	return slices.DeleteFunc([]Section{
-		{"Results", d.Results}, {"Rules", d.Rules}, {"Cases", d.Cases}, {"Checks", d.Checks}, {"Coverage", d.Coverage},
-		{"Claim", d.Claim}, {"Identity", d.Identity}, {"Scan findings", d.Findings}, {"Packages", d.Packages},
-	}, func(s Section) bool { return len(s.Changes) == 0 })
-}
-
-// Summary returns the answer in a sentence.
-func (d *Diff) Summary() string {
-	changes := 0
-	for _, section := range d.Sections() {
-		changes += len(section.Changes)
-	}
-	switch {
-	case changes == 0 && d.Old.EvidenceRoot == d.New.EvidenceRoot:
-		return "No changes: the records have the same evidence."
-	case changes == 0:
-		return "No changes in what is compared, though the evidence differs."
-	case d.Regressions == 0:
-		return "No regression in " + words.Count(changes, "change") + "."
-	}
-	return words.Count(d.Regressions, "regression") + " in " + words.Count(changes, "change") + "."
 }

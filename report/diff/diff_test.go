@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/report"
@@ -72,6 +73,56 @@ func TestRules(t *testing.T) {
 	}
 }
 
+func TestStricterRulesAreNoRegression(t *testing.T) {
+	for _, c := range [][3]string{ // a place, the laxer rule and the stricter
+		{"count: 3", "count: 9", "count: 10"},
+		{"failed == 0", "failed <= 2", "failed <= 1"},
+		{"failed == 0", "failed == 0", "failed == 0 && results.counts.skipped == 0"},
+		{"title: Unit", "retries: report", "retries: disclose"},
+		{"title: Unit", "retries: disclose", "title: Unit"},
+		{"title: Unit", "optional: true", "title: Unit"},
+		{"title: Unit", "waivable: true", "waivable: false"},
+		{"title: One", "severity: warning", "title: One"},
+		{"[a, b]", "[a, b], not_applicable: [c]", "[a, b]"},
+		{"junit}", "junit, optional: true}", "junit}"},
+		{"[MIT]", "[MIT, ISC]", "[MIT]"},
+		{"allow: [MIT]", "deny: [ISC]", "deny: [ISC], allow: [MIT]"},
+		{"[MIT]", "[MIT], allow_unknown: true", "[MIT]"},
+		{"licenses: {allow: [MIT]}", "vulnerabilities: {fail_on: critical}", "vulnerabilities: {fail_on: high}"},
+		{"licenses: {allow: [MIT]}", "vulnerabilities: {fail_on: low, max_age: 10d}", "vulnerabilities: {fail_on: low, max_age: 90m}"},
+		{"title: App", "secrets: {on_find: redact, allow: [x]}", "title: App"},
+		{"title: App", "title: App", "phrases: {durable: {}}"},
+		{"commit: git", "commit: {kind: git, for: [unit]}", "commit: {kind: git, for: [unit, scan]}"},
+		{"commit: git", "commit: {kind: git, for: [unit]}", "commit: git"},
+	} {
+		lax, strict := withRules(t, strings.Replace(rulesText, c[0], c[1], 1)), withRules(t, strings.Replace(rulesText, c[0], c[2], 1))
+		if up, down := Compare(lax, strict), Compare(strict, lax); up.Regressions > 0 || down.Regressions == 0 {
+			t.Errorf("%q to %q gives %q, and back %q", c[1], c[2], brief(up.Rules), brief(down.Rules))
+		}
+	}
+}
+
+func TestWaiversAndExclusions(t *testing.T) {
+	waivedUntil := func(year int) *report.Record {
+		return &report.Record{Gates: []*report.Gate{{ID: "g", Waivers: []report.Waiver{{Name: "c", Why: "known", Until: time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC)}}}}}
+	}
+	plain, excluded := &report.Record{Gates: []*report.Gate{{ID: "g"}}}, &report.Record{Gates: []*report.Gate{{ID: "g", Excluded: true}}}
+	for _, pair := range [][2]*report.Record{{plain, waivedUntil(2030)}, {waivedUntil(2030), waivedUntil(2031)}, {plain, excluded}} {
+		if down, up := Compare(pair[0], pair[1]), Compare(pair[1], pair[0]); down.Regressions != 1 || up.Regressions != 0 {
+			t.Errorf("got %q, and back %q", brief(down.Claim), brief(up.Claim))
+		}
+	}
+}
+
+func TestCodeCoverageIsShown(t *testing.T) {
+	covering := func(n int64) *report.Record {
+		return &report.Record{Files: []report.File{{}}, Gates: []*report.Gate{{Files: []*report.GateFile{{Facts: &fact.Coverage{Covered: n, Total: 3000}}}}}}
+	}
+	if c := Compare(covering(3000), covering(2999)).Coverage; len(c) != 1 || c[0].Old != "100% (3000 of 3000)" || c[0].New != "99.9% (2999 of 3000)" {
+		t.Errorf("got %v", c)
+	}
+}
+
 // fill gives every key beneath v a value, and calls leaf with each text, number and boolean.
 func fill(v reflect.Value, path string, leaf func(path string, v reflect.Value)) {
 	switch v.Kind() {
@@ -115,10 +166,10 @@ func TestEveryKeyOfACampaignIsCompared(t *testing.T) {
 		t.Fatalf("only %d keys were found", len(paths))
 	}
 	for _, path := range slices.Clone(paths) {
-		d := Compare(before, filled(path))
+		d, back := Compare(before, filled(path)), Compare(filled(path), before)
 		last := path[strings.LastIndexByte(path, '.')+1:]
 		words := path == ".Name" || slices.Contains([]string{"Title", "Proves", "CannotProve", "About", "Fix", "Means"}, last)
-		if (d.Regressions > 0) == words || len(d.Rules) == 0 && last != "Title" {
+		if (d.Regressions+back.Regressions > 0) == words || len(d.Rules) == 0 && last != "Title" {
 			t.Errorf("changing %s gives %q", path, brief(d.Rules))
 		}
 	}
@@ -171,14 +222,15 @@ func TestVerdictsAndSupply(t *testing.T) {
 	}
 	good, bad := record(report.Passed, report.True, "1"), record(report.Failed, report.False, "2", fact.Finding{ID: "CVE-1", Package: "core", Severity: "high"})
 	var got []string
-	for _, section := range Compare(good, bad).Sections() {
-		got = append(got, brief(section.Changes))
+	d := Compare(good, bad)
+	for _, changes := range [][]Change{d.Results, d.Checks, d.Coverage, d.Identity, d.Findings, d.Packages} {
+		got = append(got, brief(changes))
 	}
 	want := []string{"record changed!; g gate changed!", "g k changed!", "row changed!; g row changed!", "artifact.version changed", "g CVE-1 in core added", "g @a/core changed"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
-	if Compare(bad, good).Regressions > 0 || len(Compare(bad, bad).Sections()) > 0 {
-		t.Error("a mended or equal record shows a regression")
+	if Compare(bad, good).Regressions > 0 || Compare(bad, bad).Regressions > 0 {
+		t.Error("a fixed or equal record shows a regression")
 	}
 }

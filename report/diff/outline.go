@@ -103,7 +103,7 @@ func scalar(v reflect.Value) (string, bool) {
 		return strconv.Itoa(*value), true
 	case campaign.Age:
 		if value != 0 {
-			return strings.TrimSuffix(time.Duration(value).String(), "0m0s"), true
+			return strings.Replace(time.Duration(value).String(), "h0m0s", "h", 1), true
 		}
 	case campaign.Retries, campaign.Severity, campaign.OnFind:
 		if text := v.String(); text == "fail" || text == "error" {

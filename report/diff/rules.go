@@ -9,26 +9,11 @@ import (
 	"github.com/dossier/dossier/report"
 )
 
-// Any difference between two campaigns is a regression unless it is listed here, so a key that the
-// campaign gains later is covered from the start. In these paths, * is a name that the user chose.
-var (
-	// Adding one of these only asks for more.
-	stricter = []string{
-		"identity.*", "cleanup", "coverage", "coverage.count", "coverage.catalogue.contract.*",
-		"secrets.patterns.*", "review.required", "review.checklist.*",
-		"gates.*", "gates.*.checks.*", "gates.*.binds.*", "gates.*.legs.*", "gates.*.require.count", "gates.*.require.cases.*",
-		"gates.*.vulnerabilities", "gates.*.vulnerabilities.max_age", "gates.*.licenses", "gates.*.licenses.deny.*",
-		"gates.*.files.*", "gates.*.files.*.format", "gates.*.files.*.identity.*", "gates.*.files.*.cases",
-		"gates.*.files.*.fixture", "gates.*.files.*.describes", "gates.*.files.*.key",
-	}
-	// These lists accept anything while they are empty, so only their first entries ask for more.
-	stricterAtFirst = []string{"gates.*.signers.*", "gates.*.licenses.allow.*"}
-	// These are shown, but are words for readers and no rules.
-	wording = []string{"name", "gates.*.proves", "gates.*.cannot_prove", "gates.*.files.*.about", "gates.*.checks.*.fix", "phrases.*.means"}
-)
+// wording is shown, but is for readers and no rule.
+var wording = []string{"name", "gates.*.proves", "gates.*.cannot_prove", "gates.*.files.*.about", "gates.*.checks.*.fix", "phrases.*.means"}
 
 func (d *Diff) compareRules(before, after *report.Record) []Change {
-	walk := ruleWalk{changes: []Change{}}
+	walk := ruleWalk{[]Change{}}
 	switch {
 	case before.Campaign != nil && after.Campaign != nil:
 		walk.children(nil, "", outline(reflect.ValueOf(before.Campaign)), outline(reflect.ValueOf(after.Campaign)))
@@ -39,7 +24,9 @@ func (d *Diff) compareRules(before, after *report.Record) []Change {
 	return walk.changes
 }
 
-type ruleWalk struct{ changes []Change }
+type ruleWalk struct {
+	changes []Change
+}
 
 func (w *ruleWalk) children(path []string, pattern string, before, after *rule) {
 	for _, name := range before.names {
@@ -77,7 +64,6 @@ func (w *ruleWalk) compare(path []string, pattern, name string, before, after *r
 	}
 	k.name = cmp.Or(strings.Join(path, "."), "gate")
 	change := newChange(k, was.String(), is.String())
-	asksMore := was == nil && (slices.Contains(stricter, pattern) || len(before.names) == 0 && slices.Contains(stricterAtFirst, pattern))
-	change.Regression = !asksMore && !slices.Contains(wording, pattern)
+	change.Regression = !asksMore(pattern, name, before, after) && !slices.Contains(wording, pattern)
 	w.changes = append(w.changes, change)
 }

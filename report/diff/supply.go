@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -76,4 +77,27 @@ func findingName(id, place string) string {
 		return id
 	}
 	return id + " in " + place
+}
+
+// codeCoverage adds up the reports that a gate has under one name.
+func codeCoverage(r *report.Record) *listing {
+	var order []key
+	sums := map[key]fact.Coverage{}
+	for _, gate := range r.Gates {
+		for _, file := range gate.Files {
+			if c, ok := file.Facts.(*fact.Coverage); ok && c.Total > 0 {
+				k := key{gate.ID, file.Leg, c.Unit + " covered (" + file.Name + ")"}
+				if sums[k].Total == 0 {
+					order = append(order, k)
+				}
+				sums[k] = fact.Coverage{Covered: sums[k].Covered + c.Covered, Total: sums[k].Total + c.Total}
+			}
+		}
+	}
+	var l listing
+	for _, k := range order {
+		sum := sums[k]
+		l.add(k, fmt.Sprintf("%g%% (%d of %d)", float64(sum.Covered*1000/sum.Total)/10, sum.Covered, sum.Total))
+	}
+	return &l
 }

@@ -79,6 +79,28 @@ func identity(r *report.Record) *listing {
 	return &l
 }
 
+const (
+	excluded = "excluded"
+	waived   = "waived: "
+)
+
+// compareClaims holds it a regression that a gate is newly left out, or a failure accepted anew or for longer.
+func compareClaims(before, after *report.Record) []Change {
+	changes := compare(claim(before), claim(after), func(c Change) bool {
+		return c.Name == excluded && c.Kind == Added || strings.HasPrefix(c.Name, waived) && c.New > c.Old // dates sort as text
+	})
+	reasons := map[key]string{}
+	for _, gate := range after.Gates {
+		for _, waiver := range gate.Waivers {
+			reasons[key{gate: gate.ID, name: waived + waiver.Name}] = waiver.Why
+		}
+	}
+	for i, c := range changes {
+		changes[i].Why = reasons[key{gate: c.Gate, name: c.Name}]
+	}
+	return changes
+}
+
 // claim has what the release manager said, and what was set aside.
 func claim(r *report.Record) *listing {
 	var l listing
@@ -99,10 +121,10 @@ func claim(r *report.Record) *listing {
 	}
 	for _, gate := range r.Gates {
 		if gate.Excluded {
-			l.add(key{gate: gate.ID, name: "excluded"}, cmp.Or(gate.Exclusion, "yes"))
+			l.add(key{gate: gate.ID, name: excluded}, cmp.Or(gate.Exclusion, "yes"))
 		}
 		for _, waiver := range gate.Waivers {
-			l.add(key{gate: gate.ID, name: "waived: " + waiver.Name}, "until "+waiver.Until.UTC().Format(time.DateOnly))
+			l.add(key{gate: gate.ID, name: waived + waiver.Name}, "until "+waiver.Until.UTC().Format(time.DateOnly))
 		}
 		for _, file := range gate.Files {
 			for _, s := range file.Suppressed {
