@@ -5,6 +5,8 @@ type Coverage struct {
 	Unit           string // lines or statements
 	Covered, Total int64
 	Files          []FileCoverage
+	// Stated holds the report's own totals if they count code that it does not list; otherwise it is nil.
+	Stated *FileCoverage
 }
 
 // FileCoverage is the coverage of one source file.
@@ -19,7 +21,7 @@ func (c *Coverage) View() any {
 	for i, f := range c.Files {
 		files[i] = map[string]any{"name": f.Name, "covered": f.Covered, "total": f.Total, "percent": percent(f.Covered, f.Total)}
 	}
-	return map[string]any{"covered": c.Covered, "total": c.Total, "percent": percent(c.Covered, c.Total), "unit": c.Unit, "files": files}
+	return map[string]any{"covered": c.Covered, "total": c.Total, "percent": percent(c.Covered, c.Total), "unit": c.Unit, "files": files, "partial": c.Stated != nil}
 }
 
 // percent is not rounded, and is 0 of nothing, so that neither can meet a threshold.

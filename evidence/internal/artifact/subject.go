@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"regexp"
 	"strings"
 	"time"
 
@@ -14,12 +15,27 @@ type Subject struct {
 	Name     string
 	Revision string
 
-	digests, manifests, imageIDs, layers Set
-	allLayers                            bool
+	digests, manifests, imageIDs, layers, commits Set
+	files                                         []fact.Checksum
+	allLayers                                     bool
 }
 
 // Digest notes digests of the subject itself, of unknown kind.
 func (s *Subject) Digest(digests ...string) { s.digests.Add(digests...) }
+
+// File notes a digest of the subject as a file of that name.
+func (s *Subject) File(name, digest string) {
+	if s.Digest(digest); digest != "" && name != "" {
+		s.files = append(s.files, fact.Checksum{Name: name, Digest: digest})
+	}
+}
+
+// Commit notes a commit of the subject's source. What is no hash, such as a branch, is passed over.
+func (s *Subject) Commit(hash string) {
+	if hash = strings.ToLower(strings.TrimSpace(hash)); len(hash) >= 7 && len(hash) <= 64 && strings.Trim(hash, "0123456789abcdef") == "" {
+		s.commits.Add(hash)
+	}
+}
 
 // Manifest notes a reference to the image in a registry, such as NAME@sha256:….
 func (s *Subject) Manifest(reference string) {
@@ -68,27 +84,14 @@ func (s *Subject) TrivyProperty(name, value string) {
 
 // Fact returns what was gathered.
 func (s *Subject) Fact() fact.Subject {
-	subject := fact.Subject{Name: s.Name, Digests: s.digests.List, Layers: s.layers.List, AllLayers: s.allLayers, Revision: s.Revision}
+	subject := fact.Subject{
+		Name: s.Name, Digests: s.digests.List, Layers: s.layers.List, AllLayers: s.allLayers, Revision: s.Revision, Commits: s.commits.List, Files: s.files,
+	}
 	// Docker's containerd store gives a manifest's digest as the ID, and scanners copy it.
 	if ids := s.imageIDs.List; len(ids) == 1 && !s.manifests.seen[ids[0]] {
 		subject.ConfigDigest = ids[0]
 	}
 	return subject
-}
-
-// Severity returns a scanner's word in the spelling of facts.
-func Severity(word string) string {
-	switch word = strings.ToLower(strings.TrimSpace(word)); word {
-	case "critical", "high", "medium", "low", "none":
-		return word
-	case "important":
-		return "high"
-	case "moderate":
-		return "medium"
-	case "negligible":
-		return "low"
-	}
-	return "unknown"
 }
 
 // Title shortens a finding's description to one line.
@@ -102,3 +105,16 @@ func Time(text string) time.Time {
 	t, _, _ := when.Parse(text)
 	return t
 }
+
+// Asserted returns a field of an SBOM, or "" if it only says that there is nothing to state.
+func Asserted(text string) string {
+	if text = strings.TrimSpace(text); text == "NOASSERTION" || text == "NONE" {
+		return ""
+	}
+	return text
+}
+
+// HasContact reports whether a text holds an email address or a URL.
+func HasContact(text string) bool { return contact.MatchString(text) }
+
+var contact = regexp.MustCompile(`[^\s@()<>]@[^\s@()<>]+\.\w|https?://\w`)

@@ -22,6 +22,8 @@ type Kind string
 const (
 	SPDX        Kind = "an SPDX document"
 	CycloneDX   Kind = "a CycloneDX document"
+	Syft        Kind = "a Syft document"
+	CSAF        Kind = "a CSAF document"
 	SARIF       Kind = "a SARIF log"
 	Scan        Kind = "a vulnerability scan"
 	OpenVEX     Kind = "an OpenVEX document"
@@ -35,7 +37,9 @@ func (s *Statement) Kind() Kind {
 		kind Kind
 	}{
 		{"spdx.dev/", SPDX}, {"spdx.org/", SPDX}, {"cyclonedx.org/", CycloneDX}, {"sarif", SARIF}, {"openvex.dev/", OpenVEX},
-		{"cosign.sigstore.dev/attestation/vuln/", Scan}, {"in-toto.io/attestation/test-result/", TestResults},
+		{"syft.dev/bom", Syft}, {"oasis-open.org/csaf", CSAF},
+		{"cosign.sigstore.dev/attestation/vuln/", Scan}, {"in-toto.io/attestation/vuln", Scan},
+		{"in-toto.io/attestation/test-result/", TestResults},
 	} {
 		if strings.Contains(s.PredicateType, known.mark) {
 			return known.kind
@@ -89,11 +93,23 @@ func (s *Statement) Parse(parse Parser) (fact.Facts, error) {
 	outer := s.Subject()
 	inherit := func(inner *fact.Subject) {
 		inner.Name, inner.Digests = cmp.Or(inner.Name, outer.Name), artifact.Distinct(outer.Digests, inner.Digests)
+		inner.Files = slices.Concat(outer.Files, inner.Files)
+		if len(outer.Commits) > 0 {
+			inner.Commits = outer.Commits
+		}
 	}
 	placeVEX := func(statements []fact.VEXStatement) {
 		for i := range statements {
 			if statements[i].Line = place(statements[i].Line); statements[i].Products == nil {
 				statements[i].Products = outer.Digests
+			}
+		}
+	}
+	if scan := fact.ScanOf(facts); scan != nil {
+		inherit(&scan.Subject)
+		for _, list := range [][]fact.Finding{scan.Findings, scan.Ignored} {
+			for i := range list {
+				list[i].Line = place(list[i].Line)
 			}
 		}
 	}
@@ -103,11 +119,6 @@ func (s *Statement) Parse(parse Parser) (fact.Facts, error) {
 		placeVEX(facts.VEX)
 		for i := range facts.Packages {
 			facts.Packages[i].Line = place(facts.Packages[i].Line)
-		}
-	case *fact.Scan:
-		inherit(&facts.Subject)
-		for i := range facts.Findings {
-			facts.Findings[i].Line = place(facts.Findings[i].Line)
 		}
 	case *fact.VEX:
 		placeVEX(facts.Statements)

@@ -25,6 +25,7 @@ type Statement struct {
 	Signed        bool
 	Line          int
 
+	commits   []string       // that are its subjects
 	src       *source.Source // the file, or the envelope's payload
 	predicate jsondoc.Span   // empty if there is none
 	encoded   bool
@@ -139,6 +140,7 @@ func parse(src *source.Source, span jsondoc.Span, line int) (*Statement, error) 
 	s := &Statement{PredicateType: document.PredicateType, Line: line, src: src}
 	s.predicate, _ = document.Predicate.Span(span)
 	for _, subject := range document.Subject {
+		s.commits = append(s.commits, commitOf(cmp.Or(subject.URI, subject.Name), subject.Digest))
 		for _, algorithm := range slices.Sorted(maps.Keys(subject.Digest)) {
 			value := strings.TrimPrefix(string(subject.Digest[algorithm]), algorithm+":")
 			if digest := artifact.Hash(algorithm, value); digest != "" {
@@ -154,7 +156,14 @@ func (s *Statement) Subject() fact.Subject {
 	var subject artifact.Subject
 	for _, each := range s.Subjects {
 		subject.Name = cmp.Or(subject.Name, each.Name)
-		subject.Digest(each.Digest)
+		subject.File(each.Name, each.Digest)
+	}
+	commits := artifact.Distinct(s.commits)
+	if commits == nil {
+		commits = s.builtFrom()
+	}
+	for _, commit := range commits {
+		subject.Commit(commit)
 	}
 	return subject.Fact()
 }

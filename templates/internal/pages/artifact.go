@@ -36,8 +36,8 @@ func (v *view) artifactChapter(index int) chapter {
 		about.Fact("Written by").Text(f.Tool)
 		about.Fact("Scanned").Text(cmp.Or(timeText(f.Time), "The file does not say when."))
 		describeSubject(about, f.Subject)
-		if f.Ignored > 0 {
-			about.Fact("Left out").Text("The scanner's own settings left out " + counted(f.Ignored, "finding") + ".")
+		if len(f.Ignored) > 0 {
+			about.Fact("Left out").Text("The scanner's own settings left out " + counted(len(f.Ignored), "finding") + ".")
 		}
 		sections = append(sections, v.scanSections(a.file, f)...)
 	case *fact.VEX:

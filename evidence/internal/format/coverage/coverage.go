@@ -1,4 +1,4 @@
-// Package coverage reads Cobertura, JaCoCo, LCOV and Go profiles. It counts lines, or in Go statements.
+// Package coverage reads Cobertura, JaCoCo, Clover, OpenCover, LCOV and Go profiles. It counts lines or statements.
 // What is reported more than once counts once, and as covered if any report says so.
 package coverage
 
@@ -13,11 +13,11 @@ import (
 	"github.com/dossier/dossier/internal/source"
 )
 
-// Sniff takes the four forms.
+// Sniff takes Cobertura, JaCoCo, LCOV and Go profiles. The other two have formats of their own.
 func Sniff(h *sniff.Head) bool {
 	switch {
 	case h.RootIs("coverage"):
-		return h.Root.Attr("line-rate") != "" || h.Root.Attr("lines-valid") != ""
+		return isCobertura(h.Root)
 	case h.RootIs("report"):
 		top := h.Text[:min(len(h.Text), source.MaxBanner)]
 		return bytes.Contains(top, []byte("JACOCO")) || bytes.Contains(top, []byte("<sessioninfo ")) || bytes.Contains(top, []byte("<counter "))
@@ -50,7 +50,7 @@ func Read(src *source.Source) (fact.Facts, error) {
 	return nil, source.Corrupt(0, fixForm, "it is not a coverage report")
 }
 
-const fixForm = "have the tool write Cobertura, JaCoCo XML, LCOV or a Go profile"
+const fixForm = "have the tool write Cobertura, JaCoCo XML, Clover, OpenCover, LCOV or a Go profile"
 
 // tally holds the pieces of code of each file: lines, or blocks of statements.
 type tally map[string]map[[4]int32]piece
@@ -112,4 +112,13 @@ func summary(name, covered, total string) (fact.FileCoverage, bool) {
 	c, coveredOK := count(covered)
 	t, totalOK := count(total)
 	return fact.FileCoverage{Name: name, Covered: int64(c), Total: int64(t)}, coveredOK && totalOK && c <= t
+}
+
+// holdTotals notes the totals that a report states if they exceed its entries, of which several may be on one line.
+// Some tools count each line of a method again for its class, which hides nothing.
+func holdTotals(c *fact.Coverage, entries int64, stated fact.FileCoverage) *fact.Coverage {
+	if doubled := stated.Total == 2*c.Total && stated.Covered == 2*c.Covered; stated.Total > entries && !doubled {
+		c.Stated = &stated
+	}
+	return c
 }

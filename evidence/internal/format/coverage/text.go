@@ -2,6 +2,7 @@ package coverage
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -51,13 +52,14 @@ func unreadable(line source.Line, what string) error {
 // lcovRecord is what lies between SF and end_of_record.
 type lcovRecord struct {
 	file, found, hit string
-	hasLines         bool
+	lines            int64
 }
 
 func readLCOV(src *source.Source) (fact.Facts, error) {
 	lines, started := tally{}, false
 	summaries := map[string]fact.FileCoverage{} // of files whose records list no lines
 	var record *lcovRecord
+	unlisted := map[string]fact.FileCoverage{} // the totals of files that count more than their lines
 	for line := range source.Lines(src.Data) {
 		text := string(bytes.TrimSpace(line.Text))
 		tag, value, _ := strings.Cut(text, ":")
@@ -69,14 +71,18 @@ func readLCOV(src *source.Source) (fact.Facts, error) {
 		case record == nil:
 			ok = text == "end_of_record"
 		case text == "end_of_record":
-			if !record.hasLines && record.found != "" {
-				summaries[record.file], ok = summary(record.file, record.hit, record.found)
+			stated, sound := summary(record.file, cmp.Or(record.hit, "0"), record.found)
+			if record.lines == 0 && record.found != "" {
+				summaries[record.file], ok = stated, sound && record.hit != ""
+			} else if sound && stated.Total > record.lines {
+				unlisted[record.file] = stated
 			}
 			record = nil
 		case tag == "DA":
 			number, rest, _ := strings.Cut(value, ",")
 			hits, _, _ := strings.Cut(rest, ",")
-			ok, record.hasLines = lines.addLine(record.file, number, hits), true
+			ok = lines.addLine(record.file, number, hits)
+			record.lines++
 		case tag == "LF":
 			record.found = value
 		case tag == "LH":
@@ -97,5 +103,13 @@ func readLCOV(src *source.Source) (fact.Facts, error) {
 			files = append(files, file)
 		}
 	}
-	return sum("lines", files), nil
+	var whole fact.FileCoverage
+	for _, file := range files {
+		if stated := unlisted[file.Name]; stated.Total > file.Total {
+			file = stated
+		}
+		whole.Covered, whole.Total = whole.Covered+file.Covered, whole.Total+file.Total
+	}
+	c := sum("lines", files)
+	return holdTotals(c, c.Total, whole), nil
 }

@@ -1,10 +1,10 @@
 package coverage
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/evidence/internal/sniff"
 	"github.com/dossier/dossier/evidence/internal/xmldoc"
 	"github.com/dossier/dossier/internal/source"
 )
@@ -17,38 +17,15 @@ func readXML(src *source.Source) (fact.Facts, error) {
 	switch root := s.Element(); root.Name {
 	case "report":
 		return readJaCoCo(s)
+	case "CoverageSession":
+		return readOpenCover(s)
 	case "coverage":
+		if !isCobertura(root) && SniffClover(sniff.New(src.Data, "")) {
+			return readClover(s)
+		}
 		return readCobertura(s, root)
 	}
 	return nil, source.Corrupt(s.Line(), fixForm, "it is not a coverage report")
-}
-
-func readCobertura(s *xmldoc.Scanner, root *xmldoc.Node) (fact.Facts, error) {
-	lines, file := tally{}, ""
-	for s.Next() {
-		if s.Kind != xmldoc.Start {
-			continue
-		}
-		switch string(s.Name()) {
-		case "class":
-			file = cmp.Or(s.Attr("filename"), s.Attr("name"))
-		case "line":
-			if !lines.addLine(file, s.Attr("number"), s.Attr("hits")) {
-				return nil, source.Corrupt(s.Line(), fixForm, "a line lacks the number and hits that Cobertura gives it")
-			}
-		}
-	}
-	if s.Err() != nil {
-		return nil, s.Err()
-	}
-	if len(lines) > 0 {
-		return sum("lines", lines.files()), nil
-	}
-	whole, ok := summary("", root.Attr("lines-covered"), root.Attr("lines-valid"))
-	if !ok {
-		return nil, source.Corrupt(root.Line, fixForm, "it counts no lines")
-	}
-	return &fact.Coverage{Unit: "lines", Covered: whole.Covered, Total: whole.Total}, nil
 }
 
 // readJaCoCo takes the report's own line counter, and that of each source file.
@@ -87,6 +64,9 @@ func readJaCoCo(s *xmldoc.Scanner) (fact.Facts, error) {
 	}
 	c := sum("lines", files)
 	if whole != nil {
+		if len(files) > 0 && whole.Total > c.Total {
+			c.Stated = whole
+		}
 		c.Covered, c.Total = whole.Covered, whole.Total
 	}
 	return c, nil

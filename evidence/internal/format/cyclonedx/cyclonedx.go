@@ -5,6 +5,8 @@
 package cyclonedx
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -30,54 +32,112 @@ func Read(src *source.Source) (fact.Facts, error) {
 
 // Parse returns a [fact.SBOM] from a bare document.
 func Parse(src *source.Source) (fact.Facts, error) {
-	parse := parseJSON
-	if syntax, _ := source.Document(src.Data); syntax == source.XML {
-		parse = parseXML
-	}
 	b, err := parse(src)
 	if err != nil {
 		return nil, err
 	}
-	if !strings.EqualFold(b.Format, "CycloneDX") || b.Spec == "" {
-		return nil, source.Corrupt(0, source.FixFormat, "it states no CycloneDX version")
+	sbom := b.sbom()
+	// Ratings show that the list came from a scanner, and is not only someone's statements.
+	if isScanner.MatchString(sbom.Tool) || slices.ContainsFunc(b.Vulnerabilities, func(e entry[vulnerability]) bool { return e.Value.Analysis.State == "" || len(e.Value.Ratings) > 0 }) {
+		sbom.Scan = b.scan(sbom, b.Vulnerabilities)
 	}
-	return b.sbom(), nil
+	return sbom, nil
+}
+
+// isScanner knows the tools that write CycloneDX only after a scan. Trivy writes an empty list without one too.
+var isScanner = regexp.MustCompile(`(?i)(^|, )(grype|osv-scanner|pip-audit)\b`)
+
+// ParseVEX returns the statements of a bare document, and as a scan what it lists without one.
+func ParseVEX(src *source.Source) (*fact.VEX, error) {
+	b, err := parse(src)
+	if err != nil {
+		return nil, err
+	}
+	sbom := b.sbom()
+	document := &fact.VEX{Statements: sbom.VEX}
+	if open := slices.DeleteFunc(b.Vulnerabilities, func(e entry[vulnerability]) bool { return e.Value.Analysis.State != "" }); len(open) > 0 {
+		document.Scan = b.scan(sbom, open)
+	}
+	return document, nil
+}
+
+func parse(src *source.Source) (*bom, error) {
+	read := parseJSON
+	if syntax, _ := source.Document(src.Data); syntax == source.XML {
+		read = parseXML
+	}
+	b, err := read(src)
+	if err == nil && (!strings.EqualFold(b.Format, "CycloneDX") || b.Spec == "") {
+		err = source.Corrupt(0, source.FixFormat, "it states no CycloneDX version")
+	}
+	return b, err
 }
 
 // bom has the shape of the JSON form. XML is read into it too.
 type bom struct {
 	Format   string       `json:"bomFormat"`
 	Spec     jsondoc.Text `json:"specVersion"`
+	Serial   jsondoc.Text `json:"serialNumber"`
+	Version  jsondoc.Text `json:"version"`
 	Metadata struct {
-		Timestamp  string              `json:"timestamp"`
-		Tools      artifact.Many[tool] `json:"tools"`
-		Component  *entry[component]   `json:"component"`
-		Properties []property          `json:"properties"`
+		Timestamp    string              `json:"timestamp"`
+		Lifecycles   present             `json:"lifecycles"`
+		Tools        artifact.Many[tool] `json:"tools"`
+		Authors      party               `json:"authors"`
+		Manufacturer party               `json:"manufacturer"`
+		Manufacture  party               `json:"manufacture"` // of the root, before 1.6
+		Supplier     party               `json:"supplier"`    // of the root
+		Component    *entry[component]   `json:"component"`
+		Properties   []property          `json:"properties"`
 	} `json:"metadata"`
 	Components      []entry[component]     `json:"components"`
+	Dependencies    []dependency           `json:"dependencies"`
+	Compositions    []composition          `json:"compositions"`
 	Vulnerabilities []entry[vulnerability] `json:"vulnerabilities"`
+	Signature       present                `json:"signature"`
 
-	src  *source.Source // of JSON only
-	span jsondoc.Span
+	src   *source.Source // of JSON only
+	span  jsondoc.Span
+	byRef map[string]*component // only if there are vulnerabilities
 }
 
 // tool is one tool, or since 1.5 the object that lists them.
 type tool struct {
-	Name       string       `json:"name"`
-	Version    jsondoc.Text `json:"version"`
-	Components []tool       `json:"components"`
+	Name       string              `json:"name"`
+	Version    jsondoc.Text        `json:"version"`
+	Components []tool              `json:"components"`
+	Services   artifact.Many[tool] `json:"services"`
 }
 
 type component struct {
-	Ref        string             `json:"bom-ref"`
-	Type       string             `json:"type"`
-	Name       jsondoc.Text       `json:"name"`
-	Version    jsondoc.Text       `json:"version"`
-	PURL       string             `json:"purl"`
-	Hashes     []hash             `json:"hashes"`
-	Licenses   []license          `json:"licenses"`
+	Ref      string       `json:"bom-ref"`
+	Type     string       `json:"type"`
+	Name     jsondoc.Text `json:"name"`
+	Version  jsondoc.Text `json:"version"`
+	PURL     string       `json:"purl"`
+	Hashes   []hash       `json:"hashes"`
+	Licenses []license    `json:"licenses"`
+	Evidence struct {
+		Licenses []license `json:"licenses"`
+	} `json:"evidence"`
 	Properties []property         `json:"properties"`
 	Components []entry[component] `json:"components"`
+
+	Supplier     party                    `json:"supplier"`
+	Manufacturer party                    `json:"manufacturer"`
+	Authors      party                    `json:"authors"`
+	Author       party                    `json:"author"`
+	Publisher    party                    `json:"publisher"`
+	CPE          present                  `json:"cpe"`
+	SWID         present                  `json:"swid"`
+	OmniBOR      present                  `json:"omniborId"`
+	SWHID        present                  `json:"swhid"`
+	References   artifact.Many[reference] `json:"externalReferences"`
+}
+
+type reference struct {
+	Type   jsondoc.Text `json:"type"`
+	Hashes []hash       `json:"hashes"`
 }
 
 type hash struct {
@@ -87,17 +147,20 @@ type hash struct {
 
 type license struct {
 	Expression string `json:"expression"`
+	Basis      string `json:"acknowledgement"`
 	License    struct {
-		ID   string `json:"id"`
-		Name string `json:"name"`
+		ID    string `json:"id"`
+		Name  string `json:"name"`
+		URL   string `json:"url"`
+		Basis string `json:"acknowledgement"`
 	} `json:"license"`
 }
 
-// property keeps its value only if it says something of the image: syft writes dozens for each package.
+// property keeps its value only if it is of use: syft writes dozens for each package.
 type property struct{ name, value string }
 
 func newProperty(name, value string) property {
-	if isLayerProperty(name) || strings.HasPrefix(name, trivyPrefix) || strings.HasPrefix(name, syftLabelPrefix) {
+	if isLayerProperty(name) || strings.HasPrefix(name, trivyPrefix) || strings.HasPrefix(name, syftLabelPrefix) || strings.HasPrefix(name, bsiPrefix) {
 		return property{name, value}
 	}
 	return property{}
@@ -106,6 +169,7 @@ func newProperty(name, value string) property {
 const (
 	trivyPrefix     = "aquasecurity:trivy:"
 	syftLabelPrefix = "syft:image:labels:"
+	bsiPrefix       = "bsi:component:"
 )
 
 func isLayerProperty(name string) bool {

@@ -7,6 +7,7 @@ import (
 	"github.com/dossier/dossier/evidence/internal/format/cyclonedx"
 	"github.com/dossier/dossier/evidence/internal/format/sarif"
 	"github.com/dossier/dossier/evidence/internal/format/spdx"
+	"github.com/dossier/dossier/evidence/internal/format/syft"
 	"github.com/dossier/dossier/evidence/internal/format/vex"
 	"github.com/dossier/dossier/evidence/internal/format/vulns"
 	"github.com/dossier/dossier/evidence/internal/sniff"
@@ -35,12 +36,9 @@ func Read(src *source.Source) (fact.Facts, error) {
 	all := combine(each)
 	// A scan or a VEX document that no rule would see could hide a finding.
 	for i, a := range each {
-		switch a.Inner.(type) {
-		case *fact.Scan, *fact.VEX:
-			if a.Inner != all.Inner {
-				return nil, source.Corrupt(statements[i].Line, "keep that attestation in a file of its own",
-					"it attests %s among statements on other things", statements[i].Kind())
-			}
+		if _, isVEX := a.Inner.(*fact.VEX); (isVEX || fact.ScanOf(a) != nil) && a.Inner != all.Inner {
+			return nil, source.Corrupt(statements[i].Line, "keep that attestation in a file of its own",
+				"it attests %s among statements on other things", statements[i].Kind())
 		}
 	}
 	return all, nil
@@ -49,6 +47,8 @@ func Read(src *source.Source) (fact.Facts, error) {
 var parsers = map[statement.Kind]statement.Parser{
 	statement.SPDX:        spdx.Parse,
 	statement.CycloneDX:   cyclonedx.Parse,
+	statement.Syft:        syft.Parse,
+	statement.CSAF:        vex.ReadCSAF,
 	statement.SARIF:       sarif.Parse,
 	statement.Scan:        vulns.Parse,
 	statement.OpenVEX:     vex.Parse,

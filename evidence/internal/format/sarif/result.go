@@ -2,7 +2,6 @@ package sarif
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -39,13 +38,17 @@ type result struct {
 type ruleReference struct {
 	ID        jsondoc.Text `json:"id"`
 	Index     *int         `json:"index"`
+	GUID      string       `json:"guid"`
 	Component struct {
-		Index *int `json:"index"`
+		Index *int   `json:"index"`
+		GUID  string `json:"guid"`
+		Name  string `json:"name"`
 	} `json:"toolComponent"`
 }
 
 type rule struct {
 	ID         jsondoc.Text  `json:"id"`
+	GUID       string        `json:"guid"`
 	Short      message       `json:"shortDescription"`
 	Help       message       `json:"help"`
 	Default    configuration `json:"defaultConfiguration"`
@@ -61,42 +64,6 @@ type properties struct {
 	PURLs artifact.Many[jsondoc.Text] `json:"purls"`
 }
 
-// rulebook finds a run's rules, which may be the driver's or an extension's.
-type rulebook struct {
-	run  *run
-	byID map[jsondoc.Text]*rule
-}
-
-func (r *run) rulebook() *rulebook {
-	book := &rulebook{run: r, byID: map[jsondoc.Text]*rule{}}
-	for _, component := range append(slices.Clone(r.Tool.Extensions), r.Tool.Driver) {
-		for i := range component.Rules {
-			book.byID[component.Rules[i].ID] = &component.Rules[i]
-		}
-	}
-	for _, call := range r.Invocations {
-		for _, override := range call.Overrides {
-			changed := book.find(override.Descriptor)
-			changed.Default.Level = cmp.Or(override.Configuration.Level, changed.Default.Level)
-		}
-	}
-	return book
-}
-
-// find never returns nil. Some tools write one index for every result, so an ID that disagrees with it wins.
-func (b *rulebook) find(ref ruleReference) *rule {
-	rules := b.run.Tool.Driver.Rules
-	if i := ref.Component.Index; i != nil && *i >= 0 && *i < len(b.run.Tool.Extensions) {
-		rules = b.run.Tool.Extensions[*i].Rules
-	}
-	if i := ref.Index; i != nil && *i >= 0 && *i < len(rules) {
-		if id := rules[*i].ID; ref.ID == "" || ref.ID == id || strings.HasPrefix(string(ref.ID), string(id)+"/") {
-			return &rules[*i]
-		}
-	}
-	return cmp.Or(b.byID[ref.ID], &rule{})
-}
-
 func (r *result) reportsProblem() bool {
 	return r.Kind != "pass" && r.Kind != "notApplicable" && r.Baseline != "absent"
 }
@@ -106,7 +73,7 @@ func (r *result) finding(rules *rulebook, line int) fact.Finding {
 	ref.ID, ref.Index = cmp.Or(r.RuleID, ref.ID), cmp.Or(ref.Index, r.RuleIndex)
 	rule := rules.find(ref)
 	f := fact.Finding{
-		ID: string(cmp.Or(ref.ID, rule.ID)), Kind: "analysis", Severity: r.severity(rule), FixUnknown: true,
+		ID: cmp.Or(string(ref.ID), string(rule.ID), ref.GUID), Kind: "analysis", Severity: r.severity(rule), FixUnknown: true,
 		Title: artifact.Title(cmp.Or(textOf(r.Message), textOf(rule.Short))), Dismissed: len(r.Suppressions) > 0, Line: line,
 	}
 	for _, s := range r.Suppressions {
@@ -131,17 +98,9 @@ func (r *result) severity(rule *rule) string {
 		return "none"
 	}
 	stated := string(cmp.Or(r.Properties.Score, rule.Properties.Score))
-	switch score, _ := strconv.ParseFloat(stated, 64); {
-	case score >= 9:
-		return "critical"
-	case score >= 7:
-		return "high"
-	case score >= 4:
-		return "medium"
-	case score > 0:
-		return "low"
-	case artifact.Severity(stated) != "unknown":
-		return artifact.Severity(stated)
+	score, _ := strconv.ParseFloat(stated, 64)
+	if rated := artifact.Worst(artifact.Band(score), artifact.Severity(stated)); rated != "unknown" {
+		return rated
 	}
 	if r.Kind == "open" || r.Kind == "review" {
 		return "unknown"

@@ -31,7 +31,10 @@ type run struct {
 	} `json:"tool"`
 	Invocations []invocation         `json:"invocations"`
 	Results     []jsondoc.At[result] `json:"results"`
-	External    struct {
+	Sources     []struct {
+		Commit string `json:"revisionId"`
+	} `json:"versionControlProvenance"`
+	External struct {
 		Results []struct{} `json:"results"`
 	} `json:"externalPropertyFileReferences"`
 	Properties struct {
@@ -43,6 +46,7 @@ type run struct {
 
 type toolComponent struct {
 	Name            string       `json:"name"`
+	GUID            string       `json:"guid"`
 	Version         jsondoc.Text `json:"version"`
 	SemanticVersion jsondoc.Text `json:"semanticVersion"`
 	Rules           []rule       `json:"rules"`
@@ -116,6 +120,9 @@ func Parse(src *source.Source) (fact.Facts, error) {
 		subject.ImageID(string(r.Properties.ImageID))
 		for _, reference := range r.Properties.RepoDigests {
 			subject.Manifest(string(reference))
+		}
+		for _, repository := range r.Sources {
+			subject.Commit(repository.Commit)
 		}
 		rules := r.rulebook()
 		for j := range r.Results {

@@ -4,96 +4,120 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
+
+	"github.com/spdx/tools-golang/spdx"
+	"github.com/spdx/tools-golang/spdx/v2/common"
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/artifact"
-	"github.com/dossier/dossier/internal/jsondoc"
 	"github.com/dossier/dossier/internal/source"
 )
 
-// document is SPDX 2 in the shape of its JSON. The other forms are read into it too.
+// document is tools-golang's model, but for its packages and files. Each of those is read into
+// the model and at once cut down to what dossier needs, since a document may have many thousands.
 type document struct {
-	Version       string                    `json:"spdxVersion"`
-	ID            string                    `json:"SPDXID"`
-	Name          jsondoc.Text              `json:"name"`
-	Creation      *creation                 `json:"creationInfo"`
-	Describes     artifact.Many[string]     `json:"documentDescribes"`
-	Packages      []jsondoc.At[spdxPackage] `json:"packages"`
-	Files         []spdxFile                `json:"files"`
-	Relationships []relationship            `json:"relationships"`
+	spdx.Document
+	packages []listedPackage
+	files    []listedFile
+	states   fact.Elements // beyond what the model shows
 }
 
-type creation struct {
-	Creators artifact.Many[string] `json:"creators"`
+type listedPackage struct {
+	fact.Package
+	id common.ElementID
+	// These say something of the subject if the document turns out to describe this package.
+	fileName  string
+	checksums []common.Checksum
+	purls     []string
+	notes     []string
 }
 
-type spdxPackage struct {
-	ID           string                `json:"SPDXID"`
-	Name         jsondoc.Text          `json:"name"`
-	Version      jsondoc.Text          `json:"versionInfo"`
-	Concluded    string                `json:"licenseConcluded"`
-	Declared     string                `json:"licenseDeclared"`
-	Purpose      string                `json:"primaryPackagePurpose"`
-	Checksums    []checksum            `json:"checksums"`
-	References   []reference           `json:"externalRefs"`
-	Annotations  []annotation          `json:"annotations"`
-	Attributions artifact.Many[string] `json:"attributionTexts"`
+type listedFile struct {
+	id        common.ElementID
+	name      string
+	layer     string
+	checksums []common.Checksum
 }
 
-type spdxFile struct {
-	ID        string       `json:"SPDXID"`
-	Name      jsondoc.Text `json:"fileName"`
-	Comment   string       `json:"comment"`
-	Checksums []checksum   `json:"checksums"`
+func listFile(f *spdx.File) listedFile {
+	listed := listedFile{id: f.FileSPDXIdentifier, name: f.FileName, checksums: f.Checksums}
+	if layer, ok := strings.CutPrefix(f.FileComment, "layerID: "); ok {
+		listed.layer = layer
+	}
+	return listed
 }
 
-type checksum struct {
-	Algorithm string       `json:"algorithm"`
-	Value     jsondoc.Text `json:"checksumValue"`
+func listPackage(p *spdx.Package) listedPackage {
+	listed := listedPackage{
+		Package: fact.Package{Name: p.PackageName, Version: p.PackageVersion, States: elementsOf(p)},
+		id:      p.PackageSPDXIdentifier, fileName: p.PackageFileName, checksums: p.PackageChecksums, notes: p.PackageAttributionTexts,
+	}
+	if license := cmp.Or(asserted(p.PackageLicenseConcluded), asserted(p.PackageLicenseDeclared)); license != "" {
+		listed.Licenses = []string{license}
+	}
+	for _, license := range p.PackageLicenseInfoFromFiles {
+		if asserted(license) != "" && !listed.States.Any(fact.ConcludedLicense) {
+			listed.Detected = append(listed.Detected, license)
+		}
+	}
+	for _, r := range p.PackageExternalReferences {
+		if r != nil && (r.RefType == "purl" || strings.HasSuffix(r.RefType, "/purl")) {
+			listed.PURL, listed.purls = cmp.Or(listed.PURL, r.Locator), append(listed.purls, r.Locator)
+		}
+	}
+	for _, a := range p.Annotations {
+		listed.notes = append(listed.notes, a.AnnotationComment)
+	}
+	listed.Grouping = p.PrimaryPackagePurpose == "OPERATING-SYSTEM" || p.PrimaryPackagePurpose == "OPERATING_SYSTEM" || strings.HasPrefix(string(listed.id), "OperatingSystem-") ||
+		slices.ContainsFunc(listed.notes, func(note string) bool { return strings.HasPrefix(note, "Class: ") })
+	return listed
 }
 
-type reference struct {
-	Type    string `json:"referenceType"`
-	Locator string `json:"referenceLocator"`
+// asserted returns a licence expression, or "" if all of its terms say that there is none to state.
+func asserted(license string) string {
+	for word := range strings.FieldsFuncSeq(license, func(r rune) bool { return unicode.IsSpace(r) || r == '(' || r == ')' }) {
+		if artifact.Asserted(word) != "" && word != "AND" && word != "OR" {
+			return strings.TrimSpace(license)
+		}
+	}
+	return ""
 }
 
-type annotation struct {
-	Comment string `json:"comment"`
-}
-
-type relationship struct {
-	From string `json:"spdxElementId"`
-	Type string `json:"relationshipType"`
-	To   string `json:"relatedSpdxElement"`
-}
-
-// sbom returns the facts; line gives the line of the package at an index.
-func (d *document) sbom(line func(int) int) (fact.Facts, error) {
-	version, ok := strings.CutPrefix(d.Version, "SPDX-")
+func (d *document) sbom() (fact.Facts, error) {
+	version, ok := strings.CutPrefix(d.SPDXVersion, "SPDX-")
 	if !ok {
 		return nil, source.Corrupt(0, source.FixFormat, "it states no SPDX version")
 	}
-	if d.Creation == nil && len(d.Packages) == 0 {
+	if d.CreationInfo == nil && len(d.packages) == 0 {
 		return nil, source.Corrupt(0, source.FixCutShort, "it has neither packages nor creation information")
 	}
 	tools := d.tools()
-	sbom := &fact.SBOM{Spec: "SPDX " + version, Tool: strings.Join(tools, ", "), Packages: make([]fact.Package, 0, len(d.Packages))}
-	subject := artifact.Subject{Name: string(d.Name)}
-	described := d.described()
+	sbom := &fact.SBOM{
+		Spec: "SPDX " + version, Tool: strings.Join(tools, ", "), Packages: make([]fact.Package, 0, len(d.packages)),
+		LicenseNames: map[string]string{}, States: d.elements(),
+	}
+	for _, license := range d.OtherLicenses {
+		if license != nil && artifact.Asserted(license.LicenseName) != "" {
+			sbom.LicenseNames[license.LicenseIdentifier] = license.LicenseName
+		}
+	}
+	subject := artifact.Subject{Name: d.DocumentName}
+	described, dependents := d.described(), d.dependents()
 	if len(described) == 0 {
-		subject.Digest(artifact.Pinned(string(d.Name)))
+		subject.Digest(artifact.Pinned(d.DocumentName))
 	}
 	var roots []int
-	for i := range d.Packages {
-		p := &d.Packages[i].Value
-		if p.ID == "" && p.Name == "" {
+	for i := range d.packages {
+		p := &d.packages[i]
+		if p.id == "" && p.Name == "" {
 			continue
 		}
-		entry := p.entry(&subject, described[p.ID])
-		if entry.Line = line(i); described[p.ID] {
+		p.States.Add(fact.Dependencies, dependents[p.id])
+		if p.describe(&subject, described[p.id]); described[p.id] {
 			roots = append(roots, len(sbom.Packages))
 		}
-		sbom.Packages = append(sbom.Packages, entry)
+		sbom.Packages = append(sbom.Packages, p.Package)
 	}
 	// Some tools describe every package; none of them is then the whole.
 	if len(roots) == 1 {
@@ -102,12 +126,12 @@ func (d *document) sbom(line func(int) int) (fact.Facts, error) {
 	}
 	// BuildKit writes the digests of compressed blobs where syft writes diff IDs.
 	diffIDs := !slices.ContainsFunc(tools, func(tool string) bool { return strings.HasPrefix(tool, "buildkit") })
-	for _, file := range d.Files {
-		if layer, ok := strings.CutPrefix(file.Comment, "layerID: "); ok && diffIDs {
-			subject.Layer(layer)
+	for _, file := range d.files {
+		if diffIDs {
+			subject.Layer(file.layer)
 		}
-		if described[file.ID] && len(described) == 1 {
-			noteChecksums(&subject, file.Checksums)
+		if described[file.id] && len(described) == 1 {
+			noteChecksums(&subject, file.name, file.checksums)
 		}
 	}
 	sbom.Subject = subject.Fact()
@@ -116,78 +140,59 @@ func (d *document) sbom(line func(int) int) (fact.Facts, error) {
 
 func (d *document) tools() []string {
 	var tools []string
-	for _, creator := range cmp.Or(d.Creation, &creation{}).Creators {
-		if tool, ok := strings.CutPrefix(creator, "Tool:"); ok {
-			tools = append(tools, strings.TrimSpace(tool))
+	for _, creator := range cmp.Or(d.CreationInfo, &spdx.CreationInfo{}).Creators {
+		if creator.CreatorType == "Tool" {
+			tools = append(tools, creator.Creator)
 		}
 	}
 	return tools
 }
 
-func (d *document) described() map[string]bool {
-	self := cmp.Or(d.ID, "SPDXRef-DOCUMENT")
-	ids := map[string]bool{}
-	for _, id := range d.Describes {
-		ids[id] = true
-	}
+func (d *document) self() common.DocElementID {
+	return common.DocElementID{ElementRefID: cmp.Or(d.SPDXIdentifier, "DOCUMENT")}
+}
+
+// describe adds the relationship that documentDescribes and SPDX 3's roots stand for.
+func (d *document) describe(id common.DocElementID) {
+	d.Relationships = append(d.Relationships, &spdx.Relationship{RefA: d.self(), Relationship: spdx.RelationshipDescribes, RefB: id})
+}
+
+func (d *document) described() map[common.ElementID]bool {
+	self, ids := d.self(), map[common.ElementID]bool{}
 	for _, r := range d.Relationships {
 		switch {
-		case r.From == self && strings.EqualFold(r.Type, "DESCRIBES"):
-			ids[r.To] = true
-		case r.To == self && strings.EqualFold(r.Type, "DESCRIBED_BY"):
-			ids[r.From] = true
+		case r.RefA == self && r.RefB.DocumentRefID == "" && strings.EqualFold(r.Relationship, spdx.RelationshipDescribes):
+			ids[r.RefB.ElementRefID] = true
+		case r.RefB == self && r.RefA.DocumentRefID == "" && strings.EqualFold(r.Relationship, spdx.RelationshipDescribedBy):
+			ids[r.RefA.ElementRefID] = true
 		}
 	}
 	delete(ids, "")
-	delete(ids, self)
+	delete(ids, self.ElementRefID)
 	return ids
 }
 
-// entry returns the package's facts, and notes what it says of the subject. Digests count only
-// from a described package, since a base image may be listed as a package too.
-func (p *spdxPackage) entry(subject *artifact.Subject, described bool) fact.Package {
-	entry := fact.Package{Name: string(p.Name), Version: string(p.Version)}
-	if license := cmp.Or(asserted(p.Concluded), asserted(p.Declared)); license != "" {
-		entry.Licenses = []string{license}
-	}
-	entry.Grouping = p.Purpose == "OPERATING-SYSTEM" || p.Purpose == "OPERATING_SYSTEM" || strings.HasPrefix(p.ID, "SPDXRef-OperatingSystem-")
-	for _, r := range p.References {
-		if r.Type == "purl" || strings.HasSuffix(r.Type, "/purl") {
-			if entry.PURL = cmp.Or(entry.PURL, r.Locator); described {
-				subject.Manifest(r.Locator)
-			}
-		}
-	}
+// describe notes what the package says of the subject. Digests count only from a described
+// package, since a base image may be listed as a package too.
+func (p *listedPackage) describe(subject *artifact.Subject, described bool) {
 	if described {
-		noteChecksums(subject, p.Checksums)
-		subject.Digest(artifact.Pinned(entry.Name), artifact.Pinned(entry.Version))
+		for _, purl := range p.purls {
+			subject.Manifest(purl)
+		}
+		noteChecksums(subject, cmp.Or(p.fileName, p.Name), p.checksums)
+		subject.Digest(artifact.Pinned(p.Name), artifact.Pinned(p.Version))
 	}
-	notes := slices.Clone(p.Attributions)
-	for _, a := range p.Annotations {
-		notes = append(notes, a.Comment)
-	}
-	for _, note := range notes {
-		switch name, value, _ := strings.Cut(note, ": "); {
-		case name == "LayerDiffID":
+	for _, note := range p.notes {
+		if name, value, _ := strings.Cut(note, ": "); name == "LayerDiffID" {
 			subject.Layer(value)
-		case name == "Class":
-			entry.Grouping = true
-		case described:
+		} else if described {
 			subject.TrivyProperty(name, value)
 		}
 	}
-	return entry
 }
 
-func noteChecksums(subject *artifact.Subject, checksums []checksum) {
+func noteChecksums(subject *artifact.Subject, name string, checksums []common.Checksum) {
 	for _, c := range checksums {
-		subject.Digest(artifact.Hash(c.Algorithm, string(c.Value)))
+		subject.File(name, artifact.Hash(string(c.Algorithm), c.Value))
 	}
-}
-
-func asserted(license string) string {
-	if license = strings.TrimSpace(license); license == "NOASSERTION" || license == "NONE" {
-		return ""
-	}
-	return license
 }

@@ -5,9 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spdx/tools-golang/spdx"
+	"github.com/spdx/tools-golang/spdx/v2/common"
+
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/artifact"
 	"github.com/dossier/dossier/internal/jsondoc"
+	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/source"
 )
 
@@ -19,6 +23,14 @@ type element struct {
 	AtID        string       `json:"@id"`
 	Name        jsondoc.Text `json:"name"`
 	SpecVersion string       `json:"specVersion"`
+
+	Created      jsondoc.Text                `json:"created"`
+	CreatedBy    artifact.Many[link]         `json:"createdBy"`
+	SuppliedBy   artifact.Many[link]         `json:"suppliedBy"`
+	OriginatedBy artifact.Many[link]         `json:"originatedBy"`
+	Phases       artifact.Many[jsondoc.Text] `json:"software_sbomType"`
+	Purposes     artifact.Many[jsondoc.Text] `json:"software_additionalPurpose"`
+	Completeness jsondoc.Text                `json:"completeness"`
 
 	Version     jsondoc.Text `json:"software_packageVersion"`
 	PURL        string       `json:"software_packageUrl"`
@@ -54,7 +66,9 @@ func (e *element) id() string   { return cmp.Or(e.ID, e.AtID) }
 type graph struct {
 	byID     map[string]*element
 	licenses map[*element]string
-	depth    int // of the licence that is being read
+	stated   map[[2]string][]string   // licences, by relationship and package
+	states   map[string]fact.Elements // what relationships state of each package
+	depth    int                      // of the licence that is being read
 }
 
 // follow returns the element that l names; of one that the file does not hold, only the ID.
@@ -77,149 +91,119 @@ func parseGraph(src *source.Source, span jsondoc.Span) (fact.Facts, error) {
 		return nil, err
 	}
 	nodes := slices.DeleteFunc(file.Graph, func(node jsondoc.At[*element]) bool { return node.Value == nil })
-	g := graph{byID: map[string]*element{}, licenses: map[*element]string{}}
+	g := graph{byID: map[string]*element{}, licenses: map[*element]string{}, stated: map[[2]string][]string{}, states: map[string]fact.Elements{}}
 	for _, node := range nodes {
 		g.byID[node.Value.id()] = node.Value
 	}
-	d := document{Creation: &creation{}}
-	var lines []int
-	stated := map[[2]string][]string{} // by relationship and package
+	d := &document{Document: spdx.Document{CreationInfo: &spdx.CreationInfo{}}}
 	for _, node := range nodes {
-		switch e := node.Value; e.kind() {
-		case "CreationInfo":
-			d.Version = cmp.Or(d.Version, "SPDX-"+e.SpecVersion)
-		case "Tool":
-			d.Creation.Creators = append(d.Creation.Creators, "Tool: "+string(e.Name))
-		case "SpdxDocument", "software_Sbom", "Bom":
-			d.Name = cmp.Or(d.Name, e.Name)
-			for i := range e.Roots {
-				if root := g.follow(&e.Roots[i]); root.kind() != "software_Sbom" && root.kind() != "Bom" {
-					d.Describes = append(d.Describes, root.id())
-				}
-			}
-		case "software_Package", "ai_AIPackage", "dataset_DatasetPackage":
-			d.Packages, lines = append(d.Packages, jsondoc.At[spdxPackage]{Value: e.asPackage()}), append(lines, node.Line(src, span))
-		case "software_File":
-			d.Files = append(d.Files, spdxFile{ID: e.id(), Comment: string(e.Comment), Checksums: e.checksums()})
-		default:
-			g.relate(e, &d, stated)
+		g.add(d, node.Value)
+	}
+	for _, node := range nodes {
+		if e := node.Value; slices.Contains([]string{"software_Package", "ai_AIPackage", "dataset_DatasetPackage"}, e.kind()) {
+			listed := listPackage(g.asPackage(e))
+			listed.Line, listed.States = node.Line(src, span), listed.States|g.states[e.id()]
+			d.packages, d.SPDXVersion = append(d.packages, listed), cmp.Or(d.SPDXVersion, "SPDX-3")
 		}
 	}
-	if d.Version == "" && len(d.Packages) > 0 {
-		d.Version = "SPDX-3"
-	}
-	for i := range d.Packages {
-		p := &d.Packages[i].Value
-		p.Concluded = joinLicenses(stated[[2]string{"hasConcludedLicense", p.ID}], "AND")
-		p.Declared = joinLicenses(stated[[2]string{"hasDeclaredLicense", p.ID}], "AND")
-	}
-	return d.sbom(func(i int) int { return lines[i] })
+	return d.sbom()
 }
 
-func (g *graph) relate(e *element, d *document, stated map[[2]string][]string) {
+// add takes any element but a package, which needs the relationships first.
+func (g *graph) add(d *document, e *element) {
+	made := d.CreationInfo
+	switch e.kind() {
+	case "CreationInfo":
+		d.SPDXVersion, made.Created = cmp.Or(d.SPDXVersion, "SPDX-"+e.SpecVersion), cmp.Or(made.Created, string(e.Created))
+		made.Creators = append(made.Creators, common.Creator{CreatorType: "Organization", Creator: g.agents(e.CreatedBy)})
+	case "Tool":
+		made.Creators = append(made.Creators, common.Creator{CreatorType: "Tool", Creator: string(e.Name)})
+	case "SpdxDocument", "software_Sbom", "Bom":
+		d.DocumentName, d.DocumentNamespace = cmp.Or(d.DocumentName, string(e.Name)), cmp.Or(d.DocumentNamespace, e.id())
+		d.states.Add(fact.Lifecycle, len(e.Phases) > 0)
+		for i := range e.Roots {
+			if root := g.follow(&e.Roots[i]); root.kind() != "software_Sbom" && root.kind() != "Bom" {
+				d.describe(common.MakeDocElementID("", root.id()))
+			}
+		}
+	case "software_File":
+		d.files = append(d.files, listFile(&spdx.File{FileSPDXIdentifier: common.ElementID(e.id()), FileName: string(e.Name), FileComment: string(e.Comment), Checksums: e.checksums()}))
+	case "expandedlicensing_CustomLicense", "simplelicensing_SimpleLicensingText":
+		d.OtherLicenses = append(d.OtherLicenses, &spdx.OtherLicense{LicenseIdentifier: namedLicense(e), LicenseName: string(e.Name)})
+	case "security_Vulnerability":
+		d.states |= fact.Vulnerabilities
+	default:
+		g.relate(d, e)
+	}
+}
+
+func (g *graph) relate(d *document, e *element) {
 	from := g.follow(e.From)
+	states := g.states[from.id()]
 	for i := range e.To {
 		switch to := g.follow(&e.To[i]); e.Relationship {
 		case "hasConcludedLicense", "hasDeclaredLicense":
 			key := [2]string{e.Relationship, from.id()}
-			stated[key] = append(stated[key], g.license(to))
+			g.stated[key] = append(g.stated[key], g.license(to))
 		case "describes":
 			if kind := from.kind(); kind == "SpdxDocument" || kind == "software_Sbom" {
-				d.Describes = append(d.Describes, to.id())
+				d.describe(common.MakeDocElementID("", to.id()))
+			}
+		case "dependsOn", "contains", "hasStaticLink", "hasDynamicLink":
+			states.Add(fact.Dependencies, to.kind() != "software_File" && !strings.HasSuffix(to.id(), "NoAssertionElement"))
+			states.Add(fact.Completeness, e.Completeness != "")
+		case "hasDistributionArtifact":
+			states.Add(fact.FileName, to.Name != "")
+			states.Add(fact.FileProperties, len(to.Purposes) > 0)
+			for _, c := range to.checksums() {
+				states.Add(fact.Hash, c.Value != "")
+				states.Add(fact.DeployableHash, strings.HasPrefix(artifact.Hash(string(c.Algorithm), c.Value), "sha512:"))
 			}
 		}
 	}
+	g.states[from.id()] = states
 }
 
-func (e *element) asPackage() spdxPackage {
-	p := spdxPackage{ID: e.id(), Name: e.Name, Version: e.Version, Checksums: e.checksums()}
+// agents returns the names and addresses of the persons and organisations among some links.
+func (g *graph) agents(links []link) string {
+	var all artifact.Set
+	for i := range links {
+		if agent := g.follow(&links[i]); agent.kind() == "Person" || agent.kind() == "Organization" || agent.kind() == "Agent" {
+			all.Add(string(agent.Name))
+			for _, external := range agent.Identifiers[:min(len(agent.Identifiers), 8)] {
+				all.Add(external.Identifier)
+			}
+		}
+	}
+	return plain.Cut(strings.Join(all.List, " "), 1024)
+}
+
+func (g *graph) asPackage(e *element) *spdx.Package {
+	p := &spdx.Package{
+		PackageSPDXIdentifier: common.ElementID(e.id()), PackageName: string(e.Name), PackageVersion: string(e.Version), PackageChecksums: e.checksums(),
+		PackageSupplier: &common.Supplier{Supplier: g.agents(e.SuppliedBy)}, PackageOriginator: &common.Originator{Originator: g.agents(e.OriginatedBy)},
+		PackageLicenseConcluded: joinLicenses(g.stated[[2]string{"hasConcludedLicense", e.id()}], "AND"),
+		PackageLicenseDeclared:  joinLicenses(g.stated[[2]string{"hasDeclaredLicense", e.id()}], "AND"),
+	}
 	if e.Purpose == "operatingSystem" {
-		p.Purpose = "OPERATING-SYSTEM"
+		p.PrimaryPackagePurpose = "OPERATING-SYSTEM"
 	}
 	if e.PURL != "" {
-		p.References = append(p.References, reference{Type: "purl", Locator: e.PURL})
+		p.PackageExternalReferences = []*spdx.PackageExternalReference{{RefType: "purl", Locator: e.PURL}}
 	}
 	for _, external := range e.Identifiers {
-		if external.Type == "packageUrl" {
-			p.References = append(p.References, reference{Type: "purl", Locator: external.Identifier})
-		}
+		reference := &spdx.PackageExternalReference{RefType: strings.Replace(external.Type, "packageUrl", "purl", 1), Locator: external.Identifier}
+		p.PackageExternalReferences = append(p.PackageExternalReferences, reference)
 	}
 	return p
 }
 
-func (e *element) checksums() []checksum {
-	var checksums []checksum
+func (e *element) checksums() []common.Checksum {
+	var checksums []common.Checksum
 	for _, hash := range e.Hashes {
 		if hash.Type != "PackageVerificationCode" {
-			checksums = append(checksums, checksum{Algorithm: hash.Algorithm, Value: jsondoc.Text(hash.Value)})
+			checksums = append(checksums, common.Checksum{Algorithm: common.ChecksumAlgorithm(hash.Algorithm), Value: hash.Value})
 		}
 	}
 	return checksums
-}
-
-// Sets of licences can nest and refer to themselves. One that does so, or grows past this, is unreadable.
-const (
-	longestLicense    = 16 << 10
-	unreadableLicense = "LicenseRef-unreadable"
-)
-
-// license returns an element as a licence expression.
-func (g *graph) license(e *element) string {
-	if text, known := g.licenses[e]; known {
-		return text
-	}
-	if g.depth == source.MaxDepth {
-		return unreadableLicense
-	}
-	g.depth++
-	defer func() { g.depth-- }()
-	g.licenses[e] = unreadableLicense
-	text := e.Expression
-	switch kind := strings.TrimPrefix(e.kind(), "expandedlicensing_"); {
-	case text != "":
-	case kind == "ConjunctiveLicenseSet":
-		text = g.licenseSet(e.Members, "AND")
-	case kind == "DisjunctiveLicenseSet":
-		text = g.licenseSet(e.Members, "OR")
-	case kind == "OrLaterOperator":
-		text = g.license(g.follow(e.Licensed)) + "+"
-	case kind == "WithAdditionOperator":
-		text = g.license(g.follow(e.Extended)) + " WITH " + g.license(g.follow(e.Addition))
-	default:
-		text = namedLicense(e)
-	}
-	if len(text) <= longestLicense {
-		g.licenses[e] = text
-	}
-	return g.licenses[e]
-}
-
-func (g *graph) licenseSet(members []link, operator string) string {
-	texts := make([]string, len(members))
-	for i := range members {
-		texts[i] = g.license(g.follow(&members[i]))
-	}
-	return joinLicenses(texts, operator)
-}
-
-func namedLicense(e *element) string {
-	id := e.id()
-	last := id[strings.LastIndexAny(id, "/#")+1:]
-	switch {
-	case strings.HasSuffix(last, "NoAssertionLicense"), strings.HasSuffix(last, "NoneLicense"), strings.HasSuffix(last, "NoAssertionElement"):
-		return "NOASSERTION"
-	case strings.Contains(id, "spdx.org/licenses/"), strings.HasPrefix(last, "LicenseRef-"):
-		return last
-	}
-	return cmp.Or(string(e.Name), unreadableLicense)
-}
-
-func joinLicenses(texts []string, operator string) string {
-	texts = artifact.Distinct(texts)
-	for i, text := range texts {
-		if len(texts) > 1 && strings.Contains(text, " ") {
-			texts[i] = "(" + text + ")"
-		}
-	}
-	return strings.Join(texts, " "+operator+" ")
 }

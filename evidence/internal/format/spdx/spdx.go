@@ -1,7 +1,6 @@
 // Package spdx reads SPDX 2 as JSON, YAML or tag-value, and SPDX 3 as JSON-LD.
 //
-// It decodes only the fields that it needs. spdx/tools-golang takes several times the memory, and
-// refuses a whole document for a fault in a field that does not matter here.
+// Every form is read into the model of spdx/tools-golang, from which one mapping gives the facts.
 package spdx
 
 import (
@@ -71,14 +70,14 @@ func Parse(src *source.Source) (fact.Facts, error) {
 			break
 		}
 	}
-	var d document
-	if err := span.Decode(src, &d); err != nil {
+	d, err := decodeJSON(src, span)
+	if err != nil {
 		return nil, err
 	}
-	return d.sbom(func(i int) int { return d.Packages[i].Line(src, span) })
+	return d.sbom()
 }
 
-// parseYAML goes by way of JSON, which has the same shape.
+// parseYAML goes by way of JSON, as the library's own reader does. That one needs a second YAML library, and reads the version 1.10 as 1.1.
 func parseYAML(src *source.Source) (fact.Facts, error) {
 	parsed, err := yamldoc.Parse(src)
 	if err != nil {
@@ -88,10 +87,12 @@ func parseYAML(src *source.Source) (fact.Facts, error) {
 	if err != nil {
 		return nil, source.Corrupt(0, source.FixMalformed, "it holds text that is not valid UTF-8")
 	}
-	var d document
-	err = jsondoc.Decode(&source.Source{Data: text}, &d)
+	d, err := decodeJSON(&source.Source{Data: text}, jsondoc.Span{End: len(text)})
 	if corrupt, ok := errors.AsType[*fact.Corrupt](err); ok {
 		return nil, source.Corrupt(0, corrupt.Fix, "%s", corrupt.Reason)
 	}
-	return d.sbom(func(i int) int { return parsed.Line([]any{"packages", i}) })
+	for i := range d.packages {
+		d.packages[i].Line = parsed.Line([]any{"packages", i})
+	}
+	return d.sbom()
 }

@@ -59,7 +59,7 @@ func parseOpenVEX(src *source.Source) (fact.Facts, error) {
 		return nil, err
 	}
 	if !strings.Contains(string(d.Context), "openvex.dev") || d.Statements == nil {
-		return nil, source.Corrupt(0, source.FixFormat, "it is neither OpenVEX, with a @context and statements, nor CycloneDX")
+		return nil, source.Corrupt(0, source.FixFormat, "it is not OpenVEX, with a @context and statements, nor CycloneDX or CSAF")
 	}
 	document := &fact.VEX{Author: d.Author}
 	for i := range d.Statements {
@@ -74,7 +74,7 @@ func parseOpenVEX(src *source.Source) (fact.Facts, error) {
 		}
 		for _, product := range s.Products {
 			each := common
-			each.Products = digests(product)
+			each.Products, each.Product = digests(product), cmp.Or(product.Text, product.Object.Identifiers["purl"], product.Object.ID)
 			if own := product.Object.Subcomponents; len(own) > 0 {
 				each.Subcomponents = packageURLs(own)
 			}
@@ -90,6 +90,7 @@ func (s *openStatement) common(issued string, line int) (fact.VEXStatement, erro
 		Vulnerability: strings.TrimSpace(cmp.Or(s.Vulnerability.Text, s.Vulnerability.Object.Name)), Aliases: s.Vulnerability.Object.Aliases,
 		Status: s.Status, Justification: strings.Join(artifact.Distinct([]string{s.Justification, strings.TrimSpace(s.Impact)}), ": "),
 		Subcomponents: packageURLs(s.Subcomponents), Time: artifact.Time(cmp.Or(s.LastUpdated, s.Timestamp, issued)), Line: line,
+		Issued: artifact.Time(cmp.Or(s.Timestamp, issued)),
 	}
 	switch {
 	case v.Vulnerability == "":

@@ -1,4 +1,4 @@
-// Package vex reads OpenVEX and CycloneDX VEX. One invalid statement makes a whole file corrupt,
+// Package vex reads OpenVEX, CycloneDX VEX and CSAF. One invalid statement makes a whole file corrupt,
 // since it may have been meant to override another.
 package vex
 
@@ -23,19 +23,21 @@ const sniffedWhole = 256 << 10
 
 // Read returns a [fact.VEX] from a bare document or an attestation of one.
 func Read(src *source.Source) (fact.Facts, error) {
-	return statement.Read(src, Parse, statement.OpenVEX, statement.CycloneDX)
+	return statement.Read(src, Parse, statement.OpenVEX, statement.CycloneDX, statement.CSAF)
 }
 
 // Parse returns a [fact.VEX] from a bare document.
 func Parse(src *source.Source) (fact.Facts, error) {
-	if !cyclonedx.Sniff(sniff.New(src.Data, "")) {
+	if head := sniff.New(src.Data, ""); SniffCSAF(head) {
+		return ReadCSAF(src)
+	} else if !cyclonedx.Sniff(head) {
 		return parseOpenVEX(src)
 	}
-	facts, err := cyclonedx.Parse(src)
+	document, err := cyclonedx.ParseVEX(src)
 	if err != nil {
 		return nil, err
 	}
-	statements := facts.(*fact.SBOM).VEX
+	statements := document.Statements
 	if len(statements) == 0 {
 		return nil, source.Corrupt(0, "give each vulnerability an analysis with a state, or read the file as cyclonedx", "it analyses no vulnerability")
 	}
@@ -45,5 +47,5 @@ func Parse(src *source.Source) (fact.Facts, error) {
 				"a vulnerability lacks an id or a valid state")
 		}
 	}
-	return &fact.VEX{Statements: statements}, nil
+	return document, nil
 }

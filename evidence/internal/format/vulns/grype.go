@@ -34,29 +34,32 @@ type grypeVulnerability struct {
 	} `json:"fix"`
 }
 
-type grypeImage struct {
-	UserInput      string                  `json:"userInput"`
-	Path           string                  `json:"path"`
-	ImageID        string                  `json:"imageID"`
-	ManifestDigest string                  `json:"manifestDigest"`
-	RepoDigests    []string                `json:"repoDigests"`
-	Labels         map[string]jsondoc.Text `json:"labels"`
-	Layers         []struct {
-		Digest string `json:"digest"`
-	} `json:"layers"`
-}
-
 func parseGrype(src *source.Source, span jsondoc.Span) (*fact.Scan, error) {
 	var d struct {
 		Matches []jsondoc.At[grypeMatch] `json:"matches"`
-		Ignored []struct{}               `json:"ignoredMatches"`
-		Source  *struct {
-			Target artifact.TextOr[grypeImage] `json:"target"`
+		Ignored []jsondoc.At[grypeMatch] `json:"ignoredMatches"`
+		Alerts  artifact.Many[struct {
+			Alerts []struct {
+				Type string `json:"type"`
+			} `json:"alerts"`
+		}] `json:"alertsByPackage"`
+		Distro struct {
+			Name    string `json:"name"`
+			Version string `json:"version"`
+		} `json:"distro"`
+		Source *struct {
+			Target artifact.TextOr[artifact.AnchoreSource] `json:"target"`
 		} `json:"source"`
 		Descriptor struct {
 			Name      string `json:"name"`
 			Version   string `json:"version"`
 			Timestamp string `json:"timestamp"`
+			DB        struct {
+				Built  string `json:"built"` // before 0.88
+				Status artifact.TextOr[struct {
+					Built string `json:"built"`
+				}] `json:"status"`
+			} `json:"db"`
 		} `json:"descriptor"`
 	}
 	if err := span.Decode(src, &d); err != nil {
@@ -65,29 +68,25 @@ func parseGrype(src *source.Source, span jsondoc.Span) (*fact.Scan, error) {
 	if d.Matches == nil || len(d.Matches) == 0 && d.Source == nil && d.Descriptor.Name == "" {
 		return nil, source.Corrupt(src.Line(span.Start), fixScan, "nothing in it shows that a scan ran")
 	}
-	scan := &fact.Scan{Tool: strings.TrimSpace("Grype " + d.Descriptor.Version), Time: artifact.Time(d.Descriptor.Timestamp), Ignored: len(d.Ignored)}
+	scan := &fact.Scan{Tool: strings.TrimSpace("Grype " + d.Descriptor.Version), Time: artifact.Time(d.Descriptor.Timestamp)}
+	scan.Database = artifact.Time(cmp.Or(d.Descriptor.DB.Status.Object.Built, d.Descriptor.DB.Built))
 	if d.Source != nil {
-		scan.Subject = d.Source.Target.Object.subject(d.Source.Target.Text)
+		scan.Subject = d.Source.Target.Object.Subject(d.Source.Target.Text)
 	}
 	for i := range d.Matches {
 		scan.Findings = append(scan.Findings, d.Matches[i].Value.finding(d.Matches[i].Line(src, span)))
 	}
+	for i := range d.Ignored {
+		scan.Ignored = append(scan.Ignored, d.Ignored[i].Value.finding(d.Ignored[i].Line(src, span)))
+	}
+	for _, each := range d.Alerts {
+		for _, alert := range each.Alerts {
+			if alert.Type == "distro-eol" {
+				scan.EndOfLife = systemName(d.Distro.Name, d.Distro.Version)
+			}
+		}
+	}
 	return scan, nil
-}
-
-func (image *grypeImage) subject(path string) fact.Subject {
-	subject := artifact.Subject{Name: cmp.Or(path, image.UserInput, image.Path)}
-	subject.ImageID(image.ImageID)
-	for _, reference := range append(image.RepoDigests, image.ManifestDigest) {
-		subject.Manifest(reference)
-	}
-	for _, layer := range image.Layers {
-		subject.ListedLayer(layer.Digest)
-	}
-	for name, value := range image.Labels {
-		subject.Label(name, string(value))
-	}
-	return subject.Fact()
 }
 
 func (m *grypeMatch) finding(line int) fact.Finding {

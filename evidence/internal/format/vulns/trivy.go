@@ -18,7 +18,10 @@ type trivyResult struct {
 	Misconfigurations []jsondoc.At[trivyFinding]
 	Secrets           []jsondoc.At[trivyFinding]
 	Licenses          []jsondoc.At[trivyFinding]
-	Modified          []struct{} `json:"ExperimentalModifiedFindings"`
+	Modified          []jsondoc.At[struct {
+		Type    string
+		Finding trivyFinding
+	}] `json:"ExperimentalModifiedFindings"`
 }
 
 // trivyFinding has the fields of all four kinds.
@@ -34,11 +37,18 @@ type trivyFinding struct {
 
 func parseTrivy(src *source.Source, span jsondoc.Span) (*fact.Scan, error) {
 	var d struct {
-		SchemaVersion           jsondoc.Text
-		Trivy                   struct{ Version string }
+		SchemaVersion jsondoc.Text
+		Trivy         struct {
+			Version string
+			Server  struct{ VulnerabilityDB struct{ UpdatedAt string } }
+		}
 		CreatedAt, ArtifactName string
 		Metadata                struct {
-			ImageID              string
+			ImageID, Commit string
+			OS              struct {
+				Family, Name string
+				EOSL         bool
+			}
 			DiffIDs, RepoDigests []string
 			ImageConfig          struct {
 				Config struct{ Labels map[string]jsondoc.Text } `json:"config"`
@@ -55,6 +65,7 @@ func parseTrivy(src *source.Source, span jsondoc.Span) (*fact.Scan, error) {
 	}
 	subject := artifact.Subject{Name: d.ArtifactName}
 	subject.ImageID(d.Metadata.ImageID)
+	subject.Commit(d.Metadata.Commit)
 	for _, reference := range d.Metadata.RepoDigests {
 		subject.Manifest(reference)
 	}
@@ -65,6 +76,10 @@ func parseTrivy(src *source.Source, span jsondoc.Span) (*fact.Scan, error) {
 		subject.Label(name, string(value))
 	}
 	scan := &fact.Scan{Subject: subject.Fact(), Tool: strings.TrimSpace("Trivy " + d.Trivy.Version), Time: artifact.Time(d.CreatedAt)}
+	scan.Database = artifact.Time(d.Trivy.Server.VulnerabilityDB.UpdatedAt)
+	if system := d.Metadata.OS; system.EOSL {
+		scan.EndOfLife = systemName(system.Family, system.Name)
+	}
 	if len(d.Results) == 0 {
 		scan.Errors = []string{"Trivy reports no target: it may have found nothing that it can scan"}
 	}
@@ -96,7 +111,7 @@ func parseTrivyCluster(src *source.Source, span jsondoc.Span) (*fact.Scan, error
 	for _, each := range slices.Concat(d.Resources, d.Findings, d.Vulnerabilities, d.Misconfigurations) {
 		resource := &each.Value
 		if resource.Error != "" {
-			return nil, source.Corrupt(each.Line(src, span), "mend that or leave the resource out, and scan again",
+			return nil, source.Corrupt(each.Line(src, span), "fix that or leave the resource out, and scan again",
 				"Trivy could not scan %s: %s", source.Quote(resource.Kind+"/"+resource.Name), source.Quote(resource.Error))
 		}
 		scanned = scanned || len(resource.Results) > 0
@@ -124,25 +139,35 @@ func parseOldTrivy(src *source.Source, span jsondoc.Span) (*fact.Scan, error) {
 
 func addTrivyResults(scan *fact.Scan, results []trivyResult, src *source.Source, span jsondoc.Span) {
 	for _, result := range results {
-		scan.Ignored += len(result.Modified)
+		for i := range result.Modified {
+			if m := &result.Modified[i]; m.Value.Finding.Status != "PASS" {
+				scan.Ignored = append(scan.Ignored, m.Value.Finding.finding(m.Value.Type, result.Target, m.Line(src, span)))
+			}
+		}
 		add := func(kind string, list []jsondoc.At[trivyFinding]) {
 			for i := range list {
-				f := &list[i].Value
-				if kind == "misconfiguration" && (f.Status == "PASS" || f.Status == "EXCEPTION") {
-					continue
+				switch f := &list[i].Value; {
+				case kind == "misconfiguration" && f.Status == "PASS":
+				case kind == "misconfiguration" && f.Status == "EXCEPTION":
+					scan.Ignored = append(scan.Ignored, f.finding(kind, result.Target, list[i].Line(src, span)))
+				default:
+					scan.Findings = append(scan.Findings, f.finding(kind, result.Target, list[i].Line(src, span)))
 				}
-				scan.Findings = append(scan.Findings, fact.Finding{
-					ID: cmp.Or(f.VulnerabilityID, f.ID, f.RuleID, f.Name, f.AVDID), Aliases: artifact.Distinct(f.VendorIDs, []string{f.AVDID}),
-					Kind: kind, Severity: artifact.Severity(f.Severity), Title: artifact.Title(cmp.Or(f.Title, f.Description)),
-					Package: f.PkgName, Version: f.InstalledVersion, PURL: f.PkgIdentifier.PURL,
-					FixedIn: f.FixedVersion, FixUnknown: kind != "vulnerability",
-					Location: cmp.Or(f.PkgPath, f.FilePath, result.Target), Line: list[i].Line(src, span),
-				})
 			}
 		}
 		add("vulnerability", result.Vulnerabilities)
 		add("misconfiguration", result.Misconfigurations)
 		add("secret", result.Secrets)
 		add("license", result.Licenses)
+	}
+}
+
+func (f *trivyFinding) finding(kind, target string, line int) fact.Finding {
+	return fact.Finding{
+		ID: cmp.Or(f.VulnerabilityID, f.ID, f.RuleID, f.Name, f.AVDID), Aliases: artifact.Distinct(f.VendorIDs, []string{f.AVDID}),
+		Kind: kind, Severity: artifact.Severity(f.Severity), Title: artifact.Title(cmp.Or(f.Title, f.Description)),
+		Package: f.PkgName, Version: f.InstalledVersion, PURL: f.PkgIdentifier.PURL,
+		FixedIn: f.FixedVersion, FixUnknown: kind != "vulnerability",
+		Location: cmp.Or(f.PkgPath, f.FilePath, target), Line: line,
 	}
 }

@@ -1,7 +1,13 @@
-// Package vulns reads the JSON reports of Trivy, Grype and govulncheck.
+// Package vulns reads the reports of vulnerability scanners, one file for each.
+// A finding whose severity a report does not state is unknown, which is above every threshold.
 package vulns
 
 import (
+	"cmp"
+	"strings"
+
+	"github.com/package-url/packageurl-go"
+
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/artifact"
 	"github.com/dossier/dossier/evidence/internal/sniff"
@@ -10,7 +16,7 @@ import (
 	"github.com/dossier/dossier/internal/source"
 )
 
-// Sniff takes the three scanners' reports.
+// Sniff takes the reports of Trivy, Grype and govulncheck. The other scanners have formats of their own.
 func Sniff(h *sniff.Head) bool {
 	return h.Has("SchemaVersion", "ArtifactType") || h.Has("SchemaVersion", "ArtifactName") || h.Has("[].Target", "[].Vulnerabilities") ||
 		h.Has("matches.[].vulnerability") || h.Has("matches") && (h.Value("descriptor.name") == "grype" || h.Has("ignoredMatches")) ||
@@ -20,12 +26,31 @@ func Sniff(h *sniff.Head) bool {
 // Read returns a [fact.Scan] from a bare report or an attestation of one.
 func Read(src *source.Source) (fact.Facts, error) { return statement.Read(src, Parse, statement.Scan) }
 
-const fixScan = "save the output of `trivy --format json`, `grype --output json` or `govulncheck -format json`"
+const (
+	fixScan = "save the scanner's JSON report, such as that of `trivy --format json` or `grype --output json`"
+	fixRun  = "see why the scanner did not finish, and run it again"
+)
 
-// Parse returns a [fact.Scan] from a bare report, or from cosign's predicate around one.
+// scanners have formats of their own, and are read as vulns or in an attestation too.
+var scanners = []struct {
+	sniff func(*sniff.Head) bool
+	read  statement.Parser
+}{
+	{SniffNPM, ReadNPM}, {SniffOSV, ReadOSV}, {SniffGitLab, ReadGitLab}, {SniffSnyk, ReadSnyk},
+	{SniffPip, ReadPip}, {SniffCargo, ReadCargo}, {SniffDependencyCheck, ReadDependencyCheck},
+}
+
+// Parse returns a [fact.Scan] from a bare report, or from the predicate of an attested scan.
 func Parse(src *source.Source) (fact.Facts, error) {
 	if isGovulncheck(src) {
 		return parseGovulncheck(src)
+	}
+	if head := sniff.New(src.Data, ""); !Sniff(head) {
+		for _, scanner := range scanners {
+			if scanner.sniff(head) {
+				return scanner.read(src)
+			}
+		}
 	}
 	span, err := jsondoc.One(src)
 	if err != nil {
@@ -35,12 +60,67 @@ func Parse(src *source.Source) (fact.Facts, error) {
 	if err != nil {
 		return nil, err
 	}
+	return checked(scan)
+}
+
+// decode fills into from the one document of src, and returns where that is.
+func decode(src *source.Source, into any) (jsondoc.Span, error) {
+	span, err := jsondoc.One(src)
+	if err == nil {
+		err = span.Decode(src, into)
+	}
+	return span, err
+}
+
+func checked(scan *fact.Scan) (fact.Facts, error) {
 	for _, finding := range scan.Findings {
 		if finding.ID == "" {
-			return nil, source.Corrupt(finding.Line, fixScan, "a finding has no identifier")
+			return nil, source.Corrupt(finding.Line, source.FixMalformed, "a finding has no identifier")
 		}
 	}
 	return scan, nil
+}
+
+// notAReport refuses a file that would otherwise read as clean.
+func notAReport(command string) error {
+	return source.Corrupt(0, "save the output of `"+command+"`", "nothing in it shows that a scan ran")
+}
+
+// unlisted refuses a report that was filtered after it was written.
+func unlisted() error {
+	return source.Corrupt(0, "keep the report as the scanner wrote it, and use VEX for findings that do not apply", "its summary admits findings that it does not list")
+}
+
+func systemName(name, version string) string {
+	return cmp.Or(strings.TrimSpace(name+" "+version), "the operating system")
+}
+
+// packageURL names a package of an ecosystem, so that a VEX statement can. Its name may begin with a namespace.
+func packageURL(ecosystem, name, version string) string {
+	kind := purlTypes[strings.ToLower(ecosystem)]
+	switch {
+	case kind == "" || name == "":
+		return ""
+	case kind == packageurl.TypeMaven:
+		name = strings.Replace(name, ":", "/", 1)
+	case kind == packageurl.TypePyPi:
+		name = strings.ReplaceAll(strings.ToLower(name), "_", "-")
+	}
+	slash := strings.LastIndexByte(name, '/')
+	return packageurl.NewPackageURL(kind, name[:max(slash, 0)], name[slash+1:], version, nil, "").ToString()
+}
+
+// purlTypes has the words of OSV and Snyk.
+var purlTypes = map[string]string{
+	"npm": "npm", "yarn": "npm", "pnpm": "npm", "pypi": "pypi", "pip": "pypi", "poetry": "pypi", "crates.io": "cargo",
+	"go": "golang", "golang": "golang", "gomodules": "golang", "maven": "maven", "gradle": "maven", "nuget": "nuget", "rubygems": "gem",
+	"packagist": "composer", "composer": "composer", "hex": "hex", "pub": "pub",
+}
+
+// aliases returns the other names of a vulnerability.
+func aliases(id string, lists ...[]string) []string {
+	all := artifact.Distinct(append([][]string{{id}}, lists...)...)
+	return all[min(1, len(all)):]
 }
 
 func parseReport(src *source.Source, span jsondoc.Span) (*fact.Scan, error) {
@@ -52,32 +132,9 @@ func parseReport(src *source.Source, span jsondoc.Span) (*fact.Scan, error) {
 	case keys["matches"]:
 		return parseGrype(src, span)
 	case keys["scanner"]:
-		return parseCosign(src, span)
+		return parseAttested(src, span)
 	case src.Data[span.Start] == '[':
 		return parseOldTrivy(src, span)
 	}
 	return nil, artifact.Unrecognised(src, span, fixScan, "it is not the report of a scan")
-}
-
-func parseCosign(src *source.Source, span jsondoc.Span) (*fact.Scan, error) {
-	var d struct {
-		Scanner struct {
-			Result jsondoc.Later `json:"result"`
-		} `json:"scanner"`
-		Metadata struct {
-			Finished string `json:"scanFinishedOn"`
-		} `json:"metadata"`
-	}
-	if err := span.Decode(src, &d); err != nil {
-		return nil, err
-	}
-	result, ok := d.Scanner.Result.Span(span)
-	if !ok {
-		return nil, source.Corrupt(src.Line(span.Start), fixScan, "it holds no result of the scanner")
-	}
-	scan, err := parseReport(src, result)
-	if err == nil && scan.Time.IsZero() {
-		scan.Time = artifact.Time(d.Metadata.Finished)
-	}
-	return scan, err
 }
