@@ -121,8 +121,6 @@ func diffTable(section DiffSection) *table.Table {
 	})
 }
 
-// diffHTMLRows returns a table's markup and how many of its rows that holds.
-func diffHTMLRows(t *table.Table) (string, int) {
-	html, shown := t.HTML(0, diffHTMLLimit, "")
-	return string(html), shown
+func diffHTMLRows(t *table.Table) (table.Fragment, int) {
+	return t.HTML(0, diffHTMLLimit, "")
 }

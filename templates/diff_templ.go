@@ -111,7 +111,7 @@ func diffPage(d *diff.Diff) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			sides, _ := diffHTMLRows(diffSides(d))
-			templ_7745c5c3_Err = templ.Raw(sides).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = sides.Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -153,7 +153,7 @@ func diffPage(d *diff.Diff) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				rows, shown := diffHTMLRows(diffTable(section))
-				templ_7745c5c3_Err = templ.Raw(rows).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = rows.Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

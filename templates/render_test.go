@@ -73,7 +73,7 @@ func TestFirstPageHidesNothing(t *testing.T) {
 	rendered := s.render(t)
 	s.crawl(t, rendered)
 	for name, content := range map[string]string{"index.html": rendered["index.html"], "REPORT.md": rendered["REPORT.md"], "the single file": s.crawlSingle(t), "the summary": s.summary(t)} {
-		mustHold(t, name, content, "The claim is not established", s.Claim.Headline, imageID, s.EvidenceRoot, "it kept heating", "excluded: no account",
+		mustHold(t, name, content, "This release did not pass", imageID, s.EvidenceRoot, "it kept heating", "excluded: no account",
 			"One row is unobserved", "failed before it passed", "A slow runner", "bearer-token", "It is of Kettle 1.0", "zip archive",
 			"One boil for one press", "dossier verify")
 		if strings.Contains(strings.ReplaceAll(content, "cannot be verified", ""), "verified") {
@@ -94,7 +94,7 @@ func TestBareRecord(t *testing.T) {
 	rendered := s.render(t)
 	s.crawl(t, rendered)
 	s.crawlSingle(t)
-	mustHold(t, "index.html", rendered["index.html"], "No claimed gate passed", "The campaign names none")
+	mustHold(t, "index.html", rendered["index.html"], "testing is incomplete", "Nothing failed, of what was run", "The record names none")
 	if strings.Contains(rendered["index.html"], "Illustrative") {
 		t.Error("a real record is called illustrative")
 	}
@@ -190,7 +190,7 @@ func TestLongListsStayOnTheFirstPage(t *testing.T) {
 	}
 }
 
-func TestEachOfManyGatesHasACard(t *testing.T) {
+func TestEachOfManyGatesIsDescribed(t *testing.T) {
 	s := newSample()
 	for i := range 60 {
 		s.Gates = append(s.Gates, &report.Gate{ID: fmt.Sprint("g", i), Result: report.Passed, CannotProve: fmt.Sprintf("Thing %d.", i)})

@@ -78,7 +78,7 @@ func newSample() *sample {
 			{ID: "kettle:descale", Key: "descale", Source: at(imageFile, 1), Contract: map[string]string{"route": "/descale", "method": "POST"}},
 		}},
 		Findings: []report.Finding{
-			{Code: "case-failed", Severity: report.Error, Gate: "unit", Place: at(results, 2), Message: "boil.dry failed: it kept heating", Fix: "mend it and run the gate again"},
+			{Code: "case-failed", Severity: report.Error, Gate: "unit", Leg: "linux", Place: at(results, 2), Message: "boil.dry failed: it kept heating", Fix: "fix it and run the gate again"},
 			{Code: "file-missing", Severity: report.Error, Gate: "unit", Place: at("data/evidence/unit/absent.xml", 0), Message: "unit/absent.xml is absent", Fix: "run the gate"},
 			{Code: "secret-leak", Severity: report.Warning, Gate: "unit", Place: at(runLog, 2), Message: "a token was masked", Fix: "revoke it"},
 		},

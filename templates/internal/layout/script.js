@@ -4,18 +4,36 @@
 const SHOWN = 200;
 const indexes = new Map();
 
-// An index file calls this. A line is a row of tab-separated fields (state, name, group, address),
-// and a field's first character says how much it shares with the field above it.
+// An index file calls this. A line is a row of tab-separated fields (state, name, group, address and
+// perhaps an alias), and a field's first character says how much it shares with the field above it.
 window.dossierIndex = (kind, part, text) => {
-  const above = ["", "", "", ""];
+  const above = ["", "", "", "", ""];
   indexes.get(kind).parts[part - 1] = text.split("\n").map((line) => {
     line.split("\t").forEach((field, i) => {
       above[i] = above[i].slice(0, field.charCodeAt(0) - 35) + field.slice(1);
     });
-    const [state, name, group, href] = above;
-    return { state, name, group, href, folded: name.toLowerCase() };
+    const [state, name, group, href, alias] = above;
+    const versioned = kind === "packages" || kind === "vulnerabilities";
+    const folded = versioned ? fold(`${name.replace(/ (?=\S*$)/, "@")} ${alias} ${state}`) : name.toLowerCase();
+    return { state, name, group, href, folded };
   });
 };
+
+function fold(text) {
+  try {
+    return decodeURIComponent(text).toLowerCase();
+  } catch {
+    return text.toLowerCase();
+  }
+}
+
+// spellings returns the forms in which a record may hold a word: a package URL may have other
+// qualifiers, and pytest's tests/a.py::test_x[a/b] is tests.a.test_x[a/b] in its report.
+function spellings(word) {
+  const dotted = word.replace(/^[^[]*/, (id) => id.replace(/\.py(?=::|$)/, "").replace(/::|[\\/]/g, ".").replace(/^\.+/, ""));
+  const forms = [word.toLowerCase(), fold(word.startsWith("pkg:") ? word.replace(/[?#].*/, "") : word)];
+  return [...new Set(/::|\.py$/.test(word) && dotted ? [...forms, dotted.toLowerCase()] : forms)];
+}
 
 function load(kind, count) {
   if (!indexes.has(kind)) {
@@ -36,7 +54,7 @@ function element(tag, properties, ...children) {
 }
 
 const tones = new Map([["failed", "bad"], ["failed, waived", "warn"], ["passed on retry", "warn"],
-  ["skipped", "idle"], ["not applicable", "idle"], ["passed", "ok"]]);
+  ["skipped", "idle"], ["not applicable", "idle"], ["passed", "ok"], ["critical", "bad"], ["high", "bad"]]);
 
 function resultTable(columns, rows) {
   const head = element("tr", {}, ...columns.map((column) => element("th", { scope: "col" }, column)));
@@ -44,53 +62,84 @@ function resultTable(columns, rows) {
     element("td", tones.has(row.state) ? { className: tones.get(row.state) } : {}, row.state),
     element("td", {}, row.href ? element("a", { href: row.href }, row.name) : row.name),
     element("td", {}, row.group)));
-  return element("table", {}, element("thead", {}, head), element("tbody", {}, ...body));
+  return element("div", { className: "scroll" }, element("table", {}, element("thead", {}, head), element("tbody", {}, ...body)));
 }
 
+// The address holds the search, as #q=WORDS&is=STATE, so that it outlasts a reload and can be sent.
 function setUpSearch(box) {
-  const { kind, parts, group, columns } = box.dataset;
-  const [query, state] = [box.querySelector("input"), box.querySelector("select")];
-  const [status, results] = [box.querySelector("[role=status]"), box.querySelector(".results")];
-  const more = box.querySelector("button");
+  const { group } = box.dataset;
+  const [query, filter] = [box.querySelector("input"), box.querySelector("select")];
+  const [status, more] = [box.querySelector("[role=status]"), box.querySelector("button")];
+  const lists = [...box.querySelectorAll(".results")];
+  const loadAll = () => Promise.all(lists.map(({ dataset }) => load(dataset.kind, Number(dataset.parts))));
+  const asked = () => query.value.trim() !== "" || Boolean(filter?.value);
   let limit = SHOWN;
 
+  function offer(states) {
+    const offered = new Set([...filter.options].map((option) => option.value));
+    for (const state of new Set(states)) {
+      if (!offered.has(state)) filter.append(new Option(state, state));
+    }
+  }
+
   async function update() {
-    const asked = () => query.value.trim() !== "" || state.value !== "";
     if (asked()) status.textContent = "Searching…";
-    let rows = [];
+    let loaded = [];
     try {
-      if (asked()) rows = await load(kind, Number(parts));
+      if (asked()) loaded = await loadAll();
     } catch {
       status.textContent = "The search index did not load. Open the whole record, not a copy of this page.";
       return;
     }
-    const words = query.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const wanted = state.value;
-    const found = rows.filter((row) => (!wanted || row.state === wanted) && (!group || row.group === group) &&
-      words.every((word) => row.folded.includes(word)));
+    const words = query.value.split(/\s+/).filter(Boolean).map(spellings);
+    const wanted = filter?.value;
+    const matches = (row) => (!wanted || row.state === wanted || wanted === "failed" && row.state === "failed, waived") &&
+      (!group || row.group === group) && words.every((forms) => forms.some((form) => row.folded.includes(form)));
+    const found = lists.map((_, i) => asked() ? loaded[i]?.filter(matches) ?? [] : []);
+    lists.forEach((list, i) => list.replaceChildren(...(found[i].length ? [resultTable(list.dataset.columns.split(","), found[i].slice(0, limit))] : [])));
     box.classList.toggle("active", asked());
-    results.replaceChildren(...(asked() && found.length ? [resultTable(columns.split(","), found.slice(0, limit))] : []));
-    more.hidden = !asked() || found.length <= limit;
-    const total = `${found.length.toLocaleString("en")} ${found.length === 1 ? "match" : "matches"}`;
+    more.hidden = found.every((rows) => rows.length <= limit);
+    const count = found.reduce((sum, rows) => sum + rows.length, 0);
+    const total = `${count.toLocaleString("en")} ${count === 1 ? "match" : "matches"}`;
     status.textContent = !asked() ? "" : more.hidden ? total : `${total}; the first ${limit.toLocaleString("en")} are shown`;
   }
 
-  box.addEventListener("input", () => { limit = SHOWN; update(); });
+  function restore() {
+    const address = new URLSearchParams(location.hash.slice(1));
+    query.value = address.get("q") ?? "";
+    if (filter) {
+      offer([address.get("is") ?? ""]);
+      filter.value = address.get("is") ?? "";
+    }
+    if (asked()) box.scrollIntoView({ block: "nearest" });
+    update();
+  }
+
+  box.addEventListener("input", () => {
+    const address = new URLSearchParams([["q", query.value], ["is", filter?.value]].filter(([, value]) => value));
+    history.replaceState(null, "", asked() ? `#${address}` : location.pathname + location.search);
+    limit = SHOWN;
+    update();
+  });
   more.addEventListener("click", () => { limit += 5 * SHOWN; update(); });
+  for (const event of ["pointerenter", "focus"]) {
+    filter?.addEventListener(event, () => loadAll().then(([rows]) => offer(rows.map((row) => row.state)), update), { once: true });
+  }
   box.hidden = false;
-  // Going back restores what was typed, but only once the page has loaded.
-  window.addEventListener("pageshow", () => setTimeout(update));
+  window.addEventListener("hashchange", restore);
+  window.addEventListener("pageshow", restore);
 }
 
 document.querySelectorAll(".search").forEach(setUpSearch);
 
 document.addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.target.matches("input, select")) return;
+  event.preventDefault();
   const query = document.querySelector(".search input");
-  if (query && event.key === "/" && !event.target.matches("input, select")) {
-    event.preventDefault();
-    query.focus();
-  }
+  if (query) query.focus();
+  else document.querySelector("nav a[href$='search.html']").click();
 });
+if (location.pathname.endsWith("/search.html")) document.querySelector(".search input").focus();
 
 // A click on a line's number makes the address lead to that line.
 document.querySelector(".lines")?.addEventListener("click", (event) => {

@@ -16,6 +16,8 @@ type Options struct {
 	Marks  map[int]Mark // lines to highlight; they must be in Lines too
 	Sparse bool         // show the marks and their surroundings only, and briefly
 	Prefix string       // of each line's id, which ends in L and its number
+	// Targets returns what to look for in a minified line, in the file's order. It may be nil.
+	Targets func(line int) []Target
 }
 
 // Mark highlights a line.
@@ -30,6 +32,7 @@ type Listing struct {
 	Lines int    // in the file
 	Whole bool   // nothing was left out
 	runs  []run
+	spots map[Spot]position
 }
 
 // Page is a part of a listing that fits one page.
@@ -60,6 +63,7 @@ const (
 
 	linkedLineBytes = 64 << 10
 	otherLineBytes  = 2 << 10
+	sparseHeadBytes = 200
 
 	linesBefore, linesAfter = 8, 16
 	marksInContext          = 1000
@@ -88,6 +92,7 @@ func (l *Lister) Read(r io.Reader, o Options) (*Listing, error) {
 		bytesLeft, linesLeft = wholeBytes, wholeLines
 	}
 	wanted := o.wanted()
+	xmlFile := bytes.HasPrefix(bytes.TrimSpace(lines.peek(longLine)), []byte("<"))
 	for {
 		for len(wanted) > 0 && wanted[0] <= lines.number {
 			wanted = wanted[1:]
@@ -101,6 +106,13 @@ func (l *Lister) Read(r io.Reader, o Options) (*Listing, error) {
 		limit := max(bytesLeft, otherLineBytes)
 		if len(wanted) > 0 && wanted[0] == lines.number+1 {
 			limit = max(limit, linked)
+		}
+		if split, json := minified(lines.peek(longLine), xmlFile); split {
+			if o.Sparse {
+				limit = sparseHeadBytes
+			}
+			bytesLeft -= w.minifiedLine(lines, json, limit)
+			continue
 		}
 		text, omitted, ok := lines.next(limit)
 		if !ok {

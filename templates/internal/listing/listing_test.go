@@ -23,7 +23,7 @@ func read(t testing.TB, text string, o Options) *Listing {
 	return l
 }
 
-var item = regexp.MustCompile(`<li(?: value=\d+)? id=L(\d+)[^>]*>([^<]*)`)
+var item = regexp.MustCompile(`<li(?: value=\d+)? id=L(\d+)(?: [^>]*)?>([^<]*)`)
 
 // shown returns each anchored line's text up to its first element, and checks that Find agrees.
 func shown(t testing.TB, l *Listing) map[int]string {
@@ -108,12 +108,14 @@ func TestReadErrorIsReturned(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add("a\nb\n\x1b[31m<c>\r\n", 300, 700, true)
+	f.Add(`<a name="b"/>`, 500, 1, true)
 	f.Add(`{"a":[1,{"b":"\""}]}`, 100, 1, false)
 	f.Fuzz(func(t *testing.T, unit string, times, line int, large bool) {
 		if times < 0 || times > 1000 || len(unit) > 500 {
 			t.Skip()
 		}
 		text, o := strings.Repeat(unit, times), Options{Lines: []int{line}, Marks: map[int]Mark{line: {}}}
+		o.Targets = func(line int) []Target { return []Target{{Spot: Spot{Line: line, Name: "b"}, Mark: Mark{Class: "bad"}}} }
 		if large {
 			o.Size = 1 << 30
 		}
@@ -126,4 +128,26 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("%d lines, want %d; line %d is shown: %v", l.Lines, want, line, found)
 		}
 	})
+}
+
+func TestALargeMinifiedLineShowsItsSpots(t *testing.T) {
+	var b strings.Builder
+	for i := range 50_000 {
+		fmt.Fprintf(&b, `<testcase name="case_%d"/>`, i)
+	}
+	marked, plain, absent := Spot{Line: 1, Name: "suite.case_30000"}, Spot{Line: 1, Name: "suite.case_40000"}, Spot{Line: 1, Name: "suite.xcase_7"}
+	l := read(t, b.String()+"<end/>\r\nlast\n", Options{Lines: []int{1}, Targets: func(int) []Target {
+		return []Target{{Spot: absent}, {Spot: marked, Mark: Mark{Class: "bad"}}, {Spot: plain}}
+	}})
+	page := string(l.Pages[0].HTML)
+	for spot, want := range map[Spot]string{marked: "L1-1", plain: "L1-2", absent: ""} {
+		if _, anchor, _ := l.FindSpot(spot); anchor != want {
+			t.Errorf("%s is at %q, want %q", spot.Name, anchor, want)
+		}
+	}
+	for text, want := range map[string]bool{"case_29996": true, "case_29995": false, "case_30012": true, "case_40000": true, "case_40001": false, "id=L2>last": true} {
+		if strings.Contains(page, text) != want {
+			t.Errorf("%s is shown: %v", text, !want)
+		}
+	}
 }

@@ -31,32 +31,34 @@ func (l *lineReader) reset(r io.Reader) {
 
 // available returns the next bytes without consuming them; none at the end.
 func (l *lineReader) available() []byte {
-	if l.err != nil {
+	if len(l.peek(1)) == 0 {
 		return nil
 	}
-	if _, err := l.buffered.Peek(1); err != nil {
-		if !errors.Is(err, io.EOF) {
-			l.err = err
-		}
-		return nil
-	}
-	chunk, _ := l.buffered.Peek(l.buffered.Buffered())
-	return chunk
+	return l.peek(l.buffered.Buffered())
 }
 
 func (l *lineReader) consume(n int) {
 	_, _ = l.buffered.Discard(n) // they are buffered
 }
 
-// next returns at most limit bytes of the next line, and how many more it has.
-func (l *lineReader) next(limit int) (text []byte, omitted int64, ok bool) {
-	l.line = l.line[:0]
+// peek returns the next n bytes, or as many as there are, without consuming them.
+func (l *lineReader) peek(n int) []byte {
+	if l.err != nil {
+		return nil
+	}
+	head, err := l.buffered.Peek(n)
+	if !errors.Is(err, io.EOF) {
+		l.err = err
+	}
+	return head
+}
+
+// stream passes the next line to take, a part at a time, and reports whether there is one.
+func (l *lineReader) stream(take func(part []byte)) (ok bool) {
 	for chunk := l.available(); len(chunk) > 0; chunk = l.available() {
 		ok = true
 		part, _, ended := bytes.Cut(chunk, []byte("\n"))
-		kept := min(len(part), limit-len(l.line))
-		l.line = append(l.line, part[:kept]...)
-		omitted += int64(len(part) - kept)
+		take(part)
 		if l.consume(len(part)); ended {
 			l.consume(1)
 			break
@@ -65,6 +67,17 @@ func (l *lineReader) next(limit int) (text []byte, omitted int64, ok bool) {
 	if ok {
 		l.number++
 	}
+	return ok
+}
+
+// next returns at most limit bytes of the next line, and how many more it has.
+func (l *lineReader) next(limit int) (text []byte, omitted int64, ok bool) {
+	l.line = l.line[:0]
+	ok = l.stream(func(part []byte) {
+		kept := min(len(part), limit-len(l.line))
+		l.line = append(l.line, part[:kept]...)
+		omitted += int64(len(part) - kept)
+	})
 	return l.line, omitted, ok
 }
 

@@ -19,13 +19,14 @@ const (
 	quietGap   = 10 // a shorter gap shows in the numbers alone
 )
 
-// writer turns lines into pages.
+// writer turns lines into pages. They are the rows of a long table, and are appended for the same reason: see [table.Table.HTML].
 type writer struct {
 	Options
 	listing  Listing
 	page     Page
 	count    int // of lines on the page
 	last     int // the last line written
+	spots    int
 	listed   bool
 	cut      bool
 	terminal markup.Terminal
@@ -35,19 +36,12 @@ func (w *writer) line(number int, raw []byte, omitted int64) {
 	w.turnIfFull()
 	w.gap(number)
 	mark := w.Marks[number]
-	w.open(number, mark.Class, true)
+	w.open(number, mark.Class, lineAnchor)
 	w.anchor(number)
 	if omitted == 0 && len(mark.Notes) == 0 && w.plainLine(raw) {
 		return
 	}
 	text := strings.TrimSuffix(string(raw), "\r")
-	var notes []string
-	if indented, ok := indent(text); ok && !w.Sparse {
-		text, notes = indented, append(notes, "This is one line in the file, broken up here for reading.")
-	}
-	if omitted > 0 {
-		w.cut, notes = true, append(notes, fmt.Sprintf("The line goes on for %d more bytes.", omitted))
-	}
 	piece, text := cutPiece(text)
 	w.text(piece)
 	// The reader who follows a link should see why without scrolling past a very long line.
@@ -57,11 +51,12 @@ func (w *writer) line(number int, raw []byte, omitted int64) {
 	for text != "" {
 		piece, text = cutPiece(text)
 		w.turnIfFull()
-		w.open(number, mark.Class, false)
+		w.open(number, mark.Class, noAnchor)
 		w.text(piece)
 	}
-	for _, note := range notes {
-		w.note(note)
+	if omitted > 0 {
+		w.cut = true
+		w.note(fmt.Sprintf("The line goes on for %d more bytes.", omitted))
 	}
 }
 
@@ -89,9 +84,6 @@ func cutPiece(text string) (piece, rest string) {
 	if len(text) <= pieceBytes {
 		return text, ""
 	}
-	if end := strings.LastIndexByte(text[:pieceBytes], '\n'); end > pieceBytes/2 {
-		return text[:end], text[end+1:]
-	}
 	end := pieceBytes
 	for end > pieceBytes-utf8.UTFMax && !utf8.RuneStart(text[end]) {
 		end--
@@ -111,7 +103,10 @@ func (w *writer) gap(next int) {
 	}
 }
 
-func (w *writer) open(number int, class string, anchored bool) {
+// An item has no id, its line's, or that of a spot, which are numbered from 1.
+const noAnchor, lineAnchor = -1, 0
+
+func (w *writer) open(number int, class string, anchor int) {
 	b := w.page.HTML
 	if !w.listed {
 		b = append(strconv.AppendInt(append(b, "<ol start="...), int64(number), 10), '>')
@@ -120,8 +115,11 @@ func (w *writer) open(number int, class string, anchored bool) {
 	if w.listed && number != w.last+1 {
 		b = strconv.AppendInt(append(b, " value="...), int64(number), 10)
 	}
-	if anchored {
+	if anchor != noAnchor {
 		b = strconv.AppendInt(append(append(append(b, " id="...), w.Prefix...), 'L'), int64(number), 10)
+	}
+	if anchor > lineAnchor {
+		b = strconv.AppendInt(append(b, '-'), int64(anchor), 10)
 	}
 	if class != "" {
 		b = append(append(b, " class="...), class...)

@@ -2,7 +2,11 @@
 package markup
 
 import (
+	"context"
+	"io"
 	"strings"
+
+	"github.com/a-h/templ"
 
 	"github.com/dossier/dossier/internal/plain"
 )
@@ -207,4 +211,12 @@ func defuse(cell string) string {
 
 func alphanumeric(c byte) bool {
 	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
+}
+
+// Raw renders HTML that was made of what this package has escaped.
+func Raw(html []byte) templ.Component {
+	return templ.ComponentFunc(func(_ context.Context, w io.Writer) error {
+		_, err := w.Write(html)
+		return err
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"html"
 	"strconv"
+	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -226,4 +227,11 @@ func AppendCode(b *bytes.Buffer, s string) {
 		b.WriteByte(' ')
 	}
 	b.WriteString(Code(s))
+}
+
+var anyTag = regexp.MustCompile(`<[^>]*>`)
+
+// ProseText returns the beginning of some Markdown as plain text.
+func ProseText(markdown string) string {
+	return html.UnescapeString(anyTag.ReplaceAllString(string(ProseHTML(plain.Cut(markdown, 1000), 8<<10)), ""))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/templates/internal/listing"
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
@@ -60,9 +61,9 @@ func describeSubject(about *table.Table, subject fact.Subject) {
 
 func (v *view) sbomSections(file string, sbom *fact.SBOM) []section {
 	packages := table.Of(sbom.Packages, []string{"Package", "Version", "Licence"}, func(row *table.Row, p *fact.Package) {
-		row.Cell().Link(cmp.Or(p.Name, "(no name)"), v.href(report.Place{File: file, Line: p.Line})).Note().Text(p.PURL)
+		row.Cell().Link(cmp.Or(p.Name, "(no name)"), v.spotLink(file, packageSpot(p))).Note().Text(p.PURL)
 		row.Cell().Text(p.Version).Cell().Text(licence(p))
-	})
+	}).As(table.Stack)
 	counts := map[string]int{}
 	for i := range sbom.Packages {
 		counts[licence(&sbom.Packages[i])]++
@@ -71,7 +72,7 @@ func (v *view) sbomSections(file string, sbom *fact.SBOM) []section {
 		row.Word(number(counts[*name]), table.Plain).Cell().Text(*name)
 	})
 	return []section{
-		{id: "decisions", title: "Supply-chain decisions", note: inventoryNote,
+		{id: "decisions", title: "What was checked of these packages", note: whatAnSBOMIs,
 			table: v.inventories(only(v.Inventories, func(i *report.Inventory) bool { return i.File == file }))},
 		{id: "licences", title: "Licences", table: licences, rows: 10},
 		{id: "packages", title: "Packages", table: packages, empty: "It lists none.", search: &searchBox{kind: "packages", group: shortPath(file)}, csv: packagesCSV},
@@ -85,11 +86,17 @@ func commonestFirst(counts map[string]int) []string {
 	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
 }
 
-func (v *view) scanSections(file *report.GateFile, scan *fact.Scan) []section {
+// suppressedIn returns the indexes of the scan's findings that VEX sets aside.
+func suppressedIn(file *report.GateFile) map[int]bool {
 	setAside := map[int]bool{}
 	for _, s := range file.Suppressed {
 		setAside[s.Finding] = true
 	}
+	return setAside
+}
+
+func (v *view) scanSections(file *report.GateFile, scan *fact.Scan) []section {
+	setAside := suppressedIn(file)
 	var standing []*fact.Finding
 	for i := range scan.Findings {
 		if !setAside[i] {
@@ -103,23 +110,23 @@ func (v *view) scanSections(file *report.GateFile, scan *fact.Scan) []section {
 	findings := table.Of(standing, []string{"Severity", "Finding", "In", "Fixed in"}, func(row *table.Row, finding **fact.Finding) {
 		f := *finding
 		row.Word(f.Severity, cmp.Or(tones[f.Severity], table.Warn))
-		if row.Cell().Link(f.ID, v.href(report.Place{File: file.Path, Line: f.Line})).Note().Text(f.Title); f.Dismissed {
+		if row.Cell().Link(f.ID, v.spotLink(file.Path, scanSpot(f))).Note().Text(f.Title); f.Dismissed {
 			row.Note().Text("The analyser reports it as dismissed.")
 		}
 		row.Cell().Text(f.Package + prefixed(" ", f.Version)).Note().Text(f.Location).Cell().Text(f.FixedIn)
 	})
 	suppressed := table.Of(file.Suppressed, []string{"Finding", "Package", "Why", "Statement"}, func(row *table.Row, s *report.Suppressed) {
-		place := report.Place{File: file.Path}
+		var spot listing.Spot
 		if s.Finding >= 0 && s.Finding < len(scan.Findings) {
-			place.Line = scan.Findings[s.Finding].Line
+			spot = scanSpot(&scan.Findings[s.Finding])
 		}
-		row.Cell().Link(s.ID, v.href(place)).Cell().Text(s.Package).Cell().Text(s.Status).Note().Text(s.Justification)
+		row.Cell().Link(s.ID, v.spotLink(file.Path, spot)).Cell().Text(s.Package).Cell().Text(s.Status).Note().Text(s.Justification)
 		v.place(row.Cell(), s.By)
 	})
 	return []section{
 		{id: "errors", title: "What the scanner could not examine", table: textList(scan.Errors, table.Warn)},
-		{id: "findings", title: "Findings that stand", table: findings, empty: "None."},
-		{id: "suppressed", title: "Suppressed by VEX", table: suppressed},
+		{id: "findings", title: "Open findings", table: findings, empty: "None.", search: &searchBox{kind: "vulnerabilities", group: shortPath(file.Path)}},
+		{id: "suppressed", title: "Set aside by a VEX statement", note: "VEX is a supplier's statement that a vulnerability does not affect the product.", table: suppressed},
 	}
 }
 

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/report"
@@ -53,10 +54,11 @@ func casePlace(c *report.Case) report.Place { return report.Place{File: c.File, 
 // caseOrder is the cases of a gate by standing, and otherwise in order of appearance. There may be
 // a million, so they are sorted once, and what concerns only a few does not look at the rest.
 type caseOrder struct {
-	worstFirst []*report.Case
-	starts     [len(standings) + 1]int // where each standing begins
-	timed      bool                    // a case has a duration
-	dated      bool                    // a case has a time
+	worstFirst   []*report.Case
+	starts       [len(standings) + 1]int // where each standing begins
+	failedByName map[string]*report.Case
+	timed        bool // a case has a duration
+	dated        bool // a case has a time
 }
 
 func orderCases(gate *report.Gate) *caseOrder {
@@ -77,6 +79,10 @@ func orderCases(gate *report.Gate) *caseOrder {
 		o.worstFirst[next[s]] = &gate.Cases[i]
 		next[s]++
 	}
+	o.failedByName = map[string]*report.Case{}
+	for _, c := range slices.Backward(o.with(failed)) {
+		o.failedByName[c.Name] = c
+	}
 	return o
 }
 
@@ -96,16 +102,16 @@ func (v *view) casesChapter() chapter {
 		resultCell(row.Cell().Link(gateTitle(g), href).Note().Code(g.ID), g.Result)
 		row.Word(number(g.Counts.Failed), table.Plain).Word(number(g.Counts.Passed), table.Plain).Word(number(g.Counts.Skipped), table.Plain)
 	})
-	return chapter{name: "cases", tab: "Cases", title: "Cases", lead: "Each gate lists its own cases, failures first.",
+	return chapter{name: "cases", tab: "Tests", title: "Tests", lead: "Each gate lists its own tests, failures first.",
 		sections: []section{
 			{id: "gates", table: counts, rows: 200, search: &searchBox{kind: "cases"}, csv: casesCSV},
-			{id: "notable", title: "Cases that did not simply pass", table: v.notableCases(func(*report.Case) bool { return true }),
+			{id: "notable", title: "Failed, retried and skipped", table: v.notableCases(),
 				rows: 200, partial: true},
 		}}
 }
 
-// notableCases lists, across the gates, those of the cases that did not simply pass which keep accepts.
-func (v *view) notableCases(keep func(*report.Case) bool) *table.Table {
+// notableCases lists, across the gates, the cases that did not simply pass.
+func (v *view) notableCases() *table.Table {
 	type gateCase struct {
 		gate string
 		*report.Case
@@ -114,22 +120,20 @@ func (v *view) notableCases(keep func(*report.Case) bool) *table.Table {
 	for s := range passed {
 		for _, gate := range v.Gates {
 			for _, c := range v.caseOrders[gate].with(s) {
-				if keep(c) {
-					kept = append(kept, gateCase{gate.ID, c})
-				}
+				kept = append(kept, gateCase{gate.ID, c})
 			}
 		}
 	}
-	return table.Of(kept, []string{"Result", "Case", "Gate"}, func(row *table.Row, c *gateCase) {
+	return table.Of(kept, []string{"Result", "Test", "Gate"}, func(row *table.Row, c *gateCase) {
 		v.gateLink(v.caseCells(row, c.Case).Cell(), c.gate, c.Leg)
 	}).As(table.Stack)
 }
 
 func (v *view) cases(gate *report.Gate) *table.Table {
-	columns := []string{"Result", "Case"}
+	columns := []string{"Result", "Test"}
 	legs := len(gate.Legs) > 0
 	if legs {
-		columns = append(columns, "Leg")
+		columns = append(columns, "Variant")
 	}
 	order := v.caseOrders[gate]
 	if order.timed {
@@ -149,7 +153,7 @@ func (v *view) cases(gate *report.Gate) *table.Table {
 
 func (v *view) caseCells(row *table.Row, c *report.Case) *table.Row {
 	s := standings[standingOf(c)]
-	href, line := v.lineHref(casePlace(c))
+	href, line := v.spotHref(c.File, caseSpot(c))
 	row.Word(s.word, s.tone).Cell().LineLink(cmp.Or(c.Name, "(no name)"), href, line)
 	if c.Message != "" {
 		row.Note().Text(c.Message)
@@ -158,7 +162,7 @@ func (v *view) caseCells(row *table.Row, c *report.Case) *table.Row {
 		row.Note().Text("The runner replayed this result from its cache.")
 	}
 	some(row, c.Earlier, 5, func(e report.EarlierFailure) {
-		v.place(row.Text("Failed earlier at "), e.Place).Text(prefixed(": ", e.Message))
+		v.placeAt(row.Text("Failed earlier at "), e.Place, v.spotLink(e.File, earlierSpot(c, &e))).Text(prefixed(": ", e.Message))
 	})
 	if c.Explained != "" {
 		row.Note().Text("Explained: " + c.Explained)

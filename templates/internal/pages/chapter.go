@@ -84,7 +84,7 @@ func (b *budget) allot(chaptersLeft int) budget {
 
 // topics returns the chapters that concern the whole record and have something to say.
 func (v *view) topics() []chapter {
-	all := []chapter{v.findingsChapter(), v.casesChapter(), v.identityChapter(), v.coverageChapter(), v.supplyChapter(),
+	all := []chapter{v.findingsChapter(), v.casesChapter(), v.coverageChapter(), v.supplyChapter(), v.identityChapter(),
 		v.timelineChapter(), v.reviewChapter(), v.filesChapter()}
 	return only(all, func(c *chapter) bool { return len(v.shown(c.sections...)) > 0 })
 }
@@ -98,8 +98,8 @@ func (v *view) documentChapters() (chapters []chapter, omitted string) {
 		chapters = append(chapters, v.gateChapter(i))
 	}
 	for _, topic := range v.topics() {
-		if topic.name == "cases" || topic.name == "findings" && len(v.Findings) <= firstWarnings {
-			continue // the gates and the first page have it all
+		if topic.name == "cases" {
+			continue // the gates have it all
 		}
 		if chapters = append(chapters, topic); topic.name == "supply-chain" {
 			for i := range min(len(v.artifacts), documentArtifacts) {

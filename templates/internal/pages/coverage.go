@@ -6,23 +6,24 @@ import (
 
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/report/campaign"
+	"github.com/dossier/dossier/templates/internal/listing"
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
 func (v *view) coverageChapter() chapter {
 	c := chapter{name: "coverage", tab: "Coverage", title: "Coverage",
-		lead: "One row for each thing that the product publishes. A cell has its gate's result, so a case that passed in a failed gate shows nothing."}
+		lead: "A capability is something that the product says it can do. It counts as tested only when a test of it passed in a gate that passed."}
 	if len(v.Coverage.Rows) == 0 {
 		return c
 	}
 	if v.Coverage.KeyedApart {
-		c.lead += " Cases name a row by its key, which is only a part of its identifier."
+		c.lead += " Tests name a capability by a short key, which is only a part of its identifier."
 	}
 	c.sections = []section{
 		{id: "map", picture: v.heatMap().draw},
-		{id: "unobserved", title: "Unobserved", note: "No claimed gate that passed covers these rows. Each is a gap in the claim.",
-			table: v.unobservedList(), rows: allRows, grouped: true, empty: "A claimed gate that passed covers every row."},
-		{id: "matrix", title: "The matrix", table: v.matrix(), rows: 200, csv: coverageCSV},
+		{id: "unobserved", title: "Not tested", note: "No required gate that passed has a test of these.",
+			table: v.unobservedList(), rows: allRows, grouped: true, empty: "Every capability was tested."},
+		{id: "matrix", title: "Each capability and its tests", table: v.matrix(), rows: 200, csv: coverageCSV},
 	}
 	return c
 }
@@ -127,17 +128,43 @@ func (v *view) matrix() *table.Table {
 
 func (v *view) matrixCell(row *table.Row, r *report.Row, gates []*report.Gate) {
 	if len(gates) == 0 {
-		row.Word("not run", table.Plain)
+		row.Word("not tested", table.Plain)
 		return
 	}
 	row.Cell()
 	some(row, gates, 5, func(gate *report.Gate) {
 		result := r.Gates[gate.ID]
 		if v.gateLink(row.State(resultWord(result), resultTone(result)).Text(" in "), gate.ID, ""); gate.Excluded {
-			row.Text(" (excluded)")
+			row.Text(" (left out)")
 		}
-		some(row, r.Evidence[gate.ID], 6, func(c report.Cover) { row.Link(c.Name, v.href(c.Place)) })
+		some(row, v.covers(gate, r), 6, func(c cover) {
+			if row.Link(c.name, c.href); result == report.Failed && c.failed {
+				row.Text(" (failed)")
+			} else if result == report.Failed {
+				row.Text(" (passed)")
+			}
+		})
 	})
+}
+
+// cover is a test or check of a capability.
+type cover struct {
+	name, href string
+	failed     bool
+}
+
+// covers returns what tests a row in a gate, the failed first.
+func (v *view) covers(gate *report.Gate, row *report.Row) []cover {
+	var failing, others []cover
+	for _, c := range row.Evidence[gate.ID] {
+		// The place on the record is that of the first variant, which may have passed.
+		if test := v.caseOrders[gate].failedByName[c.Name]; test != nil && !c.Check {
+			failing = append(failing, cover{c.Name, v.spotLink(test.File, caseSpot(test)), true})
+		} else {
+			others = append(others, cover{c.Name, v.spotLink(c.File, listing.Spot{Line: c.Line, Name: c.Name}), false})
+		}
+	}
+	return append(failing, others...)
 }
 
 func contract(r *report.Row) []string {
@@ -157,7 +184,7 @@ func decision(d report.RowDecision) []string {
 }
 
 func (v *view) heatMap() *grid {
-	g := &grid{title: "Coverage rows against gates", blank: "not run"}
+	g := &grid{title: "Capabilities against gates", blank: "not tested there"}
 	gates := v.Gates
 	if len(gates) > gridColumns {
 		gates = v.coveringGates()
@@ -165,7 +192,7 @@ func (v *view) heatMap() *grid {
 	}
 	g.moreColumns = len(v.Gates) - len(gates)
 	for _, gate := range gates {
-		g.columns = append(g.columns, gate.ID)
+		g.columns = append(g.columns, gateTitle(gate))
 	}
 	for i := range v.Coverage.Rows {
 		g.rows = append(g.rows, v.Coverage.Rows[i].Key)
@@ -173,8 +200,12 @@ func (v *view) heatMap() *grid {
 	g.fill = func(index int, cells []gridCell) {
 		row := &v.Coverage.Rows[index]
 		for i, gate := range gates {
-			if covers := row.Evidence[gate.ID]; len(covers) > 0 && row.Gates[gate.ID] != report.NotRun {
-				cells[i] = gridCell{resultMark(row.Gates[gate.ID], gate.Excluded), v.href(covers[0].Place)}
+			switch covers, result := v.covers(gate, row), row.Gates[gate.ID]; {
+			case len(covers) == 0 || result == report.NotRun:
+			case result == report.Failed && !covers[0].failed:
+				cells[i] = gridCell{mark{table.Warn, "passed, but its gate failed", dash}, v.gateHref(gate.ID)}
+			default:
+				cells[i] = gridCell{resultMark(result, gate.Excluded), covers[0].href}
 			}
 		}
 	}
@@ -184,7 +215,7 @@ func (v *view) heatMap() *grid {
 func resultMark(result report.Result, excluded bool) mark {
 	switch {
 	case result == report.Passed && excluded:
-		return mark{table.Past, "passed in an excluded gate", dot}
+		return mark{table.Past, "passed in a gate that is left out", dot}
 	case result == report.Passed:
 		return mark{table.OK, "passed", tick}
 	case result == report.Failed:

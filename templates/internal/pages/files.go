@@ -76,7 +76,7 @@ func (v *view) filesChapter() chapter {
 		r := v.roles[file.Path]
 		row.Cell().Link(shortPath(file.Path), v.fileHref(file)).Note().Code(file.Digest)
 		row.Word(r.text(), table.Plain).Word(sizeText(file.Size), table.Plain)
-	})
+	}).As(table.Stack)
 	return chapter{name: "files", tab: "Files", title: "Files",
 		lead: counted(len(v.Files), "file") + ", " + sizeText(size) + ". The evidence root is the SHA-256 of the list of their names and digests.",
 		sections: []section{
@@ -114,7 +114,7 @@ func (v *view) fileNotes(row *table.Row, f *report.GateFile) {
 	}
 	if tie := f.Describes; tie != nil {
 		tone := map[string]table.Tone{"this image": table.OK, "another image": table.Bad}[tie.Answer]
-		v.fileLink(row.Note().Text("Held against "), tie.Image).Text(": ").State(tie.Answer, cmp.Or(tone, table.Warn))
+		v.fileLink(row.Note().Text("Compared with "), tie.Image).Text(": ").State(tie.Answer, cmp.Or(tone, table.Warn))
 		row.Note().Text(capitalised(tie.Reason))
 		if tie.Answer == "by layers only" {
 			some(row, tie.Layers, 20, func(layer string) { row.Code(layer) })

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/dossier/dossier/report"
@@ -9,35 +10,141 @@ import (
 
 func (v *view) findingsChapter() chapter {
 	return chapter{name: "findings", tab: "Findings", title: "Findings",
-		lead:     "An error bears on the result of its gate or of the record. A warning does not.",
-		sections: []section{{id: "all", table: v.findings(v.Findings), rows: 200}}}
+		lead:     "Everything that dossier found wrong, and how the publisher can fix it. An error counts against the result. A warning does not.",
+		sections: []section{{id: "all", table: v.findingTable(v.withSubjects(v.Findings), true), rows: 200}}}
 }
 
-const firstWarnings = 5
+// finding is a finding with the failed test or check that it reports, if it reports one.
+type finding struct {
+	report.Finding
+	test *report.Case
+	check *report.Check
+}
 
-func (v *view) attention() []section {
-	errors := only(v.Findings, func(f *report.Finding) bool { return f.Severity != report.Warning })
-	return []section{
-		{id: "errors", title: "Needs attention", table: v.findings(errors), rows: 10, rest: "findings"},
-		{id: "failures", title: "More failed cases", table: v.unreportedFailures(errors), rows: 10, rest: "cases"},
+// testKey is what a finding knows of its test.
+type testKey struct {
+	gate, leg string
+	place     report.Place
+	name      string
+}
+
+func (v *view) indexFailedTests() {
+	v.failedTests = map[testKey]*report.Case{}
+	for _, gate := range v.Gates {
+		for _, s := range []standing{waived, failed} {
+			for _, c := range v.caseOrders[gate].with(s) {
+				v.failedTests[testKey{gate.ID, c.Leg, casePlace(c), c.Name}] = c
+			}
+		}
 	}
 }
 
-func (v *view) warnings() section {
-	warnings := only(v.Findings, func(f *report.Finding) bool { return f.Severity == report.Warning })
-	return section{id: "warnings", title: "Warnings", table: v.findings(warnings), rows: firstWarnings, rest: "findings"}
+// testOf finds the test of a message that reads "NAME failed…". A place is not enough: one line may hold every test.
+func (v *view) testOf(f *report.Finding) *report.Case {
+	for end := 0; f.Code == "case-failed"; end++ {
+		next := strings.Index(f.Message[end:], " failed")
+		if next < 0 {
+			break
+		}
+		end += next
+		if c := v.failedTests[testKey{f.Gate, f.Leg, f.Place, f.Message[:end]}]; c != nil {
+			return c
+		}
+	}
+	return nil
+}
+
+// checkOf finds the check of a message that reads "check ID …", if its title can stand for the message.
+func (v *view) checkOf(f *report.Finding) *report.Check {
+	i, ok := v.gateIndex[f.Gate]
+	if !ok || f.Code != "check-failed" {
+		return nil
+	}
+	for j := range v.Gates[i].Checks {
+		if c := &v.Gates[i].Checks[j]; c.Title != "" && c.Leg == f.Leg && strings.HasPrefix(f.Message, "check "+c.ID+" ") {
+			return c
+		}
+	}
+	return nil
+}
+
+// unmet names a failed check. Its title says what should be true, and must not read as if it were.
+func unmet(c *report.Check) string { return "Not met: “" + c.Title + "”" }
+
+func (v *view) withSubjects(findings []report.Finding) []finding {
+	all := make([]finding, len(findings))
+	for i := range findings {
+		all[i] = finding{findings[i], v.testOf(&findings[i]), v.checkOf(&findings[i])}
+	}
+	return all
+}
+
+// failures lists what went wrong: the errors, then the failed tests that have no finding of their own.
+func (v *view) failures() []finding {
+	failures := v.withSubjects(only(v.Findings, func(f *report.Finding) bool { return f.Severity != report.Warning && !absent(f.Code) }))
+	reported := map[*report.Case]bool{}
+	for _, f := range failures {
+		reported[f.test] = true
+	}
+	for _, gate := range v.Gates {
+		for _, c := range v.caseOrders[gate].with(failed) {
+			if !reported[c] {
+				message := c.Name + " failed" + prefixed(": ", c.Message)
+				failures = append(failures, finding{report.Finding{Code: "case-failed", Severity: report.Error, Gate: gate.ID, Leg: c.Leg, Place: casePlace(c), Message: message}, c, nil})
+			}
+		}
+	}
+	return failures
+}
+
+func (v *view) missing() []report.Finding {
+	return only(v.Findings, func(f *report.Finding) bool { return f.Severity != report.Warning && absent(f.Code) })
+}
+
+func (v *view) warningList() []report.Finding {
+	return only(v.Findings, func(f *report.Finding) bool { return f.Severity == report.Warning })
+}
+
+func (v *view) failureHref(f finding) string {
+	if f.test != nil {
+		return v.spotLink(f.test.File, caseSpot(f.test))
+	}
+	return v.spotLink(f.File, findingSpot(&f.Finding))
 }
 
 func (v *view) findings(findings []report.Finding) *table.Table {
-	return table.Of(findings, []string{"Kind", "What was found", "Where"}, func(row *table.Row, f *report.Finding) {
-		row.Word(string(f.Code), severityTone(f.Severity))
-		if f.Severity == report.Warning {
+	return v.findingTable(v.withSubjects(findings), false)
+}
+
+// findingTable lists findings. Codes and fixes are for whoever makes the release, as is a CI job's summary.
+func (v *view) findingTable(findings []finding, forPublisher bool) *table.Table {
+	forPublisher = forPublisher || v.medium == jobSummary
+	return table.Of(findings, []string{"Kind", "What was found", "Where"}, func(row *table.Row, f *finding) {
+		href := v.failureHref(*f)
+		if row.Word(findingLabel(f.Code), severityTone(f.Severity)); f.Severity == report.Warning {
 			row.Note().Text("warning")
 		}
-		advice(row.Cell().Text(f.Message).Note(), prefixed("Fix: ", f.Fix))
-		if v.place(row.Cell(), f.Place); f.Gate != "" {
-			v.gateLink(row.Note().Text("Gate "), f.Gate, f.Leg)
+		if forPublisher {
+			row.Note().Code(string(f.Code))
 		}
+		switch row.Cell(); {
+		case f.test != nil:
+			row.Link(cmp.Or(f.test.Name, "(no name)"), href).Note().Text(strings.TrimLeft(strings.TrimPrefix(f.Message, f.test.Name+" failed"), ":; "))
+		case f.check != nil:
+			row.Text(unmet(f.check)).Note().Text(strings.TrimPrefix(f.Message, "check "+f.check.ID+" ("+f.check.Title+") is false: "))
+		default:
+			row.Text(f.Message)
+		}
+		if forPublisher {
+			advice(row.Note(), prefixed("Fix: ", f.Fix))
+		}
+		if f.test != nil && f.test.Detail != f.test.Message {
+			row.Block("Details", f.test.Detail)
+		}
+		if row.Cell(); f.Gate != "" {
+			v.gateLink(row, f.Gate, f.Leg).Note()
+		}
+		v.placeAt(row, f.Place, href)
 	}).As(table.Stack)
 }
 
@@ -61,13 +168,4 @@ func severityTone(s report.Severity) table.Tone {
 		return table.Warn
 	}
 	return table.Bad
-}
-
-// unreportedFailures lists the failed cases that no finding points at, as when one finding sums up many.
-func (v *view) unreportedFailures(errors []report.Finding) *table.Table {
-	reported := map[report.Place]bool{}
-	for _, f := range errors {
-		reported[f.Place] = true
-	}
-	return v.notableCases(func(c *report.Case) bool { return standingOf(c) == failed && !reported[casePlace(c)] })
 }

@@ -14,16 +14,16 @@ import (
 
 func (v *view) gateChapter(index int) chapter {
 	gate := v.Gates[index]
-	return chapter{name: pageName("gate", index), tab: "Gates", eyebrow: "Gate " + label(gate.ID), title: gateTitle(gate), result: gate.Result,
+	return chapter{name: pageName("gate", index), tab: "Overview", eyebrow: "Gate " + label(gate.ID), title: gateTitle(gate), result: gate.Result,
 		sections: []section{
 			{id: "about", table: v.gateFacts(gate)},
 			{id: "findings", title: "Findings", table: v.findings(v.gateFindings[gate.ID]), rows: 20},
-			{id: "legs", title: "Legs", table: legs(gate)},
+			{id: "legs", title: "Variants", note: "The gate ran once for each of these, such as platforms or versions.", table: legs(gate)},
 			{id: "waivers", title: "Waivers", table: v.waivers(gate)},
-			{id: "checks", title: "Checks", table: v.checks(gate)},
-			{id: "cases", title: "Cases", note: countsText(gate.Counts), table: v.cases(gate), search: &searchBox{kind: "cases", group: gate.ID}},
+			{id: "checks", title: "Checks", note: whatACheckIs, table: v.checks(gate)},
+			{id: "cases", title: "Tests", note: countsText(gate.Counts), table: v.cases(gate), search: &searchBox{kind: "cases", group: gate.ID}},
 			{id: "attempts", title: "Attempts", table: v.attempts(gate)},
-			{id: "inventories", title: "Supply-chain decisions", note: inventoryNote, table: v.inventories(only(v.Inventories, func(i *report.Inventory) bool { return i.Gate == gate.ID }))},
+			{id: "inventories", title: "Supply chain", note: whatAnSBOMIs, table: v.inventories(only(v.Inventories, func(i *report.Inventory) bool { return i.Gate == gate.ID }))},
 			{id: "files", title: "Evidence", table: v.gateFiles(gate)},
 			{id: "pictures", title: "Pictures in its folder", table: v.gallery(report.EvidenceDir + gate.ID + "/"), rows: 12},
 		}}
@@ -32,15 +32,19 @@ func (v *view) gateChapter(index int) chapter {
 func (v *view) gateFacts(gate *report.Gate) *table.Table {
 	facts := table.NewFacts()
 	if gate.Excluded {
-		facts.Fact("Excluded from the claim").Text(cmp.Or(gate.Exclusion, "No reason is given."))
+		facts.Fact("Left out by the publisher").Text(cmp.Or(gate.Exclusion, "No reason is given."))
 	}
-	facts.Fact("Level").Text(cmp.Or(string(gate.Level), "none stated"))
+	facts.Fact("Level").Text(levelMeanings[gate.Level]).Note().Code(string(gate.Level))
 	if gate.Cleanup {
-		facts.Fact("Role").Text("It is the campaign's proof of cleanup.")
+		facts.Fact("Role").Text("It shows that the testing was cleaned up after.")
 	}
 	facts.Fact(provesLabel(gate)).Prose(gate.Proves)
-	facts.Fact("Cannot prove").Prose(gate.CannotProve)
-	facts.Fact("Bound to").Link(cmp.Or(joined(gate.BoundTo), "nothing: its own files state no identity value"), v.boundHref(gate))
+	facts.Fact("Does not show").Prose(gate.CannotProve)
+	names := make([]string, len(gate.BoundTo))
+	for i, name := range gate.BoundTo {
+		names[i] = ValueLabel(name)
+	}
+	facts.Fact("What it ran on").Text(tieText(gate)).Note().Link(joined(names), v.boundHref(gate))
 	return facts
 }
 
@@ -54,36 +58,44 @@ func (v *view) boundHref(gate *report.Gate) string {
 // provesLabel keeps a gate that did not pass from seeming to prove anything.
 func provesLabel(gate *report.Gate) string {
 	if gate.Result == report.Passed {
-		return "Proves"
+		return "Shows"
 	}
-	return "Would prove"
+	return "Would show"
 }
 
-// gateTally sums up a gate's cases and checks in a line.
-func gateTally(gate *report.Gate) string {
+// methodText says how a gate tests, and on what.
+func methodText(gate *report.Gate) string {
+	if level := levelMeanings[gate.Level]; level != "" && gate.Result == report.Passed {
+		return level + ". " + tieText(gate) + "."
+	}
+	return tieText(gate) + "."
+}
+
+// gateTallies sums up a gate's tests, and its checks.
+func gateTallies(gate *report.Gate) []string {
 	var parts []string
 	if total(gate.Counts) > 0 {
-		parts = append(parts, countsText(gate.Counts))
+		parts = append(parts, "Tests: "+countsText(gate.Counts))
 	}
 	if len(gate.Checks) > 0 {
-		held := len(only(gate.Checks, func(c *report.Check) bool { return c.Outcome == report.True }))
-		parts = append(parts, number(held)+" of "+counted(len(gate.Checks), "check")+" held")
+		passed := len(only(gate.Checks, func(c *report.Check) bool { return c.Outcome == report.True }))
+		parts = append(parts, number(passed)+" of "+counted(len(gate.Checks), "check")+" passed")
 	}
-	return strings.Join(parts, " · ")
+	return parts
 }
 
 func (v *view) gates() *table.Table {
 	return table.Of(v.Gates, []string{"Result", "Gate", "Level", "Evidence"}, func(row *table.Row, gate **report.Gate) {
 		g := *gate
 		if resultCell(row, g.Result); g.Excluded {
-			row.Note().Text("excluded")
+			row.Note().Text("left out")
 		}
-		row.Cell().Link(gateTitle(g), v.gateHref(g.ID)).Note().Code(g.ID).Cell().Text(string(g.Level)).Cell().Text(gateTally(g))
+		row.Cell().Link(gateTitle(g), v.gateHref(g.ID)).Note().Code(g.ID).Cell().Text(levelMeanings[g.Level]).Cell().Text(strings.Join(gateTallies(g), " · "))
 	})
 }
 
 func legs(gate *report.Gate) *table.Table {
-	return table.Of(gate.Legs, []string{"Result", "Leg", "Cases"}, func(row *table.Row, leg *report.Leg) {
+	return table.Of(gate.Legs, []string{"Result", "Variant", "Tests"}, func(row *table.Row, leg *report.Leg) {
 		resultCell(row, leg.Result).Cell().Text(leg.Name).Cell().Text(countsText(leg.Counts))
 	})
 }
@@ -91,9 +103,9 @@ func legs(gate *report.Gate) *table.Table {
 func checkWord(c *report.Check) (string, table.Tone) {
 	switch {
 	case c.Outcome == report.True:
-		return "held", table.OK
+		return "passed", table.OK
 	case c.Outcome == report.NotEvaluated:
-		return "not evaluated", table.Idle
+		return "not run", table.Idle
 	case c.Waived:
 		return "failed, waived", table.Warn
 	case c.Outcome == report.Errored:
@@ -105,8 +117,8 @@ func checkWord(c *report.Check) (string, table.Tone) {
 }
 
 func (v *view) checks(gate *report.Gate) *table.Table {
-	held := func(c *report.Check) bool { return c.Outcome == report.True }
-	ordered := append(only(gate.Checks, func(c *report.Check) bool { return !held(c) }), only(gate.Checks, held)...)
+	passed := func(c *report.Check) bool { return c.Outcome == report.True }
+	ordered := append(only(gate.Checks, func(c *report.Check) bool { return !passed(c) }), only(gate.Checks, passed)...)
 	return table.Of(ordered, []string{"Result", "Check", "Rule and evidence"}, func(row *table.Row, c *report.Check) {
 		row.Word(checkWord(c)).Cell().Text(cmp.Or(c.Title, c.ID))
 		if c.Leg != "" {
@@ -121,7 +133,7 @@ func (v *view) checks(gate *report.Gate) *table.Table {
 func (v *view) gateFiles(gate *report.Gate) *table.Table {
 	return table.Of(gate.Files, []string{"File", "Read as"}, func(row *table.Row, file **report.GateFile) {
 		f := *file
-		v.fileLink(row.Cell(), f.Path).Note().Text(prefixed("Leg ", f.Leg))
+		v.fileLink(row.Cell(), f.Path).Note().Text(prefixed("Variant ", f.Leg))
 		v.fileNotes(row.Prose(f.About), f)
 		row.Cell().Link(f.Format, v.artifactHref(f.Path))
 		if f.Name != "" {

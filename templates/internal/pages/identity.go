@@ -8,22 +8,25 @@ import (
 )
 
 func (v *view) identityChapter() chapter {
-	c := chapter{name: "identity", tab: "Identity", title: "Identity",
-		lead: "The values that say what was tested. A gate is bound to a value only when its own files state it."}
+	c := chapter{name: "identity", tab: "Build", title: "Exactly what was tested",
+		lead: "The values that identify the build, its source code and the test set-up. A gate counts as having run on one only when its own evidence names it."}
 	if len(v.Identity) > 0 {
 		c.sections = []section{
 			{id: "grid", picture: v.identityGrid().draw},
 			{id: "values", title: "Values", table: v.values(), rows: 200},
 		}
 	}
+	claim := slices.Concat([]report.Statement{{Text: v.Claim.Headline}}, v.Claim.Passed, v.Claim.Unmet)
+	c.sections = append(c.sections, section{id: "claim", title: "The claim, word for word", note: "As record.json states it. Its gaps and limits are on the first page.",
+		table: table.ListOf(claim, table.Idle, func(row *table.Row, s *report.Statement) { row.Text(s.Text) })})
 	return c
 }
 
-func valueName(value *report.Value) string {
+func valueLabel(value *report.Value) string {
 	if value.Gate == "" {
-		return value.Name
+		return ValueLabel(value.Name)
 	}
-	return value.Name + " (" + value.Gate + prefixed(", ", value.Leg) + ")"
+	return ValueLabel(value.Name) + " (" + value.Gate + prefixed(", ", value.Leg) + ")"
 }
 
 func contradicted(value *report.Value) bool {
@@ -37,16 +40,14 @@ func valueState(value *report.Value) (string, table.Tone) {
 	case value.Value == "":
 		return "no value", table.Idle
 	case len(value.ObservedIn) == 0:
-		return "declared only", table.Warn
-	case value.Declared:
-		return "declared, observed", table.OK
+		return "publisher's word only", table.Warn
 	}
-	return "observed", table.OK
+	return "in the evidence", table.OK
 }
 
 func (v *view) values() *table.Table {
 	return table.Of(v.Identity, []string{"State", "Value", "Stated in"}, func(row *table.Row, value *report.Value) {
-		row.Word(valueState(value)).Cell().Text(valueName(value)).Note().Code(value.Value).Cell()
+		row.Word(valueState(value)).Cell().Text(valueLabel(value)).Note().Code(value.Name + prefixed(" = ", value.Value)).Cell()
 		differs := func(o *report.Observation) bool { return !o.Agrees }
 		ordered := append(only(value.Observations, differs), only(value.Observations, func(o *report.Observation) bool { return o.Agrees })...)
 		some(row, ordered, 20, func(o report.Observation) {
@@ -54,7 +55,7 @@ func (v *view) values() *table.Table {
 			case !o.Agrees:
 				row.Text(" ").State("differs", table.Bad).Text(" ").Code(o.Value)
 			case !o.Binds:
-				row.Text(" ").State("too short to bind", table.Warn)
+				row.Text(" ").State("too short to be sure", table.Warn)
 			}
 		})
 	}).As(table.Stack)
@@ -62,29 +63,30 @@ func (v *view) values() *table.Table {
 
 var (
 	agrees      = mark{table.OK, "states it", tick}
-	tooShort    = mark{table.Warn, "states too little to bind it", dash}
+	tooShort    = mark{table.Warn, "states too little to be sure", dash}
 	contradicts = mark{table.Bad, "contradicts it", cross}
-	declared    = mark{table.Past, "declared by the release", dot}
+	declared    = mark{table.Past, "stated by the publisher", dot}
 )
 
 // identityGrid sets each name against the release, which declares values, and the gates, which observe them.
 func (v *view) identityGrid() *grid {
-	g := &grid{title: "Identity values against gates", blank: "does not state it", columns: []string{"declared"}}
+	g := &grid{title: "Identity values against gates", blank: "does not state it", columns: []string{"publisher"}}
 	column := map[string]int{}
 	for _, i := range v.leadingGates(gridColumns - 1) {
 		column[v.Gates[i].ID] = len(g.columns)
-		g.columns = append(g.columns, v.Gates[i].ID)
+		g.columns = append(g.columns, gateTitle(v.Gates[i]))
 	}
 	g.moreColumns = len(v.Gates) - len(column)
+	var names []string
 	byName := map[string][]*report.Value{}
 	for i, value := range v.Identity {
 		if byName[value.Name] == nil {
-			g.rows = append(g.rows, value.Name)
+			names, g.rows = append(names, value.Name), append(g.rows, ValueLabel(value.Name))
 		}
 		byName[value.Name] = append(byName[value.Name], &v.Identity[i])
 	}
 	g.fill = func(row int, cells []gridCell) {
-		for _, value := range byName[g.rows[row]] {
+		for _, value := range byName[names[row]] {
 			if value.Declared {
 				cells[0].mark = declared
 			}

@@ -50,38 +50,38 @@ func Summary(r *report.Record) []byte {
 }
 
 func (d *document) firstPage() {
-	fmt.Fprintf(d, "# %s\n\n", markup.Markdown(d.title()))
+	fmt.Fprintf(d, "# %s\n\n", markup.Markdown(d.release()))
 	if d.Illustrative {
 		d.WriteString("> **Illustrative.** This evidence is made up and qualifies no real release.\n\n")
 	}
-	fmt.Fprintf(d, "**Result: %s. %s**\n\n", markup.Markdown(resultWord(d.Result)), d.answer())
-	d.paragraph(sentence(d.Claim.Headline))
-	facts := d.artifactFacts()
+	fmt.Fprintf(d, "**Result: %s.** %s\n\n", markup.Markdown(resultWord(d.Result)), d.answer())
+	facts := d.buildFacts()
 	facts.Fact("Evidence root").Code(d.EvidenceRoot)
 	d.section(section{table: facts}, 0)
 	var figures []string
 	for _, f := range d.figures() {
 		figures = append(figures, f.value+" "+f.of)
 	}
-	for _, c := range d.caveats() {
-		figures = append(figures, c.text)
-	}
-	d.paragraph(strings.Join(figures, " · "))
+	d.paragraph(strings.Join(append(figures, d.reviewPoint().text), " · "))
 
 	o := d.overview()
-	d.sections(o.attention, 2)
-	d.heading(2, "The claim")
-	d.sections(append(o.shown, o.notShown...), 3)
+	d.sections(o.failed, 2)
+	d.group(untestedTitle, o.untested)
+	d.section(section{title: testedTitle, note: whatAGateIs, table: d.gates(), rows: 200}, 2)
+	d.sections(o.scope, 3)
 	d.sections(o.warnings, 2)
-	if len(o.disclosed) > 0 {
-		d.heading(2, "Also on the record")
-		d.sections(o.disclosed, 3)
+	d.group(disclosedTitle, o.disclosed)
+}
+
+func (d *document) group(title string, sections []section) {
+	if len(sections) > 0 {
+		d.heading(2, title)
+		d.sections(sections, 3)
 	}
-	d.section(section{title: "Gates", table: d.gates(), rows: 200}, 2)
 }
 
 func (d *document) verification() {
-	d.heading(2, "How to verify this record")
+	d.heading(2, verifyTitle)
 	d.paragraph(cannotVouch)
 	d.budget += 6 << 10 // it always has room
 	d.section(section{table: d.view.verification()}, 0)

@@ -1,49 +1,69 @@
 package pages
 
 import (
+	"cmp"
 	"strings"
 
+	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
-// overview is what the first page says, in groups that each medium arranges in its own way.
+// overview is what the first page says below its first screen, in groups that each medium arranges in its own way.
 type overview struct {
-	attention []section
-	shown     []section
-	notShown  []section
+	failed    []section
+	untested  []section
+	scope     []section
 	warnings  []section
 	disclosed []section
 }
 
+const (
+	untestedTitle  = "What was not tested"
+	testedTitle    = "What was tested"
+	disclosedTitle = "Also on the record"
+	verifyTitle    = "Who signed this, and how to check it"
+)
+
 func (v *view) overview() overview {
 	claim := &v.Claim
 	return overview{
-		attention: v.onFirstPage(v.attention()...),
-		shown: v.onFirstPage(
-			section{id: "passed", title: "What was shown", table: v.statements(claim.Passed, table.OK), rows: 12, empty: "No claimed gate passed."},
-			section{id: "scope", title: "Scope", table: proseList(only([]string{claim.Scope}, func(s *string) bool { return *s != "" }))},
+		failed: v.onFirstPage(section{id: "errors", title: "Failures", table: v.findingTable(v.failures(), false), rows: 10, rest: "findings"}),
+		untested: v.onFirstPage(
+			section{id: "missing", title: "Required, and missing", table: v.missingList(), rows: 12},
+			section{id: "exclusions", title: "Left out by the publisher", table: v.statements(claim.Exclusions, table.Warn), rows: 12},
+			section{id: "gaps", title: "Gaps in the evidence", table: v.statements(claim.Gaps, table.Warn), rows: 12},
+			section{id: "limits", title: "Limits stated by the publisher", table: proseList(claim.Limits), rows: 12},
+		),
+		scope: v.onFirstPage(
+			section{id: "scope", title: "The result applies to", table: proseList(only([]string{claim.Scope}, func(s *string) bool { return *s != "" }))},
 			section{id: "phrases", title: "What its phrases mean", table: phraseList(claim.Phrases), rows: 12},
 		),
-		notShown: v.onFirstPage(
-			section{id: "unmet", title: "Claimed, and not passed", table: v.statements(claim.Unmet, table.Bad), rows: 12},
-			section{id: "exclusions", title: "Exclusions", table: v.statements(claim.Exclusions, table.Idle), rows: 12, empty: "No gate is excluded."},
-			section{id: "gaps", title: "Gaps", table: v.statements(claim.Gaps, table.Warn), rows: 12, empty: "None was found."},
-			section{id: "limits", title: "Limits", table: proseList(claim.Limits), rows: 12},
-		),
-		warnings: v.onFirstPage(v.warnings()),
+		warnings: v.onFirstPage(section{id: "warnings", title: "Warnings", note: "These do not count against the result.", table: v.findings(v.warningList()), rows: 5, rest: "findings"}),
 		disclosed: v.onFirstPage(
 			section{id: "disclosures", title: "Failures and findings set aside", table: v.statements(claim.Disclosures, table.Warn), rows: 12},
-			section{id: "waivers", title: "Waivers", table: v.waivers(v.Gates...), rows: 12},
-			section{id: "masked", title: "Masked secrets", table: v.redactions(), rows: 12},
-			section{id: "kept", title: "Kept, and not judged", table: v.kept(), rows: 12},
+			section{id: "waivers", title: "Known failures, accepted for a time (waivers)", table: v.waivers(v.Gates...), rows: 12},
+			section{id: "masked", title: "Secrets found and masked", table: v.redactions(), rows: 12},
+			section{id: "kept", title: "Kept, and not counted", table: v.kept(), rows: 12},
 			section{id: "unscanned", title: "Not searched for secrets", table: v.unscanned(), rows: 6,
 				note: "The secret scan could not look into these files."},
 			section{id: "restricted", title: "Restricted files", table: v.fileList(v.Restricted), rows: 6,
 				note: "They are never quoted here, and a public export withholds them."},
 		),
 	}
+}
+
+func (v *view) missingList() *table.Table {
+	if v.medium == jobSummary {
+		return v.findings(v.missing())
+	}
+	return table.ListOf(v.missing(), table.Warn, func(row *table.Row, f *report.Finding) {
+		if f.Gate != "" {
+			v.gateLink(row, f.Gate, f.Leg).Text(": ")
+		}
+		row.Text(findingLabel(f.Code)).Note().Text(f.Message)
+	})
 }
 
 // onFirstPage lets a long list fold, so that its first rows do not push an earlier failure or a gap off the page.
@@ -57,17 +77,33 @@ func (v *view) onFirstPage(sections ...section) []section {
 func (v *view) statements(statements []report.Statement, tone table.Tone) *table.Table {
 	return table.ListOf(statements, tone, func(row *table.Row, s *report.Statement) {
 		text, names := s.Text, ""
+		if s.Gate == "" {
+			text = v.plainValueNames(text)
+		}
 		if v.medium == linkedPages || v.medium == singleFile {
 			text, names = cutNames(text)
 		}
 		// A statement names its gate, and that name becomes the link.
-		if before, after, found := cutWord(text, s.Gate); found {
+		if before, after, found := cutWord(text, s.Gate); found && before == "" {
+			withCommand(v.gateLink(row, s.Gate, ""), after)
+		} else if found {
 			withCommand(row.Text(before).Link(s.Gate, v.gateHref(s.Gate)), after)
 		} else {
 			row.Text(text)
 		}
 		row.Note().Text(names)
 	})
+}
+
+// plainValueNames respells the words of a sentence that are names of identity values.
+func (v *view) plainValueNames(text string) string {
+	words := strings.Split(plain.Cut(text, 4000), " ")
+	for i, word := range words {
+		if name := strings.TrimRight(word, ",.:"); v.valueNames[name] {
+			words[i] = ValueLabel(name) + word[len(name):]
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 // withCommand adds text, and sets off the command in "`COMMAND` exited". Other backticks may be the evidence's own, and stay.
@@ -82,10 +118,8 @@ func withCommand(row *table.Row, text string) {
 
 // cutNames parts a sentence from the long list of names that ends it, which reads better in small print.
 func cutNames(text string) (head, names string) {
-	for _, joint := range []string{", bound to ", ": "} {
-		if at := strings.Index(text, joint); at >= 0 && strings.Count(text[at+2:], ", ") >= 3 {
-			return text[:at+2], text[at+2:]
-		}
+	if head, names, _ = strings.Cut(text, ": "); strings.Count(names, ", ") >= 3 {
+		return head + ": ", names
 	}
 	return text, ""
 }
@@ -131,8 +165,8 @@ func (v *view) waivers(gates ...*report.Gate) *table.Table {
 			waivers = append(waivers, waiver{gate.ID, w})
 		}
 	}
-	return table.Of(waivers, []string{"Waived", "Gate", "Why", "Owner", "Until"}, func(row *table.Row, w *waiver) {
-		v.gateLink(row.Cell().Code(w.Name).Cell(), w.gate, "").Cell().Text(w.Why).Cell().Text(w.Owner).Word(dayText(w.Until), table.Plain)
+	return table.Of(waivers, []string{"What failed", "Gate", "Why", "Owner", "Until"}, func(row *table.Row, w *waiver) {
+		v.gateLink(row.Cell().Text(w.Name).Cell(), w.gate, "").Cell().Text(w.Why).Cell().Text(w.Owner).Word(dayText(w.Until), table.Plain)
 	})
 }
 
@@ -150,8 +184,8 @@ func (v *view) unscanned() *table.Table {
 
 func (v *view) kept() *table.Table {
 	return table.ListOf(v.Kept, table.Past, func(row *table.Row, k *report.Kept) {
-		if row.Strong(capitalised(k.Kind)); k.Gate != "" {
-			v.gateLink(row.Text(", of "), k.Gate, "")
+		if row.Strong(cmp.Or(map[string]string{"historical": "Of another build", "retained": "For reference"}[k.Kind], k.Kind)); k.Gate != "" {
+			v.gateLink(row.Text(", for "), k.Gate, "")
 		}
 		row.Text(": " + k.Why)
 		some(row, k.Files, 5, func(file string) { v.fileLink(row, file) })
@@ -162,20 +196,17 @@ func (v *view) fileList(files []string) *table.Table {
 	return table.ListOf(files, table.Idle, func(row *table.Row, file *string) { v.fileLink(row, *file) })
 }
 
-const cannotVouch = "A page cannot vouch for itself: whoever can edit the record can edit these words. " +
-	"Check the record with a key or a digest that reached you some other way."
+const cannotVouch = "A page cannot know who signed it, and whoever can edit the record can edit these words. " +
+	"To find out, get the publisher's public key some other way, such as from their own site, and check the whole record against it."
 
 func (v *view) verification() *table.Table {
 	facts := table.NewFacts()
-	facts.Fact("With the publisher's key").Code("dossier verify RECORD --key PUBLISHER.pub")
+	facts.Fact("With dossier").Code("dossier verify RECORD --key PUBLISHER.pub").Note().Text("It names the signer, and works out the result again from the evidence.")
 	if href := v.recordHref("VERIFY.md"); href != "" {
 		facts.Fact("Without dossier").Link("VERIFY.md", href).Text(" has the steps for standard tools.")
 	}
-	facts.Fact("Evidence root").Code(v.EvidenceRoot)
-	facts.Fact("Campaign").CodeLink(v.CampaignDigest, v.href(report.Place{File: report.CampaignPath}))
-	facts.Fact("Built").Text(timeText(v.Built) + prefixed(" by ", v.Generator))
-	if v.medium == linkedPages {
-		facts.Fact("In other forms").Link("REPORT.md", "REPORT.md").Text(", ").Link("record.json", "record.json")
-	}
+	facts.Fact("Evidence root").Code(v.EvidenceRoot).Note().Text("One fingerprint of all the evidence: it changes if any file does.")
+	facts.Fact("The rules").CodeLink(v.CampaignDigest, v.href(report.Place{File: report.CampaignPath})).Note().Text("The fingerprint of the publisher's test plan (“campaign”).")
+	facts.Fact("Made").Text(timeText(v.Built) + prefixed(" by ", v.Generator))
 	return facts
 }

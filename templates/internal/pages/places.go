@@ -14,6 +14,7 @@ type pointers struct {
 	lines    []int
 	marks    map[int]listing.Mark
 	findings []report.Finding
+	cases    [][]report.Case
 }
 
 type pointerSet map[string]*pointers
@@ -30,26 +31,30 @@ func (set pointerSet) link(p report.Place) *pointers {
 	return in
 }
 
-// linkCases takes the cases a file at a time, which is how they come.
-func (set pointerSet) linkCases(cases []report.Case) {
+// addCases takes the cases a file at a time, which is how they come.
+func (set pointerSet) addCases(cases []report.Case) {
 	for len(cases) > 0 {
 		n := 1
 		for n < len(cases) && cases[n].File == cases[0].File {
 			n++
 		}
 		in := set.link(report.Place{File: cases[0].File})
-		in.lines = slices.Grow(in.lines, n)
-		for i := range cases[:n] {
+		in.cases, cases = append(in.cases, cases[:n]), cases[n:]
+	}
+}
+
+func (in *pointers) linkCaseLines() {
+	for _, cases := range in.cases {
+		in.lines = slices.Grow(in.lines, len(cases))
+		for i := range cases {
 			if line := cases[i].Line; line > 0 {
 				in.lines = append(in.lines, line)
 			}
 		}
-		cases = cases[n:]
 	}
 }
 
 func (set pointerSet) flag(p report.Place, tone table.Tone, note string) {
-	const notesOnALine = 3
 	in := set.link(p)
 	if p.Line <= 0 {
 		return
@@ -57,14 +62,18 @@ func (set pointerSet) flag(p report.Place, tone table.Tone, note string) {
 	if in.marks == nil {
 		in.marks = map[int]listing.Mark{}
 	}
-	m := in.marks[p.Line]
+	in.marks[p.Line] = marked(in.marks[p.Line], tone, note)
+}
+
+func marked(m listing.Mark, tone table.Tone, note string) listing.Mark {
+	const notesOnALine = 3
 	if m.Class != string(table.Bad) {
 		m.Class = string(tone)
 	}
 	if note != "" && len(m.Notes) < notesOnALine {
 		m.Notes = append(m.Notes, note)
 	}
-	in.marks[p.Line] = m
+	return m
 }
 
 // flagged collects the places where something went wrong, the worst cases of a file first.
@@ -78,6 +87,7 @@ func (v *view) flagged() pointerSet {
 		set.flag(report.Place{File: r.File, Line: r.Line}, table.Warn, "")
 	}
 	for _, gate := range v.Gates {
+		set.addCases(gate.Cases)
 		for _, c := range v.caseOrders[gate].notable() {
 			if s := standingOf(c); s == failed || s == waived {
 				set.flag(casePlace(c), standings[s].tone, "")
@@ -93,8 +103,10 @@ func (v *view) flagged() pointerSet {
 // linked collects every place that a page links to.
 func (v *view) linked() pointerSet {
 	set := v.flagged()
+	for _, in := range set {
+		in.linkCaseLines()
+	}
 	for _, gate := range v.Gates {
-		set.linkCases(gate.Cases)
 		for _, check := range gate.Checks {
 			set.link(check.Rule)
 			for _, p := range check.Reads {

@@ -15,6 +15,13 @@ func (v *view) reviewChapter() chapter {
 	}}
 }
 
+func (v *view) reviewHref() string {
+	if len(v.Reviews)+len(v.Checklist) == 0 {
+		return ""
+	}
+	return v.chapterHref("review")
+}
+
 func (v *view) reviewCounts() (accepted, rejected int) {
 	accepted = len(only(v.Reviews, func(r *report.Review) bool { return r.Counted && r.Decision.Decision == "accept" }))
 	rejected = len(only(v.Reviews, func(r *report.Review) bool { return r.Counted && r.Decision.Decision != "accept" }))
@@ -30,9 +37,9 @@ func (v *view) reviewTally() string {
 		tally = counted(accepted, "review") + " accepted and " + number(rejected) + " rejected this evidence."
 	}
 	if v.ReviewsRequired == 0 {
-		return tally + " The campaign requires none."
+		return tally + " The publisher requires none."
 	}
-	return tally + " The campaign requires " + number(v.ReviewsRequired) + "."
+	return tally + " The publisher requires " + number(v.ReviewsRequired) + "."
 }
 
 func (v *view) reviews() *table.Table {

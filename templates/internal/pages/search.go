@@ -5,11 +5,11 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/internal/plain"
-	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/markup"
 	"github.com/dossier/dossier/templates/internal/table"
 )
@@ -20,15 +20,16 @@ type searchBox struct{ kind, group string }
 // searchIndex is a list that script.js can search. That file describes the format.
 type searchIndex struct {
 	kind    string
+	noun    string
 	columns string
 	states  map[string]int
-	choices []string // the commonest states, to filter by
+	choices []string // the commonest states, to filter by; the script adds the rest
 	parts   int
 	emit    Emit
 	err     error
 
 	text  []byte    // of the part, as the inside of a JavaScript string
-	above [4][]byte // the fields of the last row
+	above [5][]byte // the fields of the last row
 	field []byte
 }
 
@@ -39,15 +40,26 @@ const (
 	maxChoices     = 30
 )
 
-func (x *searchIndex) add(state, name, group, href string, line int) {
+// entry is a row of an index. It is found by its alias too, which is not shown.
+type entry struct {
+	state, name, group, href string
+	line                     int
+	alias                    string
+}
+
+func (x *searchIndex) add(e entry) {
 	if len(x.text) > 0 {
 		x.text = append(x.text, `\n`...)
 	}
-	state = label(state)
+	state := label(e.state)
 	x.states[state]++
-	for i, text := range [4]string{state, indexText(name), label(group), table.Folder(pagesFolder).Reach(href)} {
-		if x.field = append(x.field[:0], text...); i == len(x.above)-1 {
-			x.field = table.AppendAnchor(x.field, line)
+	const address, alias = 3, 4
+	for i, text := range [...]string{state, indexText(e.name), label(e.group), address: table.Folder(pagesFolder).Reach(e.href), alias: indexText(e.alias)} {
+		if i == alias && text == "" && len(x.above[alias]) == 0 {
+			break
+		}
+		if x.field = append(x.field[:0], text...); i == address {
+			x.field = table.AppendAnchor(x.field, e.line)
 		}
 		field, above := x.field, x.above[i]
 		shared := sharedASCII(field[:min(len(field), maxShared)], above)
@@ -84,7 +96,7 @@ func (x *searchIndex) flush() {
 		x.parts++
 		x.err = x.emit(fmt.Sprintf("%ssearch-%s-%d.js", pagesFolder, x.kind, x.parts), x.writePart)
 	}
-	x.text, x.above = x.text[:0], [4][]byte{}
+	x.text, x.above = x.text[:0], [5][]byte{}
 }
 
 func (x *searchIndex) writePart(w io.Writer) error {
@@ -94,21 +106,31 @@ func (x *searchIndex) writePart(w io.Writer) error {
 	return cmp.Or(opening, text, closing)
 }
 
+var searchChapter = chapter{name: "search", tab: "Search", title: "Search this record",
+	sections: []section{{id: "all", picture: searchEverything}}}
+
 func (s *site) writeSearch() error {
-	s.indexes = map[string]*searchIndex{}
 	for _, index := range []struct {
-		kind, columns string
-		fill          func(*searchIndex)
-	}{{"cases", "Result,Case,Gate", s.indexCases}, {"packages", "Licence,Package,SBOM", s.indexPackages}, {"files", "Role,File,Gate", s.indexFiles}} {
-		x := &searchIndex{kind: index.kind, columns: index.columns, states: map[string]int{}, emit: s.emit}
+		kind, noun, columns string
+		fill                func(*searchIndex)
+	}{
+		{"cases", "tests", "Result,Test,Gate", s.indexCases},
+		{"packages", "packages", "Licence,Package,SBOM", s.indexPackages},
+		{"vulnerabilities", "findings", "Severity,Finding,Scan", s.indexScans},
+		{"files", "files", "Role,File,Gate", s.indexFiles},
+	} {
+		x := &searchIndex{kind: index.kind, noun: index.noun, columns: index.columns, states: map[string]int{}, emit: s.emit}
 		index.fill(x)
 		if x.flush(); x.err != nil {
 			return x.err
 		}
 		if x.parts > 0 {
+			if n := x.states[standings[waived].word]; n > 0 { // the filter for failures has these too
+				x.states[standings[failed].word] += n
+			}
 			x.choices = commonestFirst(x.states)
 			x.choices = x.choices[:min(len(x.choices), maxChoices)]
-			s.indexes[x.kind] = x
+			s.indexList = append(s.indexList, x)
 		}
 	}
 	return nil
@@ -121,8 +143,8 @@ func (s *site) indexCases(x *searchIndex) {
 			if c.Leg != "" {
 				name += " (" + c.Leg + ")"
 			}
-			href, line := s.lineHref(casePlace(c))
-			x.add(standings[standingOf(c)].word, name, gate.ID, href, line)
+			href, line := s.spotHref(c.File, caseSpot(c))
+			x.add(entry{state: standings[standingOf(c)].word, name: name, group: gate.ID, href: href, line: line})
 		}
 	}
 }
@@ -145,15 +167,33 @@ func (v *view) eachPackage(visit func(a artifact, p *fact.Package)) {
 
 func (s *site) indexPackages(x *searchIndex) {
 	s.eachPackage(func(a artifact, p *fact.Package) {
-		href, line := s.lineHref(report.Place{File: a.file.Path, Line: p.Line})
-		x.add(licence(p), p.Name+prefixed(" ", p.Version), shortPath(a.file.Path), href, line)
+		href, line := s.spotHref(a.file.Path, packageSpot(p))
+		x.add(entry{licence(p), p.Name + prefixed(" ", p.Version), shortPath(a.file.Path), href, line, p.PURL})
 	})
+}
+
+func (s *site) indexScans(x *searchIndex) {
+	for _, a := range s.artifacts {
+		scan, ok := a.facts().(*fact.Scan)
+		if !ok {
+			continue
+		}
+		setAside := suppressedIn(a.file)
+		for i := range scan.Findings {
+			f := &scan.Findings[i]
+			e := entry{state: f.Severity, name: f.ID + prefixed(" in ", f.Package) + prefixed(" ", f.Version), group: shortPath(a.file.Path), alias: strings.Join(f.Aliases, " ") + prefixed(" ", f.PURL)}
+			if e.href, e.line = s.spotHref(a.file.Path, scanSpot(f)); setAside[i] {
+				e.state = "set aside by VEX"
+			}
+			x.add(e)
+		}
+	}
 }
 
 func (s *site) indexFiles(x *searchIndex) {
 	for _, file := range s.Files {
 		r := s.roles[file.Path]
-		x.add(r.text(), shortPath(file.Path), r.gate, s.fileHref(&file), 0)
+		x.add(entry{state: r.text(), name: shortPath(file.Path), group: r.gate, href: s.fileHref(&file)})
 	}
 }
 
@@ -162,5 +202,10 @@ func (s *sheet) index(sec section) *searchIndex {
 	if s.site == nil || sec.search == nil || sec.length() == 0 {
 		return nil
 	}
-	return s.site.indexes[sec.search.kind]
+	for _, x := range s.site.indexList {
+		if x.kind == sec.search.kind {
+			return x
+		}
+	}
+	return nil
 }

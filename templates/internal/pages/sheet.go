@@ -1,8 +1,6 @@
 package pages
 
 import (
-	"context"
-	"io"
 	"strconv"
 
 	"github.com/a-h/templ"
@@ -29,8 +27,8 @@ type sheet struct {
 
 // excerpt is the rows of a section that fit on a page, and the way to the rest.
 type excerpt struct {
-	html     []byte
-	folded   []byte
+	rows     table.Fragment
+	folded   table.Fragment
 	foldName string
 	more     string
 	moreHref string
@@ -40,13 +38,13 @@ func (s *sheet) excerpt(sec section) excerpt {
 	if sec.length() == 0 {
 		return excerpt{}
 	}
-	html, next := sec.table.HTML(0, table.Limit{Rows: sec.rowLimit(), Bytes: s.budget.share()}, s.folder)
-	s.budget.spend(len(html))
-	e := excerpt{html: html}
+	rows, next := sec.table.HTML(0, table.Limit{Rows: sec.rowLimit(), Bytes: s.budget.share()}, s.folder)
+	s.budget.spend(rows.Size())
+	e := excerpt{rows: rows}
 	if shown := next; sec.folds && shown < sec.table.Len {
 		e.folded, next = sec.table.HTML(shown, table.Limit{Rows: listRows, Bytes: min(s.budget.share()/2, foldBytes)}, s.folder)
-		e.foldName = "The next " + number(next-shown)
-		s.budget.spend(len(e.folded))
+		e.foldName = "Show " + number(next-shown) + " more"
+		s.budget.spend(e.folded.Size())
 	}
 	if next == sec.table.Len {
 		return e
@@ -73,8 +71,8 @@ func (s *sheet) excerpt(sec section) excerpt {
 // facts writes a table of names and values, which is never long.
 func (s *sheet) facts(t *table.Table) templ.Component {
 	html, _ := t.HTML(0, table.Limit{Rows: t.Len, Bytes: max(s.budget.share(), 16<<10)}, s.folder)
-	s.budget.spend(len(html))
-	return raw(html)
+	s.budget.spend(html.Size())
+	return html
 }
 
 // anchor is the id of a section. A single file holds many chapters, whose sections share ids.
@@ -90,14 +88,6 @@ func (s *sheet) csvHref(sec section) string {
 		return ""
 	}
 	return s.folder.Reach(pagesFolder + sec.csv)
-}
-
-// raw writes HTML that the table, listing or markup package has made.
-func raw(html []byte) templ.Component {
-	return templ.ComponentFunc(func(_ context.Context, w io.Writer) error {
-		_, err := w.Write(html)
-		return err
-	})
 }
 
 // pager leads to the ends of a long list, to the near pages and, by growing steps, to the far ones.

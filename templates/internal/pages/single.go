@@ -33,8 +33,7 @@ func Single(w io.Writer, r *report.Record, files fs.FS) error {
 	}
 	chapters, omitted := v.documentChapters()
 	v.chapters = map[string]bool{}
-	page := layout.Page{Title: v.title() + " (copy)", Name: v.title(), Standalone: true, Illustrative: v.Illustrative, Footer: v.footer(),
-		Navigation: []layout.Link{{Label: "Gates", Href: "#gates"}}}
+	page := layout.Page{Title: v.release() + " (copy)", Name: v.release(), Standalone: true, Illustrative: v.Illustrative, Footer: v.footer()}
 	for _, c := range chapters {
 		if v.chapters[c.name] = true; c.eyebrow == "" {
 			page.Navigation = append(page.Navigation, layout.Link{Label: c.tab, Href: "#" + c.name})
@@ -56,7 +55,7 @@ func (v *view) quote(files fs.FS) ([]quotation, error) {
 			continue
 		}
 		name := pageName("file", len(quotations)) + "-"
-		c, err := v.read(r, files, file, listing.Options{Lines: pointed.lines[:min(len(pointed.lines), linesOfAFile)], Marks: pointed.marks, Sparse: true, Prefix: name})
+		c, err := v.read(r, files, file, listing.Options{Lines: pointed.lines[:min(len(pointed.lines), linesOfAFile)], Marks: pointed.marks, Targets: v.targets(file.Path, pointed), Sparse: true, Prefix: name})
 		if err != nil {
 			return nil, err
 		}

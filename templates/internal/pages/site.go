@@ -27,17 +27,17 @@ func (emit Emit) Bytes(path string, content []byte) error {
 // site writes the linked pages.
 type site struct {
 	*view
-	emit    Emit
-	tabs    []chapter
-	indexes map[string]*searchIndex
-	csv     map[string]bool
+	emit      Emit
+	tabs      []chapter
+	indexList []*searchIndex
+	csv       map[string]bool
 }
 
 // Site emits index.html, REPORT.md and everything under pages/.
 func Site(r *report.Record, files fs.FS, emit Emit) error {
 	s := &site{view: newView(r, linkedPages), emit: emit, csv: map[string]bool{}}
 	// The files come first: where their lines fall decides the addresses in all the rest.
-	sources := func() error { s.tabs = s.topics(); return s.writeSources(files) }
+	sources := func() error { s.tabs = append(s.topics(), searchChapter); return s.writeSources(files) }
 	markdown := func() error { return emit.Bytes("REPORT.md", s.markdownReport()) }
 	if err := parallel.Do(sources, markdown); err != nil {
 		return err
@@ -100,11 +100,14 @@ func (s *site) writeSheet(sh *sheet, path string, c chapter, body templ.Componen
 
 func (s *site) writePage(path string, folder table.Folder, c chapter, body templ.Component) error {
 	page := layout.Page{
-		Title: c.title + " · " + s.title(), Name: s.title(), Home: folder.Reach("index.html"), Assets: folder.Reach(pagesFolder),
+		Title: c.title + " · " + s.release(), Name: s.release(), Home: folder.Reach("index.html"), Assets: folder.Reach(pagesFolder),
 		Scripted: true, Illustrative: s.Illustrative, Footer: s.footer(),
 	}
-	tabs := []layout.Link{{Label: "Overview", Href: "index.html"}, {Label: "Gates", Href: "index.html#gates"}}
+	tabs := []layout.Link{{Label: "Overview", Href: "index.html"}}
 	for _, tab := range s.tabs {
+		if tab.name == searchChapter.name {
+			tabs = append(tabs, layout.Link{Label: "Downloads", Href: "index.html#downloads"})
+		}
 		tabs = append(tabs, layout.Link{Label: tab.tab, Href: pagePath(tab.name, 0)})
 	}
 	for _, tab := range tabs {

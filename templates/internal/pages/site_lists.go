@@ -10,7 +10,7 @@ import (
 
 // listPart is the rows of one page of a long list.
 type listPart struct {
-	html     []byte
+	html     table.Fragment
 	from, to int
 }
 
@@ -53,7 +53,7 @@ func (s *site) writeList(name string, list section, parent chapter, parentPath s
 		if !list.grouped {
 			pager.position = number(p.from+1) + " to " + number(p.to) + " of " + number(list.table.Len)
 		}
-		parts[i].html = nil
+		parts[i].html = table.Fragment{}
 		return s.writePage(pagePath(name, i), pagesFolder, heading, listPage(s.newSheet(name, pagesFolder), parent.title, parentPath, list, pager, p.html))
 	})
 }

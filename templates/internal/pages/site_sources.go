@@ -41,7 +41,7 @@ func (s *site) writeSources(files fs.FS) error {
 		defer func() { <-turns }()
 		r, pointed := readers.Get().(*reader), linked[named[i].Path]
 		defer readers.Put(r)
-		c, err := s.read(r, files, named[i], listing.Options{Lines: pointed.lines, Marks: pointed.marks})
+		c, err := s.read(r, files, named[i], listing.Options{Lines: pointed.lines, Marks: pointed.marks, Targets: s.targets(named[i].Path, pointed)})
 		if err != nil {
 			return err
 		}
@@ -130,7 +130,7 @@ func (s *site) sourceFacts(file report.File, c *content) *table.Table {
 	facts, r := table.NewFacts(), s.roles[file.Path]
 	row := facts.Fact("Role").Text(capitalised(r.text()))
 	if r.gate != "" {
-		s.gateLink(row.Text(", in gate "), r.gate, "")
+		s.gateLink(row.Text(", for "), r.gate, "")
 	}
 	if row.Text(prefixed(". ", r.why)); r.declared != nil && r.declared.Format != "" {
 		row.Text(", as ").Link(r.declared.Format, s.artifactHref(file.Path)).Prose(r.declared.About)
@@ -149,7 +149,7 @@ func (s *site) sourceFacts(file report.File, c *content) *table.Table {
 		row.Text(", " + counted(c.listing.Lines, "line") + ". Shown are its head, its tail and the lines that the report points at")
 	}
 	if href := s.rawHref(file.Path); href != "" {
-		row.Text(". ").Link("Raw file", href)
+		row.Text(". ").Link("Download the file", href)
 	} else {
 		row.Text(". The raw file is not linked, because a browser would run it.")
 	}

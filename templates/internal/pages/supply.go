@@ -1,6 +1,8 @@
 package pages
 
 import (
+	"slices"
+
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/table"
@@ -75,8 +77,6 @@ func (a artifact) summary() string {
 	return ""
 }
 
-const inventoryNote = "An SBOM is an inventory. It answers none of these four questions unless a check decides it."
-
 func (v *view) supplyChapter() chapter {
 	files := table.Of(v.artifacts, []string{"Kind", "File", "Gate"}, func(row *table.Row, a *artifact) {
 		row.Cell().Link(kindOf(a.file.Facts), v.artifactHref(a.file.Path)).Note().Text(a.summary())
@@ -84,27 +84,75 @@ func (v *view) supplyChapter() chapter {
 		v.gateLink(row.Cell(), a.gate, a.file.Leg)
 	})
 	return chapter{name: "supply-chain", tab: "Supply chain", title: "Supply chain", sections: []section{
-		{id: "inventories", title: "Decisions beside each SBOM", note: inventoryNote, table: v.inventories(v.Inventories)},
-		{id: "files", title: "Images, inventories, scans and attestations", table: files, search: &searchBox{kind: "packages"}, csv: packagesCSV},
+		{id: "inventories", title: "What was checked of the packages", note: whatAnSBOMIs, table: v.inventories(v.Inventories)},
+		{id: "files", title: "Images, package lists, scans and attestations", table: files, search: &searchBox{kind: "packages"}, csv: packagesCSV},
 	}}
 }
 
+var questions = []string{"signature", "vulnerabilities", "licenses", "provenance"}
+
+// decided returns the checks that passed on a question about an SBOM, or else those that failed on it.
+func (v *view) decided(inventory *report.Inventory, question string) (passed []string, failed []gateCheck) {
+	for _, d := range inventory.Decisions {
+		if d.Question == question && len(d.DecidedBy) > 0 {
+			passed = d.DecidedBy
+		}
+	}
+	for _, c := range v.failedDeciders {
+		this := slices.ContainsFunc(c.Reads, func(p report.Place) bool { return p.File == inventory.File })
+		others := slices.ContainsFunc(c.Reads, func(p report.Place) bool {
+			i, ok := v.artifactAt[p.File]
+			return ok && v.artifacts[i].packages() != nil
+		})
+		if c.Decides == question && (this || !others) && (!c.gate.Excluded || c.gate.ID == inventory.Gate) {
+			failed = append(failed, c)
+		}
+	}
+	return passed, failed
+}
+
+type gateCheck struct {
+	gate *report.Gate
+	*report.Check
+}
+
+func (v *view) findFailedDeciders() {
+	for _, gate := range v.Gates {
+		for i := range gate.Checks {
+			if c := &gate.Checks[i]; c.Decides != "" && (c.Outcome == report.False || c.Outcome == report.Errored) {
+				v.failedDeciders = append(v.failedDeciders, gateCheck{gate, c})
+			}
+		}
+	}
+}
+
+// openQuestions names what no check has looked at, for some SBOM.
+func (v *view) openQuestions() (open []string) {
+	for _, question := range questions {
+		if slices.ContainsFunc(v.Inventories, func(inventory report.Inventory) bool {
+			passed, failed := v.decided(&inventory, question)
+			return len(passed)+len(failed) == 0
+		}) {
+			open = append(open, questionWords[question])
+		}
+	}
+	return open
+}
+
 func (v *view) inventories(inventories []report.Inventory) *table.Table {
-	questions := []string{"signature", "vulnerabilities", "licenses", "provenance"}
-	return table.Of(inventories, []string{"SBOM", "Signature", "Vulnerabilities", "Licences", "Provenance"}, func(row *table.Row, inventory *report.Inventory) {
+	return table.Of(inventories, []string{"SBOM", "Signature", "Vulnerabilities", "Licences", "Origin of the build"}, func(row *table.Row, inventory *report.Inventory) {
 		v.fileLink(row.Cell(), inventory.File).Note().Link(counted(inventory.Packages, "package"), v.artifactHref(inventory.File))
 		for _, question := range questions {
-			var checks []string
-			for _, d := range inventory.Decisions {
-				if d.Question == question {
-					checks = append(checks, d.DecidedBy...)
-				}
+			switch passed, failed := v.decided(inventory, question); {
+			case len(failed) > 0:
+				some(row.Cell().State(checkWord(failed[0].Check)), failed, 5, func(c gateCheck) {
+					row.Text("by ").CodeLink(c.gate.ID+"."+c.ID, v.gateHref(c.gate.ID))
+				})
+			case len(passed) > 0:
+				some(row.Cell().State("passed", table.OK), passed, 5, func(check string) { row.Text("by ").Code(check) })
+			default:
+				row.Cell().State("not decided", table.Warn).Note().Text("no check covers it")
 			}
-			if len(checks) == 0 {
-				row.Word("not decided", table.Warn)
-				continue
-			}
-			some(row.Cell().State("decided", table.OK), checks, 5, func(check string) { row.Text("by ").Code(check) })
 		}
 	})
 }

@@ -1,15 +1,13 @@
 package pages
 
 import (
-	"bytes"
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/a-h/templ"
 
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/templates/internal/listing"
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
@@ -20,7 +18,8 @@ type event struct {
 	word      string
 	tone      table.Tone
 	name      string
-	place     report.Place
+	file      string
+	spot      listing.Spot
 }
 
 // eachEvent visits the events in no order of time. There may be a million, so it keeps none.
@@ -29,7 +28,7 @@ func (v *view) eachEvent(visit func(event)) {
 		for _, a := range gate.Attempts {
 			if r := a.Receipt; r != nil && !r.Started.IsZero() {
 				e := event{at: r.Started, until: r.Started, gate: g, word: resultWord(a.Result), tone: resultTone(a.Result),
-					name: "Attempt " + number(r.Attempt) + prefixed(" on ", a.Leg), place: report.Place{File: a.File}}
+					name: "Attempt " + number(r.Attempt) + prefixed(" on ", a.Leg), file: a.File}
 				if r.Finished != nil && r.Finished.After(r.Started) {
 					e.until = *r.Finished
 				}
@@ -43,11 +42,11 @@ func (v *view) eachEvent(visit func(event)) {
 			c := &gate.Cases[i]
 			for _, earlier := range c.Earlier {
 				if !earlier.Time.IsZero() {
-					visit(event{at: earlier.Time, gate: g, word: "failed earlier", tone: table.Bad, name: c.Name, place: earlier.Place})
+					visit(event{at: earlier.Time, gate: g, word: "failed earlier", tone: table.Bad, name: c.Name, file: earlier.File, spot: earlierSpot(c, &earlier)})
 				}
 			}
 			if s := standings[standingOf(c)]; !c.Time.IsZero() {
-				visit(event{at: c.Time, gate: g, word: s.word, tone: s.tone, name: c.Name, place: casePlace(c)})
+				visit(event{at: c.Time, gate: g, word: s.word, tone: s.tone, name: c.Name, file: c.File, spot: caseSpot(c)})
 			}
 		}
 	}
@@ -70,19 +69,19 @@ func (v *view) timelineChapter() chapter {
 		}
 	})
 	c := chapter{name: "timeline", tab: "Timeline", title: "Timeline",
-		lead: "Attempts, cases, failures and recoveries, for as many as the evidence gives a time."}
+		lead: "Runs, tests, failures and recoveries, for as many as the evidence gives a time."}
 	if t.count == 0 {
 		return c
 	}
 	events := section{id: "events", title: "In order of time", rows: fewEvents}
 	if t.count > fewEvents {
-		all, events.note = notable, "Cases that simply passed or were skipped are in the picture and not in this list."
+		all, events.note = notable, "Tests that simply passed or were skipped are in the picture and not in this list."
 	}
 	slices.SortStableFunc(all, func(a, b event) int { return a.at.Compare(b.at) })
 	events.table = table.Of(all, []string{"Time", "Result", "What", "Gate"}, func(row *table.Row, e *event) {
-		row.Word(timeText(e.at), table.Plain).Word(e.word, e.tone).Cell().Link(e.name, v.href(e.place))
+		row.Word(timeText(e.at), table.Plain).Word(e.word, e.tone).Cell().Link(e.name, v.spotLink(e.file, e.spot))
 		v.gateLink(row.Cell(), v.Gates[e.gate].ID, "")
-	})
+	}).As(table.Stack)
 	c.sections = []section{{id: "picture", picture: t.draw}, events}
 	return c
 }
@@ -127,44 +126,29 @@ func (t *timeline) draw(s *sheet) templ.Component {
 	s.eachEvent(func(e event) {
 		if lane, drawn := slices.BinarySearch(gates, e.gate); drawn {
 			in := &slots[lane][(t.x(e.at)-axisLeft)*axisSlots/axisWidth]
-			held := &in.notable
+			kept := &in.notable
 			if !e.until.IsZero() {
-				held = &in.attempt
+				kept = &in.attempt
 			} else if e.routine() {
-				held = &in.routine
+				kept = &in.routine
 			}
-			if gravity[e.tone] > gravity[held.tone] {
-				*held = e
+			if gravity[e.tone] > gravity[kept.tone] {
+				*kept = e
 			}
 		}
 	})
 
-	var b bytes.Buffer
-	height := laneHeight * len(gates)
-	fmt.Fprintf(&b, `<svg class="timeline" role="img" aria-label="A timeline of each gate" viewBox="0 0 %d %d">`, axisLeft+axisWidth+50, height+40)
-	t.axis(&b, height)
-	drawn := 0
-	for limit := s.budget.share(); drawn < len(gates); drawn++ {
-		before, y := b.Len(), laneHeight*drawn+laneHeight/2
-		fmt.Fprintf(&b, "\n"+`<text class="label" x="%d" y="%d" text-anchor="end">%s</text><line x1="%d" x2="%d" y1="%[6]d" y2="%[6]d"/>`,
-			axisLeft-20, y+4, svgText(s.Gates[gates[drawn]].ID, 18), axisLeft, axisLeft+axisWidth, y)
-		for _, in := range &slots[drawn] {
-			t.shape(&b, in.attempt, y)
+	var parts []templ.Component
+	for lane, gate := range gates {
+		var attempts, routine, notable []event // drawn in this order, so that the gravest lie on top
+		for _, in := range &slots[lane] {
+			attempts, routine, notable = append(attempts, in.attempt), append(routine, in.routine), append(notable, in.notable)
 		}
-		for _, in := range &slots[drawn] {
-			t.shape(&b, in.routine, y)
-		}
-		for _, in := range &slots[drawn] {
-			t.shape(&b, in.notable, y)
-		}
-		if b.Len() > limit {
-			b.Truncate(before)
-			break
-		}
+		events := only(slices.Concat(attempts, routine, notable), func(e *event) bool { return e.tone != "" })
+		parts = append(parts, t.lane(s.Gates[gate].ID, laneHeight*lane+laneHeight/2, events))
 	}
-	b.WriteString("</svg>")
-	s.budget.spend(b.Len())
-	note := "A bar is an attempt and a stroke is one or more cases."
+	drawing, drawn := s.fit(parts)
+	note := "A bar is an attempt and a stroke is one or more tests."
 	if drawn < len(t.gates) {
 		note += " The picture leaves out " + counted(len(t.gates)-drawn, "gate") + "."
 	}
@@ -172,10 +156,23 @@ func (t *timeline) draw(s *sheet) templ.Component {
 	if t.notable {
 		legend = []mark{{table.Bad, "failed", cross}, {table.Warn, "passed on retry, or waived", dash}}
 	}
-	return picture(b.String(), legend, note)
+	return picture(t.frame(drawing, laneHeight*drawn), legend, note)
 }
 
-func (t *timeline) axis(b *bytes.Buffer, height int) {
+func (e event) mark() mark {
+	if e.tone == table.Bad {
+		return mark{tone: e.tone, shape: cross}
+	}
+	return mark{tone: e.tone, shape: dash}
+}
+
+// axisTick is a time on the axis. Its day is empty if the tick before has the same.
+type axisTick struct {
+	x          int
+	clock, day string
+}
+
+func (t *timeline) ticks() (ticks []axisTick) {
 	steps := int64(4)
 	if t.end == t.start {
 		steps = 0
@@ -186,29 +183,11 @@ func (t *timeline) axis(b *bytes.Buffer, height int) {
 	}
 	for step := range steps + 1 {
 		at := time.UnixMilli(t.start + (t.end-t.start)*step/max(steps, 1)).UTC()
-		fmt.Fprintf(b, `<line x1="%d" x2="%[1]d" y2="%d"/><text x="%[1]d" y="%[3]d" text-anchor="middle">%s</text>`, t.x(at), height+4, height+19, at.Format(clock))
+		tick := axisTick{x: t.x(at), clock: at.Format(clock)}
 		if day := dayText(at); day != lastDay {
-			fmt.Fprintf(b, `<text x="%d" y="%d" text-anchor="middle">%s UTC</text>`, t.x(at), height+35, day)
-			lastDay = day
+			tick.day, lastDay = day, day
 		}
+		ticks = append(ticks, tick)
 	}
-}
-
-func (t *timeline) shape(b *bytes.Buffer, e event, y int) {
-	if e.tone == "" {
-		return
-	}
-	x := t.x(e.at)
-	fmt.Fprintf(b, "<g><title>%s: %s</title>", svgText(e.name, 40), e.word)
-	switch {
-	case !e.until.IsZero():
-		fmt.Fprintf(b, `<rect class="span %s" x="%d" y="%d" width="%d" height="24" rx="4"/>`, e.tone, x-3, y-12, t.x(e.until)-x+6)
-	case e.routine():
-		fmt.Fprintf(b, `<rect class="%s" x="%d" y="%d" width="4" height="16" rx="2"/>`, e.tone, x-2, y-8)
-	case e.tone == table.Bad:
-		b.WriteString(mark{tone: e.tone, shape: cross}.svg(x-9, y-9))
-	default:
-		b.WriteString(mark{tone: e.tone, shape: dash}.svg(x-9, y-9))
-	}
-	b.WriteString("</g>")
+	return ticks
 }

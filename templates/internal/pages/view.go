@@ -29,16 +29,19 @@ const pagesFolder = "pages/"
 // view is a record on its way into one medium. Addresses are relative to the record.
 type view struct {
 	*report.Record
-	medium       medium
-	gateIndex    map[string]int
-	gateFindings map[string][]report.Finding
-	caseOrders   map[*report.Gate]*caseOrder
-	roles        map[string]role // of the files that the campaign or the release names
-	attemptIn    map[string]int  // their numbers, by folder
-	artifacts    []artifact
-	artifactAt   map[string]int
-	sources      map[string]*source // the files that are shown
-	chapters     map[string]bool    // those that a single file holds
+	medium         medium
+	gateIndex      map[string]int
+	valueNames     map[string]bool
+	gateFindings   map[string][]report.Finding
+	caseOrders     map[*report.Gate]*caseOrder
+	failedTests    map[testKey]*report.Case
+	roles          map[string]role // of the files that the campaign or the release names
+	attemptIn      map[string]int  // their numbers, by folder
+	failedDeciders []gateCheck
+	artifacts      []artifact
+	artifactAt     map[string]int
+	sources        map[string]*source // the files that are shown
+	chapters       map[string]bool    // those that a single file holds
 }
 
 // source is a file as the report shows it.
@@ -58,8 +61,14 @@ func newView(r *report.Record, m medium) *view {
 	for _, f := range r.Findings {
 		v.gateFindings[f.Gate] = append(v.gateFindings[f.Gate], f)
 	}
+	v.valueNames = map[string]bool{}
+	for _, value := range r.Identity {
+		v.valueNames[value.Name] = true
+	}
+	v.indexFailedTests()
 	v.assignRoles()
 	v.findArtifacts()
+	v.findFailedDeciders()
 	return v
 }
 
@@ -167,7 +176,11 @@ func (v *view) lineHref(p report.Place) (href string, line int) {
 
 // place adds a link that reads as file:line.
 func (v *view) place(row *table.Row, p report.Place) *table.Row {
-	name, attempt, href := p.File, "", v.href(p)
+	return v.placeAt(row, p, v.href(p))
+}
+
+func (v *view) placeAt(row *table.Row, p report.Place, href string) *table.Row {
+	name, attempt := p.File, ""
 	if v.medium == linkedPages && href != "" {
 		name, attempt = v.cutAttempt(name)
 	}
@@ -191,8 +204,16 @@ func (v *view) fileLink(row *table.Row, file string) *table.Row {
 	return v.place(row, report.Place{File: file})
 }
 
+// gateName is a gate's title, which tells a reader more than its ID.
+func (v *view) gateName(id string) string {
+	if i, ok := v.gateIndex[id]; ok {
+		return gateTitle(v.Gates[i])
+	}
+	return label(id)
+}
+
 func (v *view) gateLink(row *table.Row, id, leg string) *table.Row {
-	if row.Link(id, v.gateHref(id)); leg != "" {
+	if row.Link(v.gateName(id), v.gateHref(id)); leg != "" {
 		row.Text(" (" + leg + ")")
 	}
 	return row

@@ -1,7 +1,9 @@
 package table
 
 import (
+	"context"
 	"html"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,12 +34,12 @@ func AppendAnchor(b []byte, line int) []byte {
 	return strconv.AppendInt(append(b, "#L"...), int64(line), 10)
 }
 
-// HTML writes the rows from the given one on, for a page in folder, and returns the first row that
-// did not fit. Long lists are most of a record's size, so it leaves out the end tags and quotes
-// that HTML lets it.
-func (t *Table) HTML(from int, limit Limit, folder Folder) (out []byte, next int) {
-	opening, closing := t.frame()
-	b := []byte(opening)
+// HTML writes the rows from the given one on, for a page in folder, and returns the first row that did not fit.
+//
+// Rows are appended and are no templ components, because long lists are most of a record's size. Leaving out the end
+// tags and quotes that HTML lets it, which templ cannot, is what keeps a record of 100,000 cases within its goal for disk.
+func (t *Table) HTML(from int, limit Limit, folder Folder) (out Fragment, next int) {
+	var b []byte
 	var scratch Row
 	for next = from; next < t.Len && next-from < limit.Rows; next++ {
 		before := len(b)
@@ -55,26 +57,29 @@ func (t *Table) HTML(from int, limit Limit, folder Folder) (out []byte, next int
 			b = slices.Grow(b, min(limit.Bytes, min(len(b)-before+16, 400)*min(limit.Rows, t.Len-from)))
 		}
 	}
-	if next == from {
-		return nil, next
-	}
-	return append(b, closing...), next
+	return Fragment{t, b}, next
 }
 
-func (t *Table) frame() (opening, closing string) {
-	switch t.Shape {
-	case List:
-		return `<ul class="items ` + string(t.Tone) + `">`, "</ul>"
-	case Facts:
-		return `<dl class="facts">`, "</dl>"
-	case Stack:
-		opening = `<div class="scroll stack" tabindex="0">`
-	case Wide:
-		opening = `<div class="scroll wide" tabindex="0">`
-	default:
-		opening = `<div class="scroll" tabindex="0">`
+// Fragment is some rows of a table, ready to be rendered. One of no rows renders as nothing.
+type Fragment struct {
+	table *Table
+	rows  []byte
+}
+
+// Size is about how many bytes it renders.
+func (f Fragment) Size() int {
+	if len(f.rows) == 0 {
+		return 0
 	}
-	return opening + `<table><thead><tr><th scope="col">` + strings.Join(t.Columns, `<th scope="col">`) + "<tbody>", "</table></div>"
+	return len(f.rows) + 100 + 50*len(f.table.Columns)
+}
+
+// Render makes it a [templ.Component].
+func (f Fragment) Render(ctx context.Context, w io.Writer) error {
+	if len(f.rows) == 0 {
+		return nil
+	}
+	return frame(f.table, markup.Raw(f.rows)).Render(ctx, w)
 }
 
 func (t *Table) openCell(b []byte, column int, tone Tone, content []span) []byte {
@@ -85,12 +90,21 @@ func (t *Table) openCell(b []byte, column int, tone Tone, content []span) []byte
 		return append(b, "\n<dt>"...)
 	case t.Shape == Facts:
 		return append(b, "<dd>"...)
-	case tone == "" || len(content) == 0:
-		return append(b, "<td>"...)
-	case tone == Plain:
-		return append(b, "<td class>"...)
 	}
-	return append(append(append(b, "<td class="...), tone...), '>')
+	if b = append(b, "<td"...); len(content) == 0 {
+		return append(b, '>')
+	}
+	if t.Shape != Stack && column > 0 { // a narrow screen shows it in place of the heading
+		b = append(append(append(b, ` data-label="`...), t.Columns[column]...), '"')
+	}
+	switch tone {
+	case "":
+	case Plain:
+		b = append(b, " class"...)
+	default:
+		b = append(append(b, " class="...), tone...)
+	}
+	return append(b, '>')
 }
 
 func appendCell(b []byte, content []span, folder Folder) []byte {

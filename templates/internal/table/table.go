@@ -13,18 +13,18 @@ type Shape int
 
 // The shapes.
 const (
-	Grid  Shape = iota
-	Stack       // a grid whose cells explain themselves, so a narrow screen may stack them
-	Wide        // a grid of many columns
-	List        // one cell a row, as bullets
-	Facts       // a name and a value a row
+	Grid  Shape = iota // on a narrow screen its cells are stacked, each with its column's name
+	Stack              // a grid whose cells explain themselves, and need no such names
+	Wide               // a grid of many columns
+	List               // one cell a row, as bullets
+	Facts              // a name and a value a row
 )
 
 // Table is a list of any length whose rows are made only when they are written.
 type Table struct {
 	Shape   Shape
-	Columns []string
-	Tone    Tone // of a List's bullets
+	Columns []string // dossier's own words
+	Tone    Tone     // of a List's bullets
 	Len     int
 
 	fill  func(i int, row *Row)

@@ -1,0 +1,195 @@
+package listing
+
+import (
+	"bytes"
+	"unicode/utf8"
+)
+
+const (
+	longLine = 1000
+	maxDepth = 12
+)
+
+// splitter breaks a long line of minified JSON or XML into pieces, a member or an element each. The line
+// may be cut short or malformed, which rules out a real parser; only white space is added.
+type splitter struct {
+	json              bool
+	depth             int
+	inString, escaped bool
+	last              byte // outside strings, and not a space
+	piece             []byte
+	emit              func(piece []byte)
+}
+
+// minified reports whether a line that begins with head is worth splitting, and whether it is JSON.
+// In an XML file any long line is: it may begin within the text of an element.
+func minified(head []byte, xmlFile bool) (split, json bool) {
+	if len(head) < longLine || bytes.IndexByte(head[:longLine], '\n') >= 0 {
+		return false, false
+	}
+	for _, opening := range []string{`{"`, `[{`, `["`} {
+		if !xmlFile && bytes.HasPrefix(head, []byte(opening)) {
+			return true, true
+		}
+	}
+	return xmlFile || head[0] == '<' && bytes.Contains(head[:longLine], []byte("><")), false
+}
+
+func (s *splitter) write(chunk []byte) {
+	for _, c := range chunk {
+		if len(s.piece) >= pieceBytes && (utf8.RuneStart(c) || len(s.piece) >= pieceBytes+utf8.UTFMax) {
+			s.flush()
+		}
+		if s.json {
+			s.jsonByte(c)
+			continue
+		}
+		if c == '<' && s.last == '>' {
+			s.flush()
+		}
+		s.piece, s.last = append(s.piece, c), c
+	}
+}
+
+func (s *splitter) jsonByte(c byte) {
+	if s.inString {
+		s.inString, s.escaped = s.escaped || c != '"', !s.escaped && c == '\\'
+		s.piece = append(s.piece, c)
+		return
+	}
+	if c == ' ' {
+		return
+	}
+	opened, closes := s.last == '{' || s.last == '[', c == '}' || c == ']'
+	if closes {
+		s.depth--
+	}
+	if opened != closes || s.last == ',' {
+		s.flush()
+		s.piece = append(s.piece, bytes.Repeat([]byte("  "), min(max(s.depth, 0), maxDepth))...)
+	}
+	s.piece, s.last, s.inString = append(s.piece, c), c, c == '"'
+	switch c {
+	case '{', '[':
+		s.depth++
+	case ':':
+		s.piece = append(s.piece, ' ')
+	}
+}
+
+func (s *splitter) flush() {
+	if len(s.piece) > 0 {
+		s.emit(s.piece)
+	}
+	s.piece = s.piece[:0]
+}
+
+// Around a marked spot this many pieces are shown.
+const piecesBefore, piecesAfter = 4, 12
+
+// splitLine shows a minified line: its first bytes, each spot, and the surroundings of the marked ones.
+type splitLine struct {
+	*writer
+	number  int
+	head    int // bytes left to show from its start
+	finder  *finder
+	before  [piecesBefore][]byte
+	skipped int // pieces since the last one shown
+	after   int // pieces still to show after a mark
+	item    int // bytes in the open item; 0 if the next piece needs its own
+	marked  int
+}
+
+// minifiedLine writes the next line, and returns how much of it counts as shown.
+func (w *writer) minifiedLine(lines *lineReader, json bool, head int) int {
+	l := &splitLine{writer: w, number: lines.number + 1, head: head}
+	if w.Targets != nil {
+		l.finder = newFinder(w.Targets(l.number), json)
+	}
+	w.turnIfFull()
+	w.gap(l.number)
+	mark := w.Marks[l.number]
+	w.open(l.number, "", lineAnchor)
+	w.anchor(l.number)
+	if l.finder.done() { // or else the notes stand at their spots
+		for _, note := range mark.Notes {
+			w.note(note)
+		}
+	}
+	w.note("This is one line in the file, broken up here for reading.")
+	s := &splitter{json: json, emit: l.piece}
+	lines.stream(func(chunk []byte) {
+		if l.head > 0 || l.after > 0 || !l.finder.done() {
+			s.write(chunk)
+		} else {
+			l.skipped++
+		}
+	})
+	if s.flush(); l.skipped > 0 {
+		w.cut = true
+		w.note("The rest of the line is not shown.")
+	}
+	return head - l.head
+}
+
+func (l *splitLine) piece(text []byte) {
+	text = bytes.TrimSuffix(text, []byte("\r"))
+	target := l.finder.match(text)
+	switch marked := target != nil && target.Mark.Class != ""; {
+	case marked && l.marked < marksInContext:
+		l.marked++
+		kept := min(l.skipped, piecesBefore)
+		first := l.skipped - kept
+		l.skipped = first
+		for i := range kept {
+			l.show(l.before[(first+i)%piecesBefore])
+		}
+		l.after = piecesAfter
+		l.spot(text, target)
+	case target != nil && (marked || !l.Sparse):
+		l.spot(text, target)
+	case l.head > 0 || l.after > 0:
+		l.after--
+		l.show(text)
+	default:
+		slot := &l.before[l.skipped%piecesBefore]
+		*slot = append((*slot)[:0], text...)
+		l.skipped++
+	}
+	l.head -= len(bytes.TrimLeft(text, " "))
+}
+
+func (l *splitLine) show(text []byte) {
+	const itemBytes = 4 << 10
+	if l.skipped > 0 {
+		l.cut, l.skipped, text = true, 0, append([]byte("…\n"), text...)
+	}
+	if l.item == 0 || l.item > itemBytes {
+		l.turnIfFull()
+		l.open(l.number, "", noAnchor)
+		l.item = 0
+	} else {
+		l.page.HTML = append(l.page.HTML, '\n')
+	}
+	l.item += len(text) + 1
+	l.text(string(text))
+}
+
+func (l *splitLine) spot(text []byte, target *Target) {
+	l.turnIfFull()
+	l.cut, l.skipped, l.item = l.cut || l.skipped > 0, 0, 0
+	l.spots++
+	l.open(l.number, target.Mark.Class, l.spots)
+	l.text(string(text))
+	for _, note := range target.Mark.Notes {
+		l.note(note)
+	}
+	if l.listing.spots == nil {
+		l.listing.spots = map[Spot]position{}
+	}
+	for _, spot := range append(target.Also, target.Spot) {
+		if _, earlier := l.listing.spots[spot]; !earlier {
+			l.listing.spots[spot] = position{len(l.listing.Pages), l.spots}
+		}
+	}
+}

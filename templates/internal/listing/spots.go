@@ -1,0 +1,115 @@
+package listing
+
+import (
+	"bytes"
+	"encoding/json"
+	"html"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Spot is something that a minified line names among many others, such as a test or a package.
+type Spot struct {
+	Line int
+	Name string
+	Kind string // tells apart two of one name
+}
+
+// Target is a spot to look for. Readers give only its line, so it is found by its name.
+type Target struct {
+	Spot
+	Also []Spot // what else should lead there
+	Mark Mark
+}
+
+type position struct{ page, number int }
+
+// FindSpot returns the index of the page that shows a spot, and what its id has after [Options.Prefix].
+func (l *Listing) FindSpot(spot Spot) (page int, anchor string, ok bool) {
+	at, ok := l.spots[spot]
+	if !ok {
+		return 0, "", false
+	}
+	return at.page, "L" + strconv.Itoa(spot.Line) + "-" + strconv.Itoa(at.number), true
+}
+
+// finder gives each target the first free piece that names it. Targets come in the file's order,
+// which settles those of one name.
+type finder struct {
+	json    bool
+	waiting map[string][]*Target // by the last word of their names
+}
+
+// Of the targets that end in one word, only so many are tried, which keeps the search linear.
+const triedTargets = 64
+
+func newFinder(targets []Target, json bool) *finder {
+	f := &finder{json, map[string][]*Target{}}
+	for i := range targets {
+		word := lastWord(targets[i].Name)
+		f.waiting[word] = append(f.waiting[word], &targets[i])
+	}
+	return f
+}
+
+func lastWord(name string) string { return name[strings.LastIndexAny(name, " ./:>#")+1:] }
+
+func (f *finder) done() bool { return f == nil || len(f.waiting) == 0 }
+
+// match returns the target that piece names. A test's name ends in the one that its file gives it.
+func (f *finder) match(piece []byte) *Target {
+	if f.done() {
+		return nil
+	}
+	name, class := xmlName(piece)
+	if f.json {
+		name, class = jsonName(piece), ""
+	}
+	word := lastWord(name)
+	queue := f.waiting[word]
+	i := slices.IndexFunc(queue[:min(len(queue), triedTargets)], func(t *Target) bool {
+		return t.Name == name || strings.HasSuffix(t.Name, name) && strings.Contains(t.Name, class) && lastWord(t.Name[:len(t.Name)-len(name)]) == ""
+	})
+	if name == "" || i < 0 {
+		return nil
+	}
+	target := queue[i]
+	copy(queue[1:], queue[:i])
+	if f.waiting[word] = queue[1:]; len(queue) == 1 {
+		delete(f.waiting, word)
+	}
+	return target
+}
+
+// jsonName returns the value of a member whose key says that it is a name.
+func jsonName(piece []byte) (name string) {
+	key, value, _ := bytes.Cut(piece, []byte(`": `))
+	key = bytes.ToLower(key)
+	if slices.ContainsFunc([]string{"name", "title", "id", "test", "case"}, func(end string) bool { return bytes.HasSuffix(key, []byte(end)) }) {
+		_ = json.Unmarshal(bytes.TrimSuffix(value, []byte(",")), &name) // any other value is no name
+	}
+	return name
+}
+
+func xmlName(piece []byte) (name, class string) {
+	for _, element := range []string{"<name>", "<id>"} {
+		if text, ok := bytes.CutPrefix(piece, []byte(element)); ok {
+			text, _, _ = bytes.Cut(text, []byte("<"))
+			return html.UnescapeString(string(text)), ""
+		}
+	}
+	if name = attribute(piece, " name="); name == "" {
+		name = attribute(piece, " testName=")
+	}
+	return name, attribute(piece, " classname=")
+}
+
+func attribute(piece []byte, opening string) string {
+	_, value, _ := bytes.Cut(piece, []byte(opening))
+	if len(value) == 0 {
+		return ""
+	}
+	value, _, _ = bytes.Cut(value[1:], value[:1])
+	return html.UnescapeString(string(value))
+}

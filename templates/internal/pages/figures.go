@@ -1,0 +1,92 @@
+package pages
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/words"
+	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/templates/internal/table"
+)
+
+// figure is one of the numbers under the verdict.
+type figure struct {
+	value, of, detail, href string
+	parts                   []part
+}
+
+// part is a share of a meter.
+type part struct {
+	tone table.Tone
+	n    int
+}
+
+func countParts(c fact.Counts) []part {
+	return []part{{table.Bad, c.Failed}, {table.OK, c.Passed}, {table.Idle, c.Skipped}}
+}
+
+func (v *view) caseCounts() (cases fact.Counts) {
+	for _, gate := range v.Gates {
+		cases.Passed += gate.Counts.Passed
+		cases.Failed += gate.Counts.Failed
+		cases.Skipped += gate.Counts.Skipped
+	}
+	return cases
+}
+
+func (v *view) figures() []figure {
+	figures := []figure{v.gatesFigure()}
+	if cases := v.caseCounts(); total(cases) > 0 {
+		rest := countsText(fact.Counts{Failed: cases.Failed, Skipped: cases.Skipped})
+		figures = append(figures, figure{number(cases.Passed), "of " + counted(total(cases), "test") + " passed", cmp.Or(rest, "none skipped"), v.chapterHref("cases"), countParts(cases)})
+	}
+	checks := map[report.Outcome]int{}
+	for _, gate := range v.Gates {
+		for _, check := range gate.Checks {
+			checks[check.Outcome]++
+		}
+	}
+	c := fact.Counts{Passed: checks[report.True], Failed: checks[report.False] + checks[report.Errored], Skipped: checks[report.NotEvaluated]}
+	if total(c) > 0 {
+		rest := strings.Replace(countsText(fact.Counts{Failed: c.Failed, Skipped: c.Skipped}), "skipped", "not run", 1)
+		figures = append(figures, figure{number(c.Passed), "of " + counted(total(c), "check") + " passed", "rules set for tools' output" + prefixed("; ", rest), "", countParts(c)})
+	}
+	if rows := len(v.Coverage.Rows); rows > 0 {
+		untested := len(v.unobserved())
+		figures = append(figures, figure{number(rows - untested), "of " + words.Count(rows, "capability") + " tested", number(untested) + " not shown to work",
+			v.chapterHref("coverage"), []part{{table.OK, rows - untested}, {table.Idle, untested}}})
+	}
+	return figures
+}
+
+// gateResults counts the gates that are not excluded.
+func (v *view) gateResults() map[report.Result]int {
+	results := map[report.Result]int{}
+	for _, gate := range v.Gates {
+		if !gate.Excluded {
+			results[gate.Result]++
+		}
+	}
+	return results
+}
+
+func (v *view) gatesFigure() figure {
+	var f figure
+	var details []string
+	results, required := v.gateResults(), 0
+	for _, result := range []report.Result{report.Failed, report.Blocked, report.Passed, report.Historical, report.NotRun} {
+		required += results[result]
+		if f.parts = append(f.parts, part{resultTone(result), results[result]}); results[result] > 0 && result != report.Passed {
+			details = append(details, number(results[result])+" "+resultWord(result))
+		}
+	}
+	if excluded := len(v.Gates) - required; excluded > 0 {
+		details = append(details, number(excluded)+" more left out")
+	}
+	f.value, f.of, f.detail = number(results[report.Passed]), "of "+counted(required, "gate")+" passed", cmp.Or(strings.Join(details, ", "), "none left out")
+	if v.medium == linkedPages {
+		f.href = "#gates"
+	}
+	return f
+}

@@ -1,0 +1,122 @@
+package pages
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/templates/internal/listing"
+	"github.com/dossier/dossier/templates/internal/table"
+)
+
+// A minified file has everything on one line, so a link into it leads to a spot within that line.
+
+func caseSpot(c *report.Case) listing.Spot {
+	if c.Status == fact.Failed {
+		return listing.Spot{Line: c.Line, Name: c.Name, Kind: "failed"}
+	}
+	return listing.Spot{Line: c.Line, Name: c.Name}
+}
+
+func earlierSpot(c *report.Case, e *report.EarlierFailure) listing.Spot {
+	return listing.Spot{Line: e.Line, Name: c.Name, Kind: "earlier"}
+}
+
+func packageSpot(p *fact.Package) listing.Spot {
+	return listing.Spot{Line: p.Line, Name: p.Name, Kind: p.Version}
+}
+
+func scanSpot(f *fact.Finding) listing.Spot {
+	return listing.Spot{Line: f.Line, Name: f.ID, Kind: f.Package}
+}
+
+func findingSpot(f *report.Finding) listing.Spot {
+	return listing.Spot{Line: f.Line, Name: f.Message, Kind: "finding"}
+}
+
+// spotHref is lineHref, but leads to the spot if its line was split.
+func (v *view) spotHref(file string, spot listing.Spot) (href string, line int) {
+	if shown := v.sources[file]; shown != nil {
+		switch page, anchor, found := shown.listing.FindSpot(spot); {
+		case found && v.medium == linkedPages:
+			return shown.paths[page] + "#" + anchor, 0
+		case found:
+			return "#" + shown.prefix + anchor, 0
+		}
+	}
+	return v.lineHref(report.Place{File: file, Line: spot.Line})
+}
+
+func (v *view) spotLink(file string, spot listing.Spot) string {
+	href, line := v.spotHref(file, spot)
+	return href + string(table.AppendAnchor(nil, line))
+}
+
+// targets returns what each line of a file holds. Few files are minified, so nothing is listed until one asks.
+func (v *view) targets(file string, pointed *pointers) func(line int) []listing.Target {
+	byLine := sync.OnceValue(func() map[int][]listing.Target {
+		lines := map[int][]listing.Target{}
+		add := func(spot listing.Spot, tone table.Tone) {
+			lines[spot.Line] = append(lines[spot.Line], listing.Target{Spot: spot, Mark: listing.Mark{Class: string(tone)}})
+		}
+		for _, cases := range pointed.cases {
+			for i := range cases {
+				c, tone := &cases[i], table.Tone("")
+				for _, e := range c.Earlier {
+					if e.File == file {
+						add(earlierSpot(c, &e), table.Warn)
+					}
+				}
+				if s := standingOf(c); s <= waived {
+					tone = standings[s].tone
+				}
+				add(caseSpot(c), tone)
+			}
+		}
+		if i, ok := v.artifactAt[file]; ok {
+			for _, p := range v.artifacts[i].packages() {
+				add(packageSpot(&p), "")
+			}
+			if scan, ok := v.artifacts[i].facts().(*fact.Scan); ok {
+				for _, f := range scan.Findings {
+					add(scanSpot(&f), "")
+				}
+			}
+		}
+		return lines
+	})
+	return func(line int) []listing.Target {
+		targets := byLine()[line]
+		v.attachFindings(targets, line, pointed.findings)
+		return targets
+	}
+}
+
+// attachFindings makes each of the line's first findings lead to the longest name that its message holds.
+func (v *view) attachFindings(targets []listing.Target, line int, findings []report.Finding) {
+	const mostFindings = 50
+	tried := 0
+	for i := 0; i < len(findings) && tried < mostFindings; i++ {
+		f := &findings[i]
+		if f.Line != line {
+			continue
+		}
+		tried++
+		var best *listing.Target
+		test := v.testOf(f)
+		for j := range targets {
+			t := &targets[j]
+			if test != nil && t.Spot != caseSpot(test) {
+				continue
+			}
+			if (best == nil || len(t.Name) > len(best.Name)) && t.Name != "" && strings.Contains(f.Message, t.Name) {
+				best = t
+			}
+		}
+		if best != nil && !slices.Contains(best.Also, findingSpot(f)) {
+			best.Also, best.Mark = append(best.Also, findingSpot(f)), marked(best.Mark, severityTone(f.Severity), f.Message)
+		}
+	}
+}
