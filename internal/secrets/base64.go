@@ -2,62 +2,228 @@ package secrets
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/base64"
+	"encoding/binary"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/dossier/dossier/internal/textenc"
+	"github.com/dossier/dossier/internal/unpack"
 )
 
-// These are the ways in which JSON and PEM begin once encoded. Attestations, image configurations
-// in SBOMs and kubeconfig keys all stand in other files that way.
+const (
+	// A run of minBase64 characters is decoded wherever it stands, and a shorter one after a keyword.
+	minBase64      = 40
+	minNamedBase64 = 24
+	minWrapped     = 56 // the line of a block
+	maxPayload     = 64 << 20
+	maxDepth       = 3
+)
+
+var base64Body = setOf(alnumChars + "+/_-")
+
 func base64Keywords() []keyword {
-	keywords := []keyword{
-		{text: "LS0tLS1CRUdJT", inspect: inspectBase64},
-		{text: `"payload"`, anyCase: true, inspect: func(w *window, at int) {
-			if quote, ok := w.jsonValue(at+len(`"payload"`), '"'); ok {
-				inspectBase64(w, quote+1)
-			}
-		}},
-	}
-	for _, start := range []string{`"eyJ`, `"ewo`, `"ew0`, `"eyA`, `'eyJ`, ` eyJ`, `=eyJ`, `>eyJ`, ` ewo`, `=ewo`} {
-		keywords = append(keywords, keyword{text: start, inspect: func(w *window, at int) { inspectBase64(w, at+1) }})
+	var keywords []keyword
+	for text, offset := range map[string]int{";base64,": len(";base64,"), `"eyJ`: 1, `'eyJ`: 1, ` eyJ`: 1, `=eyJ`: 1, `>eyJ`: 1} {
+		keywords = append(keywords, keyword{text: text, inspect: func(w *window, at int) { w.encoded = append(w.encoded, at+offset) }})
 	}
 	return keywords
 }
 
-const (
-	maxPayload = 64 << 20
-	maxDepth   = 3
-)
+// findBase64 inspects each run of base64 once.
+func (w *window) findBase64() {
+	for _, start := range w.encoded {
+		if length := w.span(start, base64Body) - start; length >= minNamedBase64 && length < minBase64 {
+			w.inspectBase64(start, start+length)
+		}
+	}
+	for at := nextRun(w.text, 0); at >= 0; at = nextRun(w.text, at) {
+		start := w.spanBack(at, base64Body, at)
+		if at = w.skip(at, base64Body); at-start >= minBase64 {
+			at = w.inspectBase64(start, at)
+		}
+	}
+}
 
-// inspectBase64 scans what a run of base64 holds, and encodes it again if anything was masked.
-func inspectBase64(w *window, start int) {
-	if start < w.pastBase64 || anyBase64[w.at(start-1)] && w.at(start-1) != '=' {
-		return
+// nextRun returns a place within the next run that may be long enough and is more than hex, or -1.
+// It looks at 16 bytes in every 24, which no such run can avoid.
+func nextRun(text []byte, at int) int {
+	const probe, ones = 16, 0x0101010101010101
+	const high = 0x80 * ones
+	for ; at+probe <= len(text); at += minBase64 - probe {
+		block := (*[probe]byte)(text[at:])
+		a, b := binary.LittleEndian.Uint64(block[:]), binary.LittleEndian.Uint64(block[8:])
+		// Each sum has a byte's high bit set where that byte has reached the bound.
+		fromPlus := (a + (0x80-'+')*ones) & (b + (0x80-'+')*ones) & high
+		pastHex := (((a | 0x20*ones) + (0x80-'g')*ones) | ((b | 0x20*ones) + (0x80-'g')*ones)) & high
+		if fromPlus == high && pastHex != 0 && base64Body.hasAll(block[:]) {
+			return at
+		}
 	}
-	end := w.skip(start, anyBase64)
-	for w.at(start-1) == '"' && (w.at(end) == '\n' || w.at(end) == '\r') && end < len(w.text) && w.isEscaped(end) {
-		end = w.skip(end+1, anyBase64)
+	return -1
+}
+
+// inspectBase64 scans what a run holds, with the lines that it goes on in, and returns where that ends.
+func (w *window) inspectBase64(start, end int) int {
+	var head [minBase64 / 4 * 3]byte
+	first := w.text[start:min(end, start+minBase64)]
+	n, _ := encodingOf(first).Decode(head[:], first)
+	// A JSON Web Token has a rule of its own, and so has a key in PEM.
+	if !isWorthDecoding(head[:n]) || w.at(start-1) == '.' && base64Body[w.at(start-2)] || w.at(end) == '.' && base64Body[w.at(end+1)] ||
+		bytes.Contains(w.text[max(0, start-64):start], []byte("PRIVATE KEY")) {
+		return end
 	}
-	if w.pastBase64 = end; end-start < 24 || w.at(end) == '.' || w.waitsFor(start, end, maxPayload) {
-		return
+	lines, looked := w.base64Lines(start, end)
+	end = lines[len(lines)-1][1]
+	if w.waitsFor(start, looked, maxPayload) {
+		return end
 	}
 	outer := w.writer
-	if end-start > maxPayload || outer.depth >= maxDepth {
-		outer.result.Unscanned = cmp.Or(outer.result.Unscanned, "base64 that is over 64 MiB or nested too deep")
-		return
+	if end-start > maxPayload || outer.scanner.depth >= maxDepth {
+		outer.result.noteUnscanned("base64 that is over 64 MiB or nested too deep")
+		return end
 	}
 	encoded := w.text[start:end]
-	encoding := base64.RawStdEncoding
-	if bytes.IndexByte(encoded, '-') >= 0 || bytes.IndexByte(encoded, '_') >= 0 {
-		encoding = base64.RawURLEncoding
+	if len(lines) > 1 {
+		encoded = make([]byte, 0, end-start)
+		for _, line := range lines {
+			encoded = append(encoded, w.text[line[0]:line[1]]...)
+		}
 	}
-	// What was cut short is scanned as far as it goes.
-	decoded, _ := encoding.AppendDecode(nil, bytes.TrimRight(encoded, "=\r\n"))
+	encoding := encodingOf(encoded)
+	decoded, _ := encoding.AppendDecode(nil, encoded) // what was cut short is scanned as far as it goes
+	inner := *outer.scanner
+	inner.sparedLines, inner.onCommand = nil, nil
+	inner.depth++
 	var masked bytes.Buffer
-	inner := outer.scanner.Sparing(nil).NewWriter(&masked)
-	inner.depth = outer.depth + 1
-	_, _ = inner.ReadFrom(bytes.NewReader(decoded))
-	_ = inner.Close()
-	if finds := inner.result.Finds; len(finds) > 0 {
-		w.mask(start, end, finds[0].Rule, encoding.WithPadding(base64.StdPadding).AppendEncode(nil, masked.Bytes()))
+	result, _ := inner.copy(&masked, bytes.NewReader(decoded), len(lines) > 1) // memory does not fail
+	if result.Unscanned != "" && result.Unscanned != binaryData && !IsMedia(result.Unscanned) {
+		outer.result.noteUnscanned(result.Unscanned + " in base64")
+	}
+	if !result.Changed() {
+		return end
+	}
+	edits := len(w.edits)
+	rule, given := rewritten, false
+	for _, find := range result.Finds {
+		if rule == rewritten || given && !find.Given {
+			rule, given = find.Rule, find.Given
+		}
+	}
+	switch {
+	case result.LeftOut || len(lines) > 1 && masked.Len() != len(decoded):
+		w.blankLines(lines, rule)
+	case len(lines) > 1:
+		w.replaceLines(lines, rule, encoding.AppendEncode(nil, decoded), encoding.AppendEncode(nil, masked.Bytes()))
+	default:
+		if padded := w.span(end, padding); padded > end || encoding == base64.RawStdEncoding {
+			end, encoding = padded, encoding.WithPadding(base64.StdPadding)
+		}
+		w.mask(start, end, rule, encoding.AppendEncode(nil, masked.Bytes()))
+	}
+	if given {
+		w.markGiven(edits)
+	}
+	if tell := outer.scanner.onCommand; tell != nil {
+		tell(w.text[start:end], rule)
+	}
+	return end
+}
+
+var padding = setOf("=")
+
+func encodingOf(encoded []byte) *base64.Encoding {
+	if bytes.IndexByte(encoded, '-') >= 0 || bytes.IndexByte(encoded, '_') >= 0 {
+		return base64.RawURLEncoding
+	}
+	return base64.RawStdEncoding
+}
+
+// isWorthDecoding tells text, archives and keys from pictures, digests and signatures.
+func isWorthDecoding(head []byte) bool {
+	if len(head) < 16 {
+		return false
+	}
+	if wide, _ := textenc.Sniff(head); wide != nil || unpack.Sniff(head) != "" || hasAt(head, 0, "%PDF-") || hasAt(head, 0, "\xfe\xed\xfe\xed") ||
+		head[0] == 0x30 && (head[1] >= 0x80 && head[1] <= 0x83 || head[2] == 0x02) {
+		return true
+	}
+	for i, c := range head {
+		// A tar archive starts with a name and zeros.
+		if c < ' ' && !whiteSpace[c] && c != escapeChar && c != '\b' && (c != 0 || i == 0) {
+			return false
+		}
+	}
+	// One byte of a legacy encoding, or a character that the head's end cuts, is still text.
+	return len(bytes.ToValidUTF8(head, nil)) > len(head)-utf8.UTFMax
+}
+
+// base64Lines follows a run over line breaks, as mail, PEM, YAML and the base64 command wrap one. The
+// next line may be indented, or have a log's prefix of the same width. It also returns how far it has looked.
+func (w *window) base64Lines(start, end int) (lines [][2]int, looked int) {
+	lines = append(lines, [2]int{start, end})
+	column := len(w.lineBefore(start))
+	for width := 0; end-start >= max(width, minBase64); {
+		lineStart := end + 1
+		if w.at(end) == '\r' {
+			lineStart++
+		}
+		if w.at(lineStart-1) != '\n' {
+			break
+		}
+		if lineStart >= len(w.text) {
+			return lines, len(w.text)
+		}
+		next := w.span(lineStart, blanks)
+		if prefixed := lineStart + column; !w.endsBlockLine(next) && prefixed > next && !base64Body[w.at(prefixed-1)] &&
+			prefixed < len(w.text) && !slices.Contains(w.text[next:prefixed], '\n') {
+			next = prefixed
+		}
+		nextEnd := w.skip(next, base64Chars)
+		for nextEnd > next && w.text[nextEnd-1] == '=' {
+			nextEnd--
+		}
+		if !w.endsBlockLine(next) || width > 0 && nextEnd-next > width || max(end-start, nextEnd-next) < minWrapped {
+			break
+		}
+		if width == 0 {
+			width = max(end-start, nextEnd-next)
+		}
+		start, end = next, nextEnd
+		lines = append(lines, [2]int{start, end})
+	}
+	return lines, w.span(end, padding)
+}
+
+// endsBlockLine reports whether base64, and nothing else, runs from i to the end of a line or a value.
+func (w *window) endsBlockLine(i int) bool {
+	end := w.span(i, standardBase64)
+	return end > i && blockEnders[w.at(w.span(end, padding))]
+}
+
+var (
+	standardBase64 = setOf(alnumChars + "+/")
+	blockEnders    = setOf("\r\n\"'<)]")
+)
+
+// replaceLines changes only the lines that differ, since the last may be other text.
+func (w *window) replaceLines(lines [][2]int, rule string, before, after []byte) {
+	for _, line := range lines {
+		n := min(line[1]-line[0], len(before))
+		if !bytes.Equal(before[:n], after[:n]) {
+			w.mask(line[0], line[0]+n, rule, after[:n])
+			rule = continued
+		}
+		before, after = before[n:], after[n:]
+	}
+}
+
+// blankLines masks all of what cannot be masked in part.
+func (w *window) blankLines(lines [][2]int, rule string) {
+	for i, line := range lines {
+		if end := w.span(line[1], padding); i == 0 || end > line[1] || end-line[0] >= len(maskWord) {
+			w.mask(line[0], end, rule, []byte(maskWord))
+			rule = continued
+		}
 	}
 }

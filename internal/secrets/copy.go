@@ -10,31 +10,49 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/dossier/dossier/internal/textenc"
+	"github.com/dossier/dossier/internal/unpack"
 )
 
 // Copy copies a file from its start, masking its secrets. The file may be UTF-8, UTF-16 or UTF-32,
-// and gzipped. If the result has no finds, dst received exactly the bytes of src.
+// gzipped, or an archive. Unless the result is Changed, dst received exactly the bytes of src.
 func (s *Scanner) Copy(dst io.Writer, src io.ReadSeeker) (Result, error) {
+	return s.copy(dst, src, false)
+}
+
+func (s *Scanner) copy(dst io.Writer, src io.ReadSeeker, keepLength bool) (Result, error) {
 	w := s.NewWriter(dst)
 	defer w.release()
+	w.keepLength = keepLength
 	_, ended, err := w.fill(src)
 	if err != nil {
 		return Result{}, err
 	}
-	if wide, _ := textenc.Sniff(w.pending); wide == nil && !isGzip(w.pending) {
+	format := unpack.Sniff(w.pending)
+	if wide, _ := textenc.Sniff(w.pending); wide == nil && format == "" {
 		return w.copyRest(src, ended)
 	}
 	// Packing again may not give the same bytes, so it is done only once a secret is known to be there.
-	var garbled garbleWatch
-	result, err := s.recodeFromStart(io.Discard, src, pass{watch: &garbled})
-	if err == nil && garbled.seen {
-		result, err = s.recodeFromStart(io.Discard, src, pass{mixed: true})
+	var result Result
+	if format != "" {
+		if result, err = s.scanArchive(src, format); err != nil {
+			return Result{}, err
+		}
+	}
+	if format == "" || format == unpack.Gzip && !result.LeftOut && result.Changed() {
+		var garbled garbleWatch
+		result, err = s.recodeFromStart(io.Discard, src, pass{watch: &garbled})
+		if err == nil && garbled.seen {
+			result, err = s.recodeFromStart(io.Discard, src, pass{mixed: true})
+		}
+		if err == nil && result.Changed() && !result.LeftOut {
+			return s.recodeFromStart(dst, src, pass{encode: true, mixed: garbled.seen})
+		}
 	}
 	if err != nil {
 		return Result{}, err
 	}
-	if len(result.Finds) > 0 {
-		return s.recodeFromStart(dst, src, pass{encode: true, mixed: garbled.seen})
+	if result.Changed() {
+		return Result{Finds: result.Finds, LeftOut: true}, nil
 	}
 	if _, err := src.Seek(0, io.SeekStart); err != nil {
 		return Result{}, err
@@ -45,6 +63,9 @@ func (s *Scanner) Copy(dst io.Writer, src io.ReadSeeker) (Result, error) {
 
 // copyRest goes on with a file whose first window is pending, and which has no wrapping to undo.
 func (w *Writer) copyRest(src io.Reader, ended bool) (Result, error) {
+	if !w.scanner.options.NoBuiltIn && isBinaryKey(w.pending) && !w.scanner.allowsKey(w.pending) {
+		return Result{Finds: []Find{{Rule: keyRule}}, LeftOut: true}, nil
+	}
 	if kind := opaqueKind(w.pending); kind != "" {
 		_, err := w.dst.Write(w.pending)
 		if err == nil && !ended {
@@ -52,9 +73,7 @@ func (w *Writer) copyRest(src io.Reader, ended bool) (Result, error) {
 		}
 		return Result{Unscanned: kind}, err
 	}
-	if w.keepLength = isBinary(w.pending[:min(len(w.pending), 1024)]); isTar(w.pending) {
-		w.result.Unscanned = "tar archive"
-	}
+	w.keepLength = w.keepLength || isBinary(w.pending[:min(len(w.pending), 1024)])
 	if !ended {
 		w.flush(false)
 		if _, err := w.ReadFrom(src); err != nil {
@@ -92,8 +111,11 @@ func (s *Scanner) recode(dst io.Writer, src io.Reader, p pass) (Result, error) {
 	if !ended {
 		whole = io.MultiReader(whole, src)
 	}
-	if isGzip(w.pending) && p.depth < maxDepth {
+	switch format := unpack.Sniff(w.pending); {
+	case format == unpack.Gzip && p.depth < unpack.MaxDepth:
 		return s.recodeGzip(dst, whole, p)
+	case format != "":
+		return Result{Unscanned: binaryData}, nil
 	}
 	switch wide, _ := textenc.Sniff(w.pending); {
 	case wide == nil:
@@ -125,7 +147,7 @@ func (s *Scanner) decodeWide(dst io.Writer, src io.Reader, form wideForm) (Resul
 }
 
 func (s *Scanner) recodeGzip(dst io.Writer, src io.Reader, p pass) (Result, error) {
-	const damaged = "damaged gzip file"
+	damaged := (&unpack.Error{Format: unpack.Gzip, Reason: unpack.Damaged}).Kind()
 	source := &watchedReader{Reader: src}
 	unpacker, err := gzip.NewReader(source)
 	if err != nil {
@@ -154,7 +176,7 @@ func (s *Scanner) recodeGzip(dst io.Writer, src io.Reader, p pass) (Result, erro
 	case !p.encode:
 		return result, nil
 	case content.err != nil:
-		// With no trailer the copy is cut short too; masking must not mend evidence.
+		// With no trailer the copy is cut short too; masking must not repair evidence.
 		return result, packer.Flush()
 	}
 	return result, packer.Close()

@@ -1,6 +1,11 @@
 package secrets
 
-import "bytes"
+import (
+	"bytes"
+	"iter"
+)
+
+const curlRule = "curl-login"
 
 var (
 	quotes        = setOf(`"'`)
@@ -27,27 +32,38 @@ func inspectCurl(w *window, at int) {
 		return
 	}
 	container := containerOptions{open: w.namesContainerPart(at, i)}
-	inList := quotes[w.at(i)] && w.at(i+1) == ','
-	if quotes[w.at(i)] {
-		i++
-	}
-	limit := min(len(w.text), at+maxValue)
 	wantsLogin := false
-	for range maxWords {
-		start := w.nextWord(i, inList)
-		if start >= len(w.text) && w.waitsFor(at, start, maxValue) || start == i || start >= limit ||
-			commandEnders[w.at(start)] || inList && !quotes[w.at(start)] {
-			break
-		}
-		if i = w.wordEnd(at, start, limit, inList); container.take(w.text[start:i]) {
+	for start, end := range w.words(at, i) {
+		if container.take(w.text[start:end]) {
 			continue
 		}
 		if wantsLogin {
-			w.inspectLogin(start, i)
+			w.inspectLogin(start, end, curlRule)
 		}
 		value := w.userOption(start)
-		if wantsLogin = value > 0 && (value == i || value+1 == i && quotes[w.at(value)]); value > 0 && value < i && !wantsLogin {
-			w.inspectLogin(value, i)
+		if wantsLogin = value > 0 && (value == end || value+1 == end && quotes[w.at(value)]); value > 0 && value < end && !wantsLogin {
+			w.inspectLogin(value, end, curlRule)
+		}
+	}
+}
+
+// words yields the words, with their quotes, that follow the one from at to i.
+func (w *window) words(at, i int) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		inList := quotes[w.at(i)] && w.at(i+1) == ','
+		if quotes[w.at(i)] {
+			i++
+		}
+		limit := min(len(w.text), at+maxValue)
+		for range maxWords {
+			start := w.nextWord(i, inList)
+			if start >= len(w.text) && w.waitsFor(at, start, maxValue) || start == i || start >= limit ||
+				commandEnders[w.at(start)] || inList && !quotes[w.at(start)] {
+				return
+			}
+			if i = w.wordEnd(at, start, limit, inList); !yield(start, i) {
+				return
+			}
 		}
 	}
 }
@@ -122,8 +138,7 @@ func (w *window) userOption(i int) int {
 }
 
 // inspectLogin reads the word user:password, of which any part may be quoted.
-func (w *window) inspectLogin(start, end int) {
-	const rule = "curl-login"
+func (w *window) inspectLogin(start, end int, rule string) {
 	var quote byte
 	skipQuotes := func(i int) int {
 		for ; i < end && quotes[w.text[i]]; i++ {

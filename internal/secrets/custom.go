@@ -9,6 +9,18 @@ import (
 
 func (w *window) findLiteral(literal Literal) {
 	value := []byte(literal.Value)
+	if literal.BesideName {
+		eachIndex(w.text, []byte(literal.Name), func(at int) {
+			start := w.span(at+len(literal.Name), separators)
+			if w.hasFolded(w.span(start, pairGap), "value") {
+				start = w.span(w.span(start, pairGap)+len("value"), separators)
+			}
+			if end := start + len(value); start > at+len(literal.Name) && w.has(start, literal.Value) && !alphanumerics[w.at(end)] {
+				w.mask(start, end, literal.Name, w.maskFor(start, end))
+			}
+		})
+		return
+	}
 	eachIndex(w.text, value, func(at int) { w.mask(at, at+len(value), literal.Name, nil) })
 	if len(w.escapes) == 0 || !bytes.ContainsAny(value, "\\&") {
 		return
@@ -20,6 +32,14 @@ func (w *window) findLiteral(literal Literal) {
 	if len(own.text) > 0 && !bytes.Equal(own.text, value) {
 		eachIndex(w.text, own.text, func(at int) { w.maskLines(at, at+len(own.text), literal.Name) })
 	}
+}
+
+// maskFor returns nil for the usual mask, which cannot stand for a number in JSON.
+func (w *window) maskFor(start, end int) []byte {
+	if w.writer.syntax == jsonSyntax && digits.hasAll(w.text[start:end]) && w.at(w.spanBack(start, blanks, maxValue)-1) == ':' {
+		return []byte("1")
+	}
+	return nil
 }
 
 func eachIndex(text, value []byte, found func(at int)) {

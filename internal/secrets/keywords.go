@@ -38,7 +38,8 @@ var (
 // keywordIndex is built on first use, so that a verb that scans nothing does not pay for it.
 func keywordIndex() *index {
 	indexOnce.Do(func() {
-		sharedIndex = newIndex(slices.Concat(tokenKeywords(), headerKeywords(), settingKeywords(), keyKeywords(), webKeyKeywords(), base64Keywords()))
+		sharedIndex = newIndex(slices.Concat(tokenKeywords(), headerKeywords(), settingKeywords(), keyKeywords(), webKeyKeywords(), base64Keywords(),
+			commandKeywords(), cookieKeywords(), advisoryKeywords()))
 	})
 	return sharedIndex
 }

@@ -44,7 +44,7 @@ func (w *window) scanWideText() {
 				with[i] = 'X'
 			}
 		}
-		w.edits = append(w.edits, edit{start: start, end: end, reach: int(offsets[e.reach]), rule: e.rule, with: with})
+		w.edits = append(w.edits, edit{start: start, end: end, reach: int(offsets[e.reach]), rule: e.rule, with: with, given: e.given})
 	}
 }
 
@@ -85,14 +85,14 @@ func (s *Scanner) recodeMixed(dst io.Writer, src io.Reader, form wideForm) (Resu
 	w.keepLength = true
 	windows := bufio.NewWriterSize(w, windowSize)
 	result, err := s.recodeWide(windows, src, form)
-	if err = cmp.Or(err, windows.Flush(), w.Close()); err != nil || len(w.result.Finds) == 0 {
+	if err = cmp.Or(err, windows.Flush(), w.Close()); err != nil || !w.result.Changed() {
 		return result, err
 	}
 	finds := slices.Concat(result.Finds, w.result.Finds)
 	slices.SortStableFunc(finds, func(a, b Find) int { return cmp.Compare(a.Line, b.Line) })
-	w.result.Finds = nil
+	w.result.Finds, w.result.Rewritten = nil, w.result.Rewritten || result.Rewritten
 	for _, find := range finds {
-		w.note(find)
+		w.result.note(find)
 	}
 	return w.result, nil
 }

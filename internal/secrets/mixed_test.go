@@ -27,7 +27,7 @@ func TestLogThatChangesItsEncoding(t *testing.T) {
 			"in a gzipped file": func(token string) string { return gzipped("a\n" + wide(order, token)) },
 		} {
 			got, result := scan(t, &Scanner{}, log(githubToken))
-			if got != log(crosses) || !reflect.DeepEqual(result.Finds, []Find{{2, "github-token"}}) {
+			if got != log(crosses) || !reflect.DeepEqual(result.Finds, []Find{{Line: 2, Rule: "github-token"}}) {
 				t.Errorf("%s: got %q %v", name, got, result)
 			}
 			if again, result := scan(t, &Scanner{}, got); again != got || result.Finds != nil {
@@ -45,7 +45,7 @@ func TestBothReadingsAreMasked(t *testing.T) {
 					return wrap(wide(order, "\ufeffurl https://ci:"+password+"@h.org/\r\n") + padding + " token " + token + "\r\n")
 				}
 				got, result := scan(t, &Scanner{}, log("пароль99", githubToken))
-				if got != log(maskWord, strings.Repeat("X", len(githubToken))) || !reflect.DeepEqual(result.Finds, []Find{{1, "url-password"}, {2, "github-token"}}) {
+				if got != log(maskWord, strings.Repeat("X", len(githubToken))) || !reflect.DeepEqual(result.Finds, []Find{{Line: 1, Rule: "url-password"}, {Line: 2, Rule: "github-token"}}) {
 					t.Errorf("got %.200q %v", got, result)
 				}
 			}

@@ -2,31 +2,26 @@ package secrets
 
 import (
 	"bytes"
+	"strings"
 	"unicode/utf8"
 )
 
 const binaryData = "binary data"
 
-// opaqueKinds are compressed or compiled. Text cannot be seen in them, and a mask would break them.
+// opaqueKinds are encoded or compiled. Text cannot be seen in them, and a mask would break them.
 var opaqueKinds = []struct {
 	offset      int
 	magic, kind string
 }{
-	{0, "PK\x03\x04", "zip archive"},
-	{0, "PK\x05\x06", "zip archive"},
-	{0, gzipMagic, "gzip file nested too deep"},
-	{0, "\xfd7zXZ\x00", "xz archive"},
-	{0, "\x28\xb5\x2f\xfd", "zstd archive"},
-	{4, "1AY&SY", "bzip2 archive"},
-	{0, "\x04\x22\x4d\x18", "lz4 archive"},
-	{0, "7z\xbc\xaf\x27\x1c", "7z archive"},
-	{0, "Rar!\x1a\x07", "rar archive"},
 	{0, "%PDF-", "PDF document"},
 	{0, "\x89PNG\r\n", "picture"},
 	{0, "\xff\xd8\xff", "picture"},
 	{0, "GIF87a", "picture"},
 	{0, "GIF89a", "picture"},
 	{8, "WEBPVP8", "picture"},
+	{0, "II*\x00", "picture"},
+	{0, "MM\x00*", "picture"},
+	{8, "AVI LIST", "video"},
 	{4, "ftyp", "video or picture"},
 	{0, "\x1a\x45\xdf\xa3", "video"},
 	{0, "\x7fELF", "program"},
@@ -34,6 +29,12 @@ var opaqueKinds = []struct {
 	{0, "\xca\xfe\xba\xbe", "program"},
 	{0, "MZ\x90\x00", "program"},
 	{0, "\x00asm", "program"},
+}
+
+// IsMedia reports whether a kind of unscanned data is a picture or a video, which hold no text to scan.
+func IsMedia(kind string) bool {
+	kind, _, _ = strings.Cut(kind, " in ")
+	return kind == "picture" || kind == "video" || kind == "video or picture"
 }
 
 const gzipMagic = "\x1f\x8b\x08"
@@ -49,8 +50,6 @@ func opaqueKind(head []byte) string {
 }
 
 func isGzip(head []byte) bool { return hasAt(head, 0, gzipMagic) }
-
-func isTar(head []byte) bool { return hasAt(head, 257, "ustar") && isBinary(head[:257]) }
 
 // isBinary allows the stray zero byte that a program prints into a log.
 func isBinary(text []byte) bool {

@@ -9,7 +9,8 @@ func keyKeywords() []keyword {
 }
 
 const (
-	maxKey = 256 << 10
+	keyRule = "private-key"
+	maxKey  = 256 << 10
 	// maxKeyGap is how much may stand between two lines of a key, such as a log's prefix or the
 	// rest of a JSON event. A key that was cut short ends there.
 	maxKeyGap = 1 << 10
@@ -27,7 +28,7 @@ func inspectKey(w *window, at, headerEnd int) {
 	if w.pastKey = end; w.waitsFor(label, end, maxKey) || len(lines) == 0 || w.allowed(label, lines[len(lines)-1][1]) {
 		return
 	}
-	rule := "private-key"
+	rule := keyRule
 	for _, line := range lines {
 		w.mask(line[0], line[1], rule, []byte(maskWord))
 		rule = continued

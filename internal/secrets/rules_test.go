@@ -126,6 +126,25 @@ func TestSecrets(t *testing.T) {
 			"{\"command\": [\n \"curl\",\n \"-u\",\n \"ci:«hunter2»\"\n]}", "Command '['curl', '-s', '--user', 'ci:«hunter2»']' failed",
 			"curl $(cat url)?a=1&b=2 -u ci:«hunter2»", "<out>curl -u ci:«hunter2»</out>", "steps: [curl -u ci:«hunter2»]", `curl -s x && sh -c "curl -u ci:«hunter2»"`,
 		},
+		argumentRule: {
+			"+ migrate --user ci --password «sunshine» db", "migrate --password=«Autumn-Kettle-41» db", "deployer --token «" + uuid + "» x", "p --bearer-token '«" + opaque + "»'",
+			"mysql -u ci -p«hunter2» db", "mvn -Dsonar.token=«" + commit + "» sonar:sonar", "mvn -Dsonar.login=«" + commit + "»", "gradle -PsigningPassword=«hunter2» x",
+			`dotnet sonarscanner begin /d:sonar.token="«` + commit + `»"`, "tool -password «hunter2»", "tool --api-key «" + commit + "»", "az x --client-secret «Autumn-Kettle-41»",
+			"docker login -u ci -p «hunter2» host", "helm registry login -p «hunter2»", "sshpass -p «hunter2» ssh -p 2222 host", "redis-cli -h db -a «hunter2» ping",
+			"keytool -list -storepass «hunter2»", "openssl pkcs12 -passin pass:«hunter2»", "skopeo copy --dest-creds ci:«hunter2» a b",
+			"docker run -e DB_PASSWORD=«hunter2» img", "helm install --set db.password=«hunter2»", "kubectl create secret generic a --from-literal=password=«hunter2»",
+			"Command '['migrate', '--password', '«hunter2»']' failed", `{"cmd": ["migrate", "--password=«hunter2»"]}`, `{"run": "migrate --password \"«hunter2»\" db"}`,
+			"<out>migrate --password «hunter2»</out>", "+ migrate --password '«two words»' db", "migrate \\\n  --db-pass \\\n  «hunter2»",
+		},
+		elementRule: {
+			"<server><password>«sunshine»</password></server>", "<a>\n<passphrase>\n «a b c»\n</passphrase></a>", `<w:Password Type="t">«hunter2»</w:Password>`,
+			"<password><![CDATA[«a<b9c»]]></password>", "<apiKey>«" + commit + "»</apiKey>", "<out>&lt;password&gt;«hunter2»&lt;/password&gt;</out>",
+			`<user name="ci" password="«hunter2»"/>`, `<property name="db.password" value="«hunter2»"/>`,
+		},
+		"cookie": {
+			"< Set-Cookie: PHPSESSID=«" + commit + "»; Path=/", "Cookie: theme=dark; app=«" + opaque + "»", `{"name":"set-cookie","value":"sid=«` + uuid + `»; HttpOnly"}`,
+			`{"cookies": [{"name": "lang", "value": "en"}, {"value": "«` + opaque + `»", "name": "sid"}]}`, "map[Cookie:[session=«" + opaque + "»]]",
+		},
 		"bearer-token":   {"sending Bearer «" + opaque + "» upstream"},
 		"api-key-header": {"X-Api-Key: «" + opaque + "»", "x-api-key: «" + commit + "»"},
 		"url-password": {
@@ -137,7 +156,9 @@ func TestSecrets(t *testing.T) {
 			"mongodb://ci:«" + opaque + "/+x=»@db",
 			"jdbc:postgresql://db/x?user=ci&password=«hunter2»&ssl=true",
 			"pkg:generic/a?download_url=https%3A%2F%2Fci%3A«hunter2»%40host%2Fa",
-			"Server=db;User Id=sa;Password=«hunter2»;",
+			"Server=db;User Id=sa;Password=«hunter2»;", "Server=db; Password=«sunshine»;", "to Password=«Autumn-41»;Server=db", "Data Source=db; Pwd = '«a;b9cde»';",
+			"Driver=x;Uid=sa;Pwd={«a;b9cde»}", "host=db dbname=x password=«sunshine» sslmode=require", "cache:6380,password=«hunter2»,ssl=True",
+			"dsn=ci:«hunter2»@tcp(db:3306)/x", "jdbc:oracle:thin:ci/«hunter2»@db:1521:x", `<add connectionString="Server=db; Password=«hunter2»"/>`,
 		},
 		"url-token":      {"GET /v1?access_token=«" + opaque + "»&x=1", "https://«" + opaque + "»@git.example.com/r", "https://«" + commit + "»:x-oauth-basic@host"},
 		"aws-secret-key": {"aws_secret_access_key = «" + opaque + "/1234+ab»"},
@@ -198,6 +219,13 @@ func TestHarmlessTextIsLeftAlone(t *testing.T) {
 		"docker run --rm --name curl -u nobody:nogroup img", "podman run --entrypoint=/usr/bin/curl --network host -e A=b \\\n  -itu nobody:nogroup img",
 		`docker run --name "my-curl" --user=nobody:nogroup img`, `["docker", "run", "--entrypoint", "curl", "-u", "nobody:nogroup", "img"]`,
 		"curl -u anonymous:anonymous@ ftp://example.org", "curl -u anonymous:guest ftp://example.org", "ftp://anonymous:guest@host/pub",
+		"docker login --username ci --password-stdin host", "deployer --token-file /run/" + opaque, "mkdir -p build/x86_64-Linux4Gcc12", "docker run -p 80:80 -p8443:443 mysql",
+		"  --password string   the password", "use the --password flag", "--password=PASSWORD", "--token <token>", "+ x --password $PW", `+ x --password "$PW"`, "+ x --password --verbose",
+		"+ mysql -u ci -p orders2", "+ mysql -P3306 -h db", "+ x --no-password orders2", "x --secret db-password-v2", "x --tls-key certs/a1.key", "x --max-token 100000",
+		"mvn -Dsonar.token=${env.T}", "+ go test -run TestPassword x1234567", "+ sshpass -e ssh -p 222222 host", "login -p hunter2", "x --cache-key " + opaque, "+ x --password ****",
+		`{"a": "x --password ", "b": "hunter2"}`, "openssl rsa -passin env:PW1234", "<password>${env.PW}</password><passphrase/>", "usage: login <user> <password> now1",
+		"<token>identifier</token>", "Server=db;Password=;", "Server=db;Password={0};", "connect(host=host, password=password2())", "host=db password=incorrect",
+		"user:password@tcp(db)/x", "%s:%s@tcp(%s)/x", "Set-Cookie: theme=dark; Path=/", "Set-Cookie: sid=deleted", "Cookie: _ga=GA1.2." + opaque, "Set-Cookie: csrftoken=" + opaque,
 		`curl "-u ci`, "curl --help: -u, --user <user:password>",
 		`{"a":"curl -s","b":"docker run -u root:staff"}`, `["curl", "x"], ["-u", "root:staff"]`, "libcurl -u root:staff", "apk add curl && chroot --user root:staff",
 		"expected -----BEGIN PRIVATE KEY----- at the start\n", "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5" + opaque,
@@ -242,7 +270,7 @@ func TestSparedLinesKeepTheirPatterns(t *testing.T) {
 }
 
 func TestLiterals(t *testing.T) {
-	s := NewScanner(Options{NoBuiltIn: true, Literals: []Literal{{"A", `pa"ss<word`}, {"B", `back\nslash`}, {"C", "{\n  first long line\n}"}, {"D", ""}}})
+	s := NewScanner(Options{NoBuiltIn: true, Literals: []Literal{{Name: "A", Value: `pa"ss<word`}, {Name: "B", Value: `back\nslash`}, {Name: "C", Value: "{\n  first long line\n}"}, {Name: "D"}}})
 	wantMasked(t, s, "A", `using «pa"ss<word» and `+githubToken)
 	wantMasked(t, s, "A", `"«pa\"ss\u003cword»"`)
 	wantMasked(t, s, "A", `<a>«pa&quot;ss&lt;word»</a>`)

@@ -11,6 +11,7 @@ package secrets
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -26,21 +27,60 @@ type Options struct {
 	NoBuiltIn bool
 }
 
+// Compile turns one of a campaign's expressions, which its reader has checked, into one for [Options].
+func Compile(expression string) *regexp.Regexp {
+	return regexp.MustCompile("(?m)" + expression) // the scan gives it many lines at once
+}
+
 // Literal is a known secret. Its name is the rule that a [Find] reports.
-type Literal struct{ Name, Value string }
+type Literal struct {
+	Name, Value string
+	// BesideName is for a value so short that other text could hold it: it is masked only after its name.
+	BesideName bool
+}
 
 // Find is a secret that was masked.
 type Find struct {
-	Line int
+	Line int // of the member, if there is one
 	Rule string
+	// Member is the file that holds it, within an archive.
+	Member string
+	// Given says that it is a [Literal], whatever else it looks like.
+	Given bool
 }
 
 // Result is what a scan of one file met.
 type Result struct {
 	// Finds has one entry for each line and rule. Past 1,000, only a new rule adds one.
 	Finds []Find
-	// Unscanned says what the file is, such as "zip archive", if the scan could not see all of it.
+	// Unscanned says what the scan could not see, such as "program" or "zip archive that is encrypted".
 	Unscanned string
+	// LeftOut says that the file cannot be masked in place, so nothing of it was written.
+	LeftOut bool
+	// Rewritten says that it held the digest of a masked file, or a signature of what was masked.
+	Rewritten bool
+}
+
+// Changed reports whether the copy differs from the file.
+func (r Result) Changed() bool { return len(r.Finds) > 0 || r.Rewritten || r.LeftOut }
+
+// noteUnscanned keeps the first kind, but lets no picture hide what matters more.
+func (r *Result) noteUnscanned(kind string) {
+	if r.Unscanned == "" || kind != "" && IsMedia(r.Unscanned) && !IsMedia(kind) {
+		r.Unscanned = kind
+	}
+}
+
+func (r *Result) note(find Find) {
+	for _, earlier := range slices.Backward(r.Finds) {
+		if (earlier.Line != find.Line || earlier.Member != find.Member) && len(r.Finds) < maxFinds {
+			break
+		}
+		if earlier.Rule == find.Rule {
+			return
+		}
+	}
+	r.Finds = append(r.Finds, find)
 }
 
 const maxFinds = 1000
@@ -49,6 +89,10 @@ const maxFinds = 1000
 type Scanner struct {
 	options     Options
 	sparedLines []int
+	depth       int // of the base64 around the text
+
+	onCommand func(secret []byte, rule string) // set for a command line, where a secret is known by its place
+	digests   *digests                         // set by FollowDigests
 }
 
 // NewScanner returns a scanner with those options.
@@ -56,7 +100,7 @@ func NewScanner(options Options) *Scanner {
 	var literals []Literal
 	for _, literal := range options.Literals {
 		for _, line := range tellingLines(literal.Value) {
-			literals = append(literals, Literal{literal.Name, line})
+			literals = append(literals, Literal{literal.Name, line, literal.BesideName})
 		}
 	}
 	options.Literals = literals

@@ -12,6 +12,7 @@ func settingKeywords() []keyword {
 		{text: `"env"`, anyCase: true, inspect: inspectEnv},
 		{text: `"CreatedBy"`, inspect: func(w *window, at int) { inspectHistory(w, at+len(`"CreatedBy"`)) }},
 		{text: `"created_by"`, inspect: func(w *window, at int) { inspectHistory(w, at+len(`"created_by"`)) }},
+		{text: "pwd =", anyCase: true, inspect: func(w *window, at int) { w.inspectConnection(at + len("pwd")) }},
 		{text: "ENV ", inspect: inspectInstruction},
 		{text: "ARG ", inspect: inspectInstruction},
 		{text: "RUN |", inspect: inspectInstruction},
@@ -20,7 +21,7 @@ func settingKeywords() []keyword {
 	for _, ending := range []string{"pwd=", "pass=", "&sig=", "-signature="} {
 		keywords = append(keywords, keyword{text: ending, anyCase: true, inspect: func(w *window, at int) { inspectSetting(w, at+len(ending)-1) }})
 	}
-	for _, ending := range []string{"password", "passwd", "secret", "token", "_key", "apikey"} {
+	for _, ending := range []string{"password", "passwd", "secret", "token", "_key", "apikey", "passphrase"} {
 		keywords = append(keywords, keyword{text: ending, anyCase: true, inspect: func(w *window, at int) { inspectName(w, at+len(ending)) }})
 	}
 	return keywords
@@ -43,10 +44,16 @@ var (
 
 // inspectName finds the value after a name, as shells, JSON, YAML and programs print an environment.
 func inspectName(w *window, nameEnd int) {
-	if w.at(nameEnd) == '=' {
+	switch c := w.at(nameEnd); {
+	case c == '=':
 		inspectSetting(w, nameEnd)
 		return
+	case wordChars[c]:
+		return
 	}
+	w.inspectOption(nameEnd)
+	w.inspectElement(nameEnd)
+	w.inspectConnection(nameEnd)
 	mark := w.span(nameEnd, nameClosers)
 	if c := w.at(mark); c != ':' && c != '=' {
 		// name="DB_PASSWORD" value="…"
@@ -58,6 +65,9 @@ func inspectName(w *window, nameEnd int) {
 		}
 		if mark = w.span(mark+len("value"), nameClosers); w.at(mark) != ':' && w.at(mark) != '=' {
 			return
+		}
+		if w.at(mark) == '=' {
+			w.inspectQuotedPassword(nameEnd, mark+1)
 		}
 	}
 	if w.has(mark, "=>") {
@@ -72,6 +82,9 @@ func inspectSetting(w *window, equals int) {
 	if before == '?' || before == '&' || before == ';' {
 		w.inspectParameter(name, equals+1, before == ';')
 	}
+	w.inspectOption(equals)
+	w.inspectConnection(equals)
+	w.inspectAttribute(equals)
 	w.inspectVariable(equals, equals+1)
 }
 

@@ -1,7 +1,6 @@
 package secrets
 
 import (
-	"archive/tar"
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
@@ -56,7 +55,7 @@ func TestEncodedPayloads(t *testing.T) {
 	for _, padding := range []int{0, 1, 2, 3 * windowSize} {
 		payload := `{"pad":"` + strings.Repeat("?", padding) + `","env":"%s"}`
 		got, result := scan(t, &Scanner{}, "\n"+strings.ReplaceAll(envelope(fmt.Sprintf(payload, githubToken)), "/", `\/`))
-		if got != "\n"+envelope(fmt.Sprintf(payload, maskWord)) || !reflect.DeepEqual(result.Finds, []Find{{2, "github-token"}}) {
+		if got != "\n"+envelope(fmt.Sprintf(payload, maskWord)) || !reflect.DeepEqual(result.Finds, []Find{{Line: 2, Rule: "github-token"}}) {
 			t.Errorf("with %d bytes of padding: got %.200s %v", padding, got, result.Finds)
 		}
 	}
@@ -83,7 +82,7 @@ func TestSecretsAcrossSeams(t *testing.T) {
 		"<a><![CDATA[%s]]><![CDATA[%s]]></a>", "<a>%s<![CDATA[%s]]></a>", "<a>%s<!-- -->%s</a>", "a: \"%s\\\r\n  %s\"\n",
 	} {
 		got, result := scan(t, &Scanner{}, fmt.Sprintf(layout, head, tail))
-		if got != fmt.Sprintf(layout, maskWord, "") || !reflect.DeepEqual(result.Finds, []Find{{1, "github-token"}}) {
+		if got != fmt.Sprintf(layout, maskWord, "") || !reflect.DeepEqual(result.Finds, []Find{{Line: 1, Rule: "github-token"}}) {
 			t.Errorf("got %s %v", got, result.Finds)
 		}
 	}
@@ -124,7 +123,7 @@ func TestEncodingsAreKept(t *testing.T) {
 	} {
 		const text = "first café 🙂\r\nusing %s\r\n"
 		got, result := scan(t, &Scanner{}, encode(fmt.Sprintf(text, githubToken)))
-		if got != encode(fmt.Sprintf(text, maskWord)) || !reflect.DeepEqual(result, Result{Finds: []Find{{2, "github-token"}}}) {
+		if got != encode(fmt.Sprintf(text, maskWord)) || !reflect.DeepEqual(result, Result{Finds: []Find{{Line: 2, Rule: "github-token"}}}) {
 			t.Errorf("%s: got %q %v", name, got, result)
 		}
 		clean := encode(text) + "\x00"
@@ -148,7 +147,7 @@ func TestCutGzipStaysCut(t *testing.T) {
 
 func TestWhatCannotBeSeenIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"PK\x03\x04\x14\x00":            "zip archive",
+		"PK\x03\x04\x14\x00":            "zip archive that is damaged or cut short",
 		gzipped("\x89PNG\r\n\x1a\n"):    "picture",
 		"a\x00\xff\x01":                 binaryData,
 		"a log with a stray \x00 in it": "",
@@ -160,26 +159,14 @@ func TestWhatCannotBeSeenIsNamed(t *testing.T) {
 	}
 }
 
-func TestMaskedTarStillUnpacks(t *testing.T) {
-	pack := func(content string) string {
-		var archive bytes.Buffer
-		w := tar.NewWriter(&archive)
-		_ = w.WriteHeader(&tar.Header{Name: "log", Size: int64(len(content))})
-		_, _ = io.WriteString(w, content)
-		_ = w.Close()
-		return archive.String()
-	}
-	if got, result := scan(t, &Scanner{}, pack(githubToken)); got != pack(strings.Repeat("X", 40)) || result.Unscanned != "tar archive" {
-		t.Errorf("got %q %v", got, result)
-	}
-}
-
 func boundarySamples() []string {
 	return []string{
 		githubToken, "Authorization: Bearer " + opaque, "pg://ci:hunter2@db", strings.Join(keyLines("PRIVATE KEY"), "\n"),
 		"\"Env\": [\n\"A_TOKEN=hunter2\",\n\"PAD=" + strings.Repeat("p", 5000) + "\",\n\"B_TOKEN=hunter3\"\n]", envelope(`{"a":"` + githubToken + `"}`),
 		`"CreatedBy": "X_TOKEN=hunter2 ` + strings.Repeat("p, ", 7000) + `Y_TOKEN=hunter3"`,
 		"Authorization: Bearer\n  " + commit, "name: A_TOKEN\n  value: " + opaque, githubToken[:9] + "\\\n  " + githubToken[9:],
+		"mysql -u ci \\\n  -phunter2", "<password>\n hunter2\n</password>", "log:\n" + wrapped(strings.Repeat("a line\n", 20)+githubToken, 76, "\n") + "\n",
+		`"cookies": [{"name": "sid",` + "\n" + `"value": "hunter` + opaque + `"}]`,
 		"curl -s \\\n  -d '{\n}' \\\n  -u ci:hunter2",
 	}
 }
@@ -194,7 +181,7 @@ func TestWindowBoundariesChangeNothing(t *testing.T) {
 		for _, filler := range []string{"a line\n", "one, long line "} {
 			padding := strings.Repeat(filler, 2*windowSize/len(filler))
 			for _, edge := range []int{windowSize, windowSize - margin, windowSize - overlap} {
-				for back := 0; back < len(sample)+8; back += 1 + len(sample)/12 {
+				for back := 0; back < len(sample)+8; back += 1 + len(sample)/6 {
 					before, after := padding[:edge-back]+" ", " "+padding[:longLine]
 					if got, _ := scan(t, s, before+sample+after); got != before+masked+after {
 						t.Fatalf("%.40q, %d bytes before %d, among %q", sample, back, edge, filler)

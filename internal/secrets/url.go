@@ -22,6 +22,7 @@ func (w *window) findURLPasswords() {
 		}
 		at += next
 		from := w.spanBack(at, userInfoChars, min(longest, at-floor))
+		w.inspectDataSource(from, at)
 		mark := bytes.LastIndex(w.text[from:at], schemeMark)
 		if mark < 0 {
 			floor = at

@@ -16,7 +16,8 @@ type window struct {
 	edits   []edit
 	seams   []seam // those that the view leaves out
 	// How far the rules that read a whole region have come, so that none reads one twice.
-	pastKey, pastWebKey, pastSettings, pastBase64, pastToken int
+	pastKey, pastWebKey, pastSettings, pastToken, pastCookies int
+	encoded                                                   []int // where a keyword says that base64 starts
 }
 
 // edit replaces a range of the raw text. It never holds a line break.
@@ -25,21 +26,25 @@ type edit struct {
 	reach      int // where the secret ends, if it goes on past a seam
 	rule       string
 	with       []byte // nil for the usual mask
+	given      bool
 }
 
 // continued is the rule of an edit that masks more of a secret already reported.
 const continued = ""
+
+// rewritten is the rule of an edit that masks no secret, but what would confirm a guess at one.
+const rewritten = "rewritten"
 
 // scan returns the edits in order, without overlaps, and the place from which to hold text back.
 func (w *window) scan(writer *Writer, raw []byte, trusted int, last bool) ([]edit, int) {
 	*w = window{view: w.view, writer: writer, last: last, trusted: trusted, held: len(raw), edits: w.edits[:0]}
 	w.read(raw)
 	if isBinary(raw) {
-		if writer.result.Unscanned = cmp.Or(writer.result.Unscanned, binaryData); hasWideText(raw) {
+		if writer.result.noteUnscanned(binaryData); hasWideText(raw) {
 			w.scanWideText()
 		}
 	}
-	return merge(w.edits), w.held
+	return merge(w.withoutExamples()), w.held
 }
 
 func (w *window) read(raw []byte) {
@@ -53,11 +58,13 @@ func (w *window) read(raw []byte) {
 }
 
 func (w *window) applyRules() {
-	w.pastKey, w.pastWebKey, w.pastSettings, w.pastBase64, w.pastToken = 0, 0, 0, 0, 0
+	w.pastKey, w.pastWebKey, w.pastSettings, w.pastToken, w.pastCookies, w.encoded = 0, 0, 0, 0, 0, nil
 	options := &w.writer.scanner.options
+	first := len(w.edits)
 	for _, literal := range options.Literals {
 		w.findLiteral(literal)
 	}
+	w.markGiven(first)
 	if !options.NoBuiltIn {
 		keywordIndex().search(w)
 		w.findURLPasswords()
@@ -65,10 +72,21 @@ func (w *window) applyRules() {
 	for _, pattern := range options.Patterns {
 		w.findPattern(pattern)
 	}
+	w.findBase64()
+	if digests := w.writer.scanner.digests; digests != nil {
+		digests.find(w)
+	}
 }
 
 func merge(edits []edit) []edit {
-	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Compare(a.start, b.start) })
+	// Of two rules for one secret, that which knows its shape says more than that which knows its place.
+	vague := func(e edit) int {
+		if e.rule == argumentRule || e.rule == elementRule {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, vague(a)-vague(b)) })
 	merged := edits[:0]
 	for _, e := range edits {
 		if len(merged) == 0 || e.start >= merged[len(merged)-1].end {
@@ -76,6 +94,12 @@ func merge(edits []edit) []edit {
 			continue
 		}
 		previous := &merged[len(merged)-1]
+		switch {
+		case previous.rule == rewritten && e.rule != rewritten:
+			previous.rule, previous.given, previous.with = e.rule, e.given, nil
+		case e.given && !previous.given && previous.with == nil && previous.rule != continued:
+			previous.rule, previous.given = e.rule, true
+		}
 		if previous.reach = max(previous.reach, e.reach); e.end > previous.end {
 			previous.end, previous.with = e.end, nil
 		}
@@ -92,6 +116,9 @@ func (w *window) report(start, end int, rule string) {
 	}
 	if start < end && !w.allowed(start, end) {
 		w.mask(start, end, rule, nil)
+		if tell := w.writer.scanner.onCommand; tell != nil {
+			tell(w.text[start:end], rule)
+		}
 	}
 }
 
@@ -113,6 +140,13 @@ func (w *window) lineBefore(i int) []byte {
 
 func (w *window) mask(start, end int, rule string, with []byte) {
 	w.cutAtSeams(edit{start: w.rawStart(start), end: w.rawEnd(end), rule: rule, with: with})
+}
+
+// markGiven says of the edits from that one on that they mask a literal.
+func (w *window) markGiven(first int) {
+	for i := first; i < len(w.edits); i++ {
+		w.edits[i].given = true
+	}
 }
 
 // waitsFor reports whether the region from start to end may go on in text still to come. If so, and

@@ -29,8 +29,9 @@ type Writer struct {
 	rescanAt   int // text that was held back is looked at again when it has grown to this
 	line       int
 	syntax     syntax
-	keepLength bool // in a binary file, offsets must not move
-	depth      int  // of nested encodings
+	keepLength bool   // in a binary file, offsets must not move
+	advisories bool   // the file is a scanner's report
+	recent     []byte // then, the text before the window
 	masks      map[string]string
 	maskCount  int
 	result     Result
@@ -152,6 +153,7 @@ func (w *Writer) flush(last bool) {
 		cut = max(cut, edits[len(edits)-1].end)
 	}
 	w.emit(text[:cut], edits)
+	w.remember(text[:cut])
 	w.pending = w.pending[:copy(w.pending, w.pending[cut:])]
 	if w.rescanAt = 0; len(w.pending) > margin && held < len(text) {
 		w.rescanAt = 2 * len(w.pending)
@@ -175,7 +177,7 @@ func (w *Writer) emit(text []byte, edits []edit) {
 	done := 0
 	for _, e := range edits {
 		w.pass(text[done:e.start])
-		w.note(Find{w.line, e.rule})
+		w.note(e)
 		w.pass(w.replacement(text[e.start:e.end], e))
 		done = e.end
 	}
@@ -191,19 +193,14 @@ func (w *Writer) pass(text []byte) {
 
 var newline = []byte{'\n'}
 
-func (w *Writer) note(find Find) {
-	if find.Rule == continued {
-		return
+func (w *Writer) note(e edit) {
+	switch e.rule {
+	case continued:
+	case rewritten:
+		w.result.Rewritten = true
+	default:
+		w.result.note(Find{Line: w.line, Rule: e.rule, Given: e.given})
 	}
-	for _, earlier := range slices.Backward(w.result.Finds) {
-		if earlier.Line != find.Line && len(w.result.Finds) < maxFinds {
-			break
-		}
-		if earlier.Rule == find.Rule {
-			return
-		}
-	}
-	w.result.Finds = append(w.result.Finds, find)
 }
 
 func (w *Writer) replacement(secret []byte, e edit) []byte {

@@ -90,6 +90,8 @@ type Walker struct {
 	Unopened func(*Error) error
 	// Label, if set, gets the text that is no member's content: names, link targets and comments.
 	Label func(text string)
+	// Layer, if set, learns of each archive and compressed stream that the walk meets.
+	Layer func(Format)
 	// Shallow passes the members of the first zip or tar to File as they are, packed or not.
 	Shallow bool
 }
@@ -130,7 +132,9 @@ func (k *walk) open(m Member, src *layer, depth int) error {
 	defer func() { buffered.Reset(nil); buffers.Put(buffered) }()
 	head, _ := buffered.Peek(HeadSize) // a layer only ever ends
 	format := Sniff(head)
-	k.outermost = cmp.Or(k.outermost, format)
+	if k.outermost = cmp.Or(k.outermost, format); format != "" && k.Layer != nil {
+		k.Layer(format)
+	}
 
 	var reason Reason
 	var err error

@@ -3,8 +3,6 @@ package payload
 import (
 	"cmp"
 	"context"
-	"crypto/sha512"
-	"encoding/hex"
 	"io"
 	"io/fs"
 	"maps"
@@ -20,7 +18,6 @@ import (
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/internal/tree"
 	"github.com/dossier/dossier/report"
 )
@@ -32,16 +29,26 @@ func (in *Input) Copy(ctx context.Context, dir string, progress func(files, tota
 	if err := c.makeFolders(); err != nil {
 		return nil, err
 	}
-	files := make([]report.File, len(in.items), len(in.items)+4)
-	err := parallel.Each(ctx, len(in.items), func(i int) (err error) {
-		files[i], err = c.write(in.items[i].path, func(dst io.Writer) error { return c.read(dst, &in.items[i]) })
+	err := parallel.Each(ctx, len(in.items), func(i int) error {
+		err := c.copyItem(&in.items[i])
 		c.progress(int(c.files.Add(1)), len(in.items), c.bytes.Load())
 		return err
 	})
+	if err == nil {
+		err = c.followDigests()
+	}
 	if err != nil {
 		return nil, err
 	}
-	in.addLog(files)
+	files := make([]report.File, 0, len(in.items)+4)
+	for i := range in.items {
+		if it := &in.items[i]; !it.found.LeftOut {
+			files = append(files, it.file)
+		} else if dir != "" {
+			removeEmptyFolders(dir, path.Dir(it.path))
+		}
+	}
+	in.addLog()
 	for _, name := range slices.Sorted(maps.Keys(in.small)) {
 		file, err := c.write(name, func(dst io.Writer) error { _, err := dst.Write(in.small[name]); return err })
 		if err != nil {
@@ -53,23 +60,27 @@ func (in *Input) Copy(ctx context.Context, dir string, progress func(files, tota
 	return files, nil
 }
 
-// addLog adds redactions.json, if the scan has anything to say.
-func (in *Input) addLog(files []report.File) {
-	log := secrets.Log{Redactions: append([]secrets.Redaction{}, in.log.Redactions...), Unscanned: slices.Clone(in.log.Unscanned)}
-	for i := range in.items {
-		it := &in.items[i]
-		original, first := cmp.Or(it.original, files[i].Digest), len(log.Redactions)
-		if it.nameRule != "" {
-			note(&log, it.path, secrets.Result{Finds: []secrets.Find{{Rule: it.nameRule}}}, original)
-		}
-		note(&log, it.path, it.found, original)
-		for at := first; at < len(log.Redactions); at++ {
-			log.Redactions[at].OriginalSHA512 = it.sha512
+// copyItem writes a file, or sees to it that a file which is left out is not there.
+func (c *copier) copyItem(it *item) (err error) {
+	if !it.found.LeftOut {
+		it.file, err = c.write(it.path, func(dst io.Writer) error { return c.read(dst, it) })
+		if err == nil && it.found.LeftOut {
+			err = c.remove(it)
 		}
 	}
-	slices.SortStableFunc(log.Redactions, func(a, b secrets.Redaction) int { return strings.Compare(a.File, b.File) })
-	if len(log.Redactions)+len(log.Unscanned) > 0 {
-		in.small[report.RedactionsPath] = encodeJSON(log)
+	return err
+}
+
+func (c *copier) remove(it *item) error {
+	if c.dir == "" {
+		return nil
+	}
+	return os.Remove(filepath.Join(c.dir, it.path))
+}
+
+func removeEmptyFolders(record, folder string) {
+	for folder+"/" != bag.PayloadDir && os.Remove(filepath.Join(record, folder)) == nil {
+		folder = path.Dir(folder)
 	}
 }
 
@@ -175,13 +186,7 @@ func (c *copier) read(dst io.Writer, it *item) error {
 	}
 	file := opened.(*tree.File)
 	it.stamp = file.Stamp()
-	if it.found, err = c.scanner.Copy(dst, bounded{file, c}); err != nil || len(it.found.Finds) == 0 {
-		return err
-	}
-	// Only a file with a secret is hashed twice.
-	original, long := bag.NewHasher(), sha512.New()
-	_, err = io.Copy(io.MultiWriter(original, long), io.NewSectionReader(file, 0, it.stamp.Size))
-	it.original, it.sha512 = original.Digest(), "sha512:"+hex.EncodeToString(long.Sum(nil))
+	it.found, err = c.scanner.Copy(dst, bounded{file, c})
 	return err
 }
 

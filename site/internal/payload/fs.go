@@ -18,11 +18,11 @@ func (v virtualFS) Open(name string) (fs.File, error) {
 		return stream{io.NopCloser(bytes.NewReader(content))}, nil
 	}
 	i, found := slices.BinarySearchFunc(v.items, name, func(it item, name string) int { return strings.Compare(it.path, name) })
-	if !found {
+	if !found || v.items[i].found.LeftOut {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 	}
 	file, err := v.source.Open(v.items[i].source)
-	if err != nil || len(v.items[i].found.Finds) == 0 {
+	if err != nil || !v.items[i].found.Changed() {
 		return file, err
 	}
 	// Masking again keeps memory flat, however large the file.

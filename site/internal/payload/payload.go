@@ -20,10 +20,11 @@ import (
 
 // Input is what goes into data/. Its rules have been read and its files listed; Copy does the rest.
 type Input struct {
-	scanner *secrets.Scanner
-	small   map[string][]byte // the files that are made in memory, by their path in the record
-	log     secrets.Log       // what is known before the copy
-	items   []item            // the other files, sorted by path
+	scanner  *secrets.Scanner
+	small    map[string][]byte // the files that are made in memory, by their path in the record
+	unmasked map[string][]byte // those of them that held a secret, as they were
+	log      secrets.Log       // what is known before the copy
+	items    []item            // the other files, sorted by path
 
 	source   fs.FS
 	evidence string // the folder that source reads; "" for a draft, whose files are masked already
@@ -35,10 +36,10 @@ type item struct {
 	source string // in Input.source
 
 	// Set by Copy.
+	file     report.File
 	stamp    tree.Stamp
 	found    secrets.Result
-	original string // the digest before masking, if there are finds
-	sha512   string // likewise
+	original string // the digest before masking, if that is public
 	nameRule string // the rule that masked the name, if one did
 }
 

@@ -30,7 +30,7 @@ func FromFolder(dir string, set map[string]string) (*Input, error) {
 	case !info.IsDir():
 		return nil, problem.New("not a folder").At(dir, 0).Hint("name the folder that holds campaign.yaml: %s", filepath.Dir(dir))
 	}
-	in := &Input{small: map[string][]byte{}}
+	in := &Input{small: map[string][]byte{}, unmasked: map[string][]byte{}}
 	rules, err := in.addCampaign(dir)
 	if err == nil {
 		err = in.addRelease(dir, rules)
@@ -171,6 +171,7 @@ func (in *Input) inherit(dir string, set map[string]string) (map[string]string, 
 	var log secrets.Log
 	err := errors.Join(readJSON(parent, report.SetPath, &kept), readJSON(parent, report.RedactionsPath, &log))
 	in.log.Redactions = append(in.log.Redactions, log.Redactions...)
+	in.log.LeftOut, in.log.Rewritten = log.LeftOut, log.Rewritten
 	return override(kept, set), err
 }
 
@@ -184,7 +185,7 @@ func (in *Input) addSet(rules *campaign.Campaign, set map[string]string) error {
 		masked[in.scanner.Mask(name)] = string(value)
 		// Each value has a line of its own, after that of the opening brace.
 		for _, find := range result.Finds {
-			in.log.Redactions = append(in.log.Redactions, secrets.Redaction{File: report.SetPath, Line: i + 2, Rule: find.Rule, Original: bag.Digest(encodeJSON(set))})
+			in.log.Redactions = append(in.log.Redactions, secrets.Redaction{File: report.SetPath, Line: i + 2, Rule: find.Rule})
 		}
 	}
 	in.small[report.SetPath] = encodeJSON(masked)
@@ -194,17 +195,10 @@ func (in *Input) addSet(rules *campaign.Campaign, set map[string]string) error {
 func (in *Input) addSmall(path string, content []byte, scanner *secrets.Scanner) (masked []byte) {
 	masked, result := mask(scanner, content)
 	in.small[path] = masked
-	note(&in.log, path, result, bag.Digest(content))
+	if note(&in.log, path, result, ""); result.Changed() {
+		in.unmasked[path] = content
+	}
 	return masked
-}
-
-func note(log *secrets.Log, path string, result secrets.Result, original string) {
-	for _, find := range result.Finds {
-		log.Redactions = append(log.Redactions, secrets.Redaction{File: path, Line: find.Line, Rule: find.Rule, Original: original})
-	}
-	if result.Unscanned != "" {
-		log.Unscanned = append(log.Unscanned, secrets.Unscanned{File: path, Kind: result.Unscanned})
-	}
 }
 
 // ownScanner is for campaign.yaml, in which an allow expression looks like what it allows and, with
@@ -219,10 +213,9 @@ func ownScanner(rules *campaign.Campaign) *secrets.Scanner {
 }
 
 func scannerFor(rules *campaign.Campaign) *secrets.Scanner {
-	// Parse has compiled each already. The scan gives them many lines at once, hence (?m).
 	compile := func(patterns []campaign.Ref) (compiled []*regexp.Regexp) {
 		for _, pattern := range patterns {
-			compiled = append(compiled, regexp.MustCompile("(?m)"+pattern.Text))
+			compiled = append(compiled, secrets.Compile(pattern.Text))
 		}
 		return compiled
 	}

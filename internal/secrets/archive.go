@@ -1,0 +1,59 @@
+package secrets
+
+import (
+	"io"
+
+	"github.com/dossier/dossier/internal/unpack"
+)
+
+// scanArchive scans every member and name. Its result is LeftOut if there is anything to mask and
+// more than gzip around it: packing an archive anew would drop what its format has beside the files.
+func (s *Scanner) scanArchive(src io.ReadSeeker, format unpack.Format) (Result, error) {
+	size, err := src.Seek(0, io.SeekEnd)
+	if err == nil {
+		_, err = src.Seek(0, io.SeekStart)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	var all Result
+	onlyGzip := true
+	labels := s.NewWriter(io.Discard)
+	defer labels.release()
+	labels.syntax = plainSyntax
+	err = unpack.Walker{
+		File: func(m unpack.Member, content io.Reader) error {
+			result, err := s.recode(io.Discard, content, pass{mixed: true})
+			if m.Within != nil && result.Unscanned != "" {
+				result.Unscanned += " in a " + string(format) + " archive"
+			}
+			all.noteUnscanned(result.Unscanned)
+			for _, find := range result.Finds {
+				if m.Within != nil {
+					find.Member = s.Mask(m.Path())
+				}
+				all.note(find)
+			}
+			all.Rewritten = all.Rewritten || result.Rewritten
+			onlyGzip = onlyGzip && !result.LeftOut
+			return err
+		},
+		Unopened: func(e *unpack.Error) error {
+			all.noteUnscanned(e.Kind())
+			onlyGzip = onlyGzip && e.Reason == unpack.Damaged
+			return nil
+		},
+		Label: func(text string) { _, _ = io.WriteString(labels, text+"\n") },
+		Layer: func(format unpack.Format) { onlyGzip = onlyGzip && format == unpack.Gzip },
+	}.Walk("", src, size)
+	_ = labels.Close() // nothing fails on the way to io.Discard
+	for _, find := range labels.result.Finds {
+		if find.Line = 0; !find.Given {
+			find.Rule = "file-name"
+		}
+		all.note(find)
+	}
+	all.Rewritten = all.Rewritten || labels.result.Rewritten
+	all.LeftOut = all.Changed() && !onlyGzip
+	return all, err
+}
