@@ -56,7 +56,10 @@ func artifactSamples(t testing.TB, format string) []artifactSample {
 }
 
 func TestArtifactFormats(t *testing.T) {
-	for _, format := range []string{"image", "spdx", "cyclonedx", "sarif", "vulns", "intoto", "vex", "coverage", "checksums"} {
+	for _, format := range []string{
+		"image", "spdx", "cyclonedx", "sarif", "vulns", "intoto", "vex", "coverage", "checksums",
+		"npm-audit", "osv-scanner", "gitlab", "snyk", "pip-audit", "cargo-audit", "dependency-check", "syft", "csaf", "clover", "opencover",
+	} {
 		for _, sample := range artifactSamples(t, format) {
 			t.Run(format+"/"+sample.name, func(t *testing.T) { sample.check(t, format) })
 		}
@@ -186,12 +189,23 @@ func fuzzArtifact(f *testing.F, format string) {
 	})
 }
 
-func FuzzImage(f *testing.F)     { fuzzArtifact(f, "image") }
-func FuzzSPDX(f *testing.F)      { fuzzArtifact(f, "spdx") }
-func FuzzCycloneDX(f *testing.F) { fuzzArtifact(f, "cyclonedx") }
-func FuzzSARIF(f *testing.F)     { fuzzArtifact(f, "sarif") }
-func FuzzVulns(f *testing.F)     { fuzzArtifact(f, "vulns") }
-func FuzzInToto(f *testing.F)    { fuzzArtifact(f, "intoto") }
-func FuzzVEX(f *testing.F)       { fuzzArtifact(f, "vex") }
-func FuzzCoverage(f *testing.F)  { fuzzArtifact(f, "coverage") }
-func FuzzChecksums(f *testing.F) { fuzzArtifact(f, "checksums") }
+func FuzzImage(f *testing.F)           { fuzzArtifact(f, "image") }
+func FuzzSPDX(f *testing.F)            { fuzzArtifact(f, "spdx") }
+func FuzzCycloneDX(f *testing.F)       { fuzzArtifact(f, "cyclonedx") }
+func FuzzSARIF(f *testing.F)           { fuzzArtifact(f, "sarif") }
+func FuzzVulns(f *testing.F)           { fuzzArtifact(f, "vulns") }
+func FuzzInToto(f *testing.F)          { fuzzArtifact(f, "intoto") }
+func FuzzVEX(f *testing.F)             { fuzzArtifact(f, "vex") }
+func FuzzCoverage(f *testing.F)        { fuzzArtifact(f, "coverage") }
+func FuzzChecksums(f *testing.F)       { fuzzArtifact(f, "checksums") }
+func FuzzNPMAudit(f *testing.F)        { fuzzArtifact(f, "npm-audit") }
+func FuzzOSVScanner(f *testing.F)      { fuzzArtifact(f, "osv-scanner") }
+func FuzzGitLab(f *testing.F)          { fuzzArtifact(f, "gitlab") }
+func FuzzSnyk(f *testing.F)            { fuzzArtifact(f, "snyk") }
+func FuzzPipAudit(f *testing.F)        { fuzzArtifact(f, "pip-audit") }
+func FuzzCargoAudit(f *testing.F)      { fuzzArtifact(f, "cargo-audit") }
+func FuzzDependencyCheck(f *testing.F) { fuzzArtifact(f, "dependency-check") }
+func FuzzSyft(f *testing.F)            { fuzzArtifact(f, "syft") }
+func FuzzCSAF(f *testing.F)            { fuzzArtifact(f, "csaf") }
+func FuzzClover(f *testing.F)          { fuzzArtifact(f, "clover") }
+func FuzzOpenCover(f *testing.F)       { fuzzArtifact(f, "opencover") }

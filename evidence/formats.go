@@ -29,6 +29,7 @@ import (
 	"github.com/dossier/dossier/evidence/internal/format/rspec"
 	"github.com/dossier/dossier/evidence/internal/format/sarif"
 	"github.com/dossier/dossier/evidence/internal/format/spdx"
+	"github.com/dossier/dossier/evidence/internal/format/syft"
 	"github.com/dossier/dossier/evidence/internal/format/tap"
 	"github.com/dossier/dossier/evidence/internal/format/testng"
 	"github.com/dossier/dossier/evidence/internal/format/text"
@@ -72,13 +73,24 @@ var formats = []format{
 
 	// Artifacts.
 	{"intoto", typed, intoto.Sniff, intoto.Read},
+	{"csaf", typed, vex.SniffCSAF, vex.ReadCSAF},
 	{"vex", typed, vex.Sniff, vex.Read},
 	{"spdx", typed, spdx.Sniff, spdx.Read},
 	{"cyclonedx", typed, cyclonedx.Sniff, cyclonedx.Read},
 	{"sarif", typed, sarif.Sniff, sarif.Read},
 	{"vulns", typed, vulns.Sniff, vulns.Read},
+	{"npm-audit", typed, vulns.SniffNPM, vulns.ReadNPM},
+	{"osv-scanner", typed, vulns.SniffOSV, vulns.ReadOSV},
+	{"gitlab", typed, vulns.SniffGitLab, vulns.ReadGitLab},
+	{"snyk", typed, vulns.SniffSnyk, vulns.ReadSnyk},
+	{"pip-audit", typed, vulns.SniffPip, vulns.ReadPip},
+	{"cargo-audit", typed, vulns.SniffCargo, vulns.ReadCargo},
+	{"dependency-check", typed, vulns.SniffDependencyCheck, vulns.ReadDependencyCheck},
+	{"syft", typed, syft.Sniff, syft.Read},
 	{"image", typed, image.Sniff, image.Read},
 	{"coverage", typed, coverage.Sniff, coverage.Read},
+	{"clover", typed, coverage.SniffClover, coverage.Read},
+	{"opencover", typed, coverage.SniffOpenCover, coverage.Read},
 	{"checksums", typed, checksums.Sniff, checksums.Read},
 
 	// Any document.

@@ -107,9 +107,10 @@ type Vulnerabilities struct {
 // Licenses decides on the licences in a gate's SBOMs without an expression.
 type Licenses struct {
 	Line         int
-	Allow        []Ref `key:"allow" help:"SPDX licences that packages may have."`
-	Deny         []Ref `key:"deny" help:"SPDX licences that no package may need."`
-	AllowUnknown bool  `key:"allow_unknown" help:"Accept packages that state no licence."`
+	Allow        []Ref       `key:"allow" help:"SPDX licences that packages may have."`
+	Deny         []Ref       `key:"deny" help:"SPDX licences that no package may need."`
+	AllowUnknown bool        `key:"allow_unknown" help:"Accept packages that state no licence."`
+	Except       Map[string] `key:"except" help:"Packages that are spared, as pattern: reason; the claim lists them."`
 }
 
 // Coverage says where the published capabilities are listed.

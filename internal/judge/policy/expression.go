@@ -1,6 +1,9 @@
 package policy
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // expression is an SPDX licence expression: one licence, or terms joined by AND or by OR.
 //
@@ -74,17 +77,24 @@ func (p *expressionParser) term(depth int) *expression {
 	return &expression{license: license}
 }
 
+// name takes one word, or several if together they are a licence's name, as "Apache License 2.0" is.
 func (p *expressionParser) name() string {
-	if len(p.words) == 0 {
+	n := slices.IndexFunc(p.words, func(word string) bool {
+		return slices.Contains([]string{"(", ")", "AND", "OR", "WITH"}, strings.ToUpper(word))
+	})
+	if n < 0 {
+		n = len(p.words)
+	}
+	name := strings.Join(p.words[:n], " ")
+	// "GPL-2.0 or later" is prose, and offers no licence called "later".
+	if n > 1 && identify(name) == "" || slices.Contains([]string{"LATER", "NEWER", "HIGHER", "GREATER", "ABOVE"}, strings.ToUpper(name)) {
 		return ""
 	}
-	word := p.words[0]
-	switch strings.ToUpper(word) {
-	case "(", ")", "AND", "OR", "WITH":
-		return ""
-	case "LATER": // "GPL-2.0 or later" is prose, and offers no licence called "later"
-		return ""
-	}
-	p.words = p.words[1:]
-	return word
+	p.words = p.words[n:]
+	return name
+}
+
+// offers reports whether the expression names a licence anywhere.
+func (e *expression) offers(match func(license string) bool) bool {
+	return e.license != "" && match(e.license) || slices.ContainsFunc(e.terms, func(term *expression) bool { return term.offers(match) })
 }

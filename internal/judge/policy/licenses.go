@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,8 +31,11 @@ func CheckLicenses(rule *campaign.Licenses) error {
 		case ok && parsed.license == "":
 			return problem.New("%q joins several licences", entry.Text).At("", entry.Line).Hint("list each of them by itself")
 		case !ok || !valid(parsed.license):
-			return problem.New("%q is not an SPDX licence identifier", entry.Text).At("", entry.Line).
-				Hint("spell it as on https://spdx.org/licenses, or write %s for a licence that is not listed there", asReference(entry.Text))
+			refusal := problem.New("%q is not an SPDX licence identifier", entry.Text).At("", entry.Line)
+			if id := identify(entry.Text); id != "" {
+				return refusal.Hint("write %s", id)
+			}
+			return refusal.Hint("spell it as on https://spdx.org/licenses, or write %s for a licence that is not listed there", asReference(entry.Text))
 		}
 	}
 	for _, denied := range rule.Deny {
@@ -39,27 +43,75 @@ func CheckLicenses(rule *campaign.Licenses) error {
 			return problem.New("%s is both allowed and denied", denied.Text).At("", denied.Line).Hint("remove it from one of the lists")
 		}
 	}
+	for _, exception := range rule.Except {
+		if strings.TrimSpace(exception.Value) == "" {
+			return problem.New("the exception for %s gives no reason", exception.Name).At("", exception.Line).Hint("say after the colon why these packages are spared")
+		}
+	}
 	return nil
 }
 
-// Unlicensed returns the packages that cannot be used under the rule. Of licences joined by OR,
-// one that is acceptable is enough.
-func Unlicensed(sbom *fact.SBOM, rule *campaign.Licenses) []Violation {
-	judge := licenseJudge{allow: texts(rule.Allow), deny: texts(rule.Deny), allowUnknown: rule.AllowUnknown, faults: map[string]string{}}
-	var violations []Violation
-	for i, p := range sbom.Packages {
-		stated := p.Licenses
-		if len(stated) == 0 && !p.Root && !p.Grouping {
-			stated = []string{noAssertion}
+// Licensing is how the packages of an SBOM stand under a rule. The numbers are their indexes in it.
+type Licensing struct {
+	Violations []Violation
+	Unknown    []int   // those that pass only by allow_unknown
+	Excepted   [][]int // those that each entry of except spares
+}
+
+// DecideLicenses holds each package to the rule. Of licences joined by OR, one that is acceptable is enough.
+func DecideLicenses(sbom *fact.SBOM, rule *campaign.Licenses) Licensing {
+	strict := licenseJudge{allow: texts(rule.Allow), deny: texts(rule.Deny), names: sbom.LicenseNames, faults: map[string]string{}}
+	lenient := strict
+	lenient.allowUnknown, lenient.faults = true, map[string]string{}
+	decided := Licensing{Excepted: make([][]int, len(rule.Except))}
+	for i := range sbom.Packages {
+		p := &sbom.Packages[i]
+		if e := slices.IndexFunc(rule.Except, func(e campaign.Entry[string]) bool { return spares(e.Name, p) }); e >= 0 {
+			decided.Excepted[e] = append(decided.Excepted[e], i)
+			continue
 		}
-		for _, text := range stated {
-			if reason := judge.text(text); reason != "" {
-				violations = append(violations, Violation{Package: i, Reason: reason})
-				break
+		fault := strict.pkg(p)
+		if fault != "" && rule.AllowUnknown {
+			if fault = lenient.pkg(p); fault == "" {
+				decided.Unknown = append(decided.Unknown, i)
 			}
 		}
+		if fault != "" {
+			decided.Violations = append(decided.Violations, Violation{Package: i, Reason: fault})
+		}
 	}
-	return violations
+	return decided
+}
+
+// Unlicensed returns the packages that cannot be used under the rule.
+func Unlicensed(sbom *fact.SBOM, rule *campaign.Licenses) []Violation {
+	return DecideLicenses(sbom, rule).Violations
+}
+
+// spares matches a pattern, in which * is any text, with a package's name or its URL with or without the version.
+func spares(pattern string, p *fact.Package) bool {
+	purl, _, _ := strings.Cut(p.PURL, "?")
+	spellings := []string{p.Name, p.PURL, purl, strings.ReplaceAll(purl, "%40", "@")}
+	if at := strings.LastIndexByte(purl, '@'); at > strings.LastIndexByte(purl, '/') {
+		spellings = append(spellings, purl[:at], strings.ReplaceAll(purl[:at], "%40", "@"))
+	}
+	return slices.ContainsFunc(spellings, func(text string) bool { return text != "" && matches(pattern, text) })
+}
+
+func matches(pattern, text string) bool {
+	first, rest, wild := strings.Cut(pattern, "*")
+	text, ok := strings.CutPrefix(text, first)
+	if !wild {
+		return ok && text == ""
+	}
+	for ok {
+		var part string
+		if part, rest, wild = strings.Cut(rest, "*"); !wild {
+			return strings.HasSuffix(text, part)
+		}
+		_, text, ok = strings.Cut(text, part)
+	}
+	return false
 }
 
 const noAssertion = "NOASSERTION"
@@ -68,33 +120,66 @@ const noAssertion = "NOASSERTION"
 type licenseJudge struct {
 	allow, deny  []string
 	allowUnknown bool
+	names        map[string]string // of the SBOM's own LicenseRef identifiers
 	faults       map[string]string // by text: an SBOM repeats a few licences many times
+}
+
+// pkg holds what was detected in a package to the whole rule if it states no licence, and otherwise to the deny list.
+func (j *licenseJudge) pkg(p *fact.Package) string {
+	for _, text := range p.Licenses {
+		if fault := j.text(text); fault != "" {
+			return fault
+		}
+	}
+	known := len(p.Licenses) > 0 || p.Root || p.Grouping
+	for _, text := range p.Detected {
+		switch fault := j.text(text); {
+		case fault == "":
+			known = true
+		case strings.HasSuffix(fault, "denied") && !j.offered(p.Licenses, text):
+			return fault + ", by what was detected in it"
+		case len(p.Licenses) > 0 || p.Root || p.Grouping:
+		case !j.allowUnknown || j.parse(text).offers(func(license string) bool { return j.identify(license) != "" }):
+			return fault + ", by what was detected in it"
+		}
+	}
+	if !known {
+		return j.license(noAssertion)
+	}
+	return ""
+}
+
+// offered reports whether a detected licence is one of a choice that the package states, and so need not be taken.
+func (j *licenseJudge) offered(stated []string, detected string) bool {
+	want := stem(j.identify(detected))
+	return want != "" && slices.ContainsFunc(stated, func(text string) bool {
+		return j.parse(text).offers(func(license string) bool { return strings.EqualFold(stem(j.identify(license)), want) })
+	})
+}
+
+func (j *licenseJudge) identify(license string) string {
+	if name := j.names[license]; name != "" {
+		return identify(name)
+	}
+	return identify(license)
+}
+
+// parse takes a text that is no expression, or that the rule lists whole, for one name.
+func (j *licenseJudge) parse(text string) *expression {
+	parsed, ok := parseExpression(text)
+	if !ok || parsed.license == "" && (identify(text) != "" || listed(slices.Concat(j.allow, j.deny), asReference(text))) {
+		return &expression{license: text}
+	}
+	return parsed
 }
 
 func (j *licenseJudge) text(text string) string {
 	fault, known := j.faults[text]
 	if !known {
-		parsed, ok := parseExpression(text)
-		if !ok {
-			parsed = &expression{license: text}
-		}
-		fault = j.expression(parsed)
-		if !ok && fault == "" {
-			fault = j.mentionsDenied(text)
-		}
+		fault = j.expression(j.parse(text))
 		j.faults[text] = fault
 	}
 	return fault
-}
-
-// mentionsDenied keeps a malformed expression, such as "MIT, GPL-3.0", from passing as unknown.
-func (j *licenseJudge) mentionsDenied(text string) string {
-	for _, word := range licenseWord.FindAllString(text, -1) {
-		if j.denied(word) {
-			return "needs " + word + ", which is denied"
-		}
-	}
-	return ""
 }
 
 func (j *licenseJudge) expression(e *expression) string {
@@ -107,11 +192,15 @@ func (j *licenseJudge) expression(e *expression) string {
 		if fault == "" && e.choice {
 			return ""
 		}
-		if first == "" {
+		if first == "" || !strings.HasSuffix(first, "denied") && strings.HasSuffix(fault, "denied") && !e.choice {
 			first = fault
 		}
 	}
 	return first
+}
+
+func listed(list []string, name string) bool {
+	return slices.ContainsFunc(list, func(entry string) bool { return strings.EqualFold(entry, name) })
 }
 
 func (j *licenseJudge) license(license string) string {
@@ -121,25 +210,40 @@ func (j *licenseJudge) license(license string) string {
 		}
 		return "states no licence"
 	}
-	shown, name := plain.Cut(license, 120), license
-	base, _, _ := strings.Cut(license, " WITH ")
+	// A rule may list a name as it is written, whatever it means.
+	written, id := license, j.identify(license)
 	if !valid(license) {
-		name = asReference(license)
-		shown += " (" + plain.Cut(name, 120) + ")"
+		written = asReference(license)
 	}
-	listed := func(entry string) bool { return strings.EqualFold(entry, name) }
+	shown := plain.Cut(license, 120)
+	if meant := cmp.Or(id, written); meant != license {
+		shown += " (" + plain.Cut(meant, 120) + ")"
+	}
+	base, _, _ := strings.Cut(cmp.Or(id, license), " WITH ")
 	switch {
-	case slices.ContainsFunc(j.allow, listed):
+	case listed(j.allow, written):
 		return ""
-	case j.denied(base) || slices.ContainsFunc(j.deny, listed):
+	case listed(j.deny, written):
 		return "needs " + shown + ", which is denied"
-	case len(j.allow) > 0 && !satisfies(name, j.allow...):
+	case listed(j.allow, id):
+		return ""
+	case j.denied(base) || j.denied(identify(base)) || listed(j.deny, id):
+		return "needs " + shown + ", which is denied"
+	case id == "" && j.mentionsDenied(license+" "+j.names[license]):
+		return "needs " + shown + ", which may be a licence that is denied"
+	case len(j.allow) > 0 && !satisfies(cmp.Or(id, written), j.allow...):
 		return "needs " + shown + ", which is not allowed"
-	case len(j.allow) == 0 && strings.Contains(name, "LicenseRef-") && !j.allowUnknown:
+	case len(j.allow) == 0 && id == "" && !j.allowUnknown:
 		// It may be a denied licence under another name.
 		return "needs " + shown + ", which is not on the SPDX list"
 	}
 	return ""
+}
+
+// mentionsDenied keeps a text such as "MIT, GPLv3" or "GPL" from passing as unknown.
+func (j *licenseJudge) mentionsDenied(text string) bool {
+	return slices.ContainsFunc(j.deny, func(entry string) bool { return mayMean(text, entry) }) ||
+		slices.ContainsFunc(licenseWord.FindAllString(text, -1), func(word string) bool { return j.denied(word) || j.denied(identify(word)) })
 }
 
 // denied takes GPL-3.0, GPL-3.0-only, GPL-3.0-or-later and GPL-3.0+ for one licence.
@@ -188,6 +292,9 @@ func texts(refs []campaign.Ref) []string {
 		list[i] = ref.Text
 		if parsed, ok := parseExpression(ref.Text); ok && parsed.license != "" {
 			list[i] = parsed.license
+		}
+		if current := replaced[strings.ToLower(list[i])]; current != "" {
+			list = append(list, current)
 		}
 	}
 	return list

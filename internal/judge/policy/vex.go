@@ -1,44 +1,95 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/package-url/packageurl-go"
 
 	"github.com/dossier/dossier/evidence/fact"
 )
 
-// Suppress maps the index of each finding that VEX sets aside to the index of the statement that
-// does so. applies says of each statement whether it names one of the artifact's digests.
-func Suppress(scan *fact.Scan, statements []fact.VEXStatement, artifactDigests []string) (suppressed map[int]int, applies []bool) {
-	applies = make([]bool, len(statements))
-	byName := map[string][]int{}
-	for i, s := range statements {
-		applies[i] = slices.ContainsFunc(s.Products, func(digest string) bool { return digest != "" && slices.Contains(artifactDigests, digest) })
-		if applies[i] {
-			for _, name := range names(s.Vulnerability, s.Aliases) {
-				byName[name] = append(byName[name], i)
-			}
-		}
-	}
-	suppressed = map[int]int{}
-	for f := range scan.Findings {
-		finding := &scan.Findings[f]
-		var about []int
-		for _, name := range names(finding.ID, finding.Aliases) {
-			for _, i := range byName[name] {
-				if coversPackage(statements[i].Subcomponents, finding) {
-					about = append(about, i)
-				}
-			}
-		}
-		if i, ok := lastWord(statements, about); ok {
-			suppressed[f] = i
-		}
-	}
-	return suppressed, applies
+// Artifact is how a VEX statement may name what is being released.
+type Artifact struct {
+	Digests []string // only these let a statement clear a finding
+	Names   []string
+	Version string
 }
+
+// fit is how surely a statement is about the artifact.
+type fit int
+
+const (
+	another fit = iota
+	possible
+	named
+	exact
+)
+
+// VEX is the statements of a gate, held against one artifact.
+type VEX struct {
+	statements []fact.VEXStatement
+	fits       []fit
+	byName     map[string][]int // the statements that may be about the artifact, by vulnerability
+}
+
+// NewVEX sorts out which statements are about the artifact.
+func NewVEX(statements []fact.VEXStatement, artifact Artifact) *VEX {
+	v := &VEX{statements: statements, fits: make([]fit, len(statements)), byName: map[string][]int{}}
+	known := map[string]bool{}
+	for _, name := range artifact.Names {
+		name, _ = productName(name)
+		known[name] = true
+	}
+	for i := range statements {
+		if s := &statements[i]; slices.ContainsFunc(s.Products, func(digest string) bool { return slices.Contains(artifact.Digests, digest) }) {
+			name, _ := productName(s.Product)
+			v.fits[i], known[name] = exact, true
+		}
+	}
+	delete(known, "")
+	for i := range statements {
+		s := &statements[i]
+		name, version := productName(s.Product)
+		switch version = cmp.Or(version, s.Version); {
+		case v.fits[i] == exact:
+		case s.OtherVersions || oneAlgorithm(s.Products, artifact.Digests):
+			continue
+		case !known[name]:
+			v.fits[i] = possible
+		case version == "" || artifact.Version == "" || strings.Contains(version, ":") || sameVersion(version, artifact.Version):
+			v.fits[i] = named
+		default:
+			continue
+		}
+		for _, name := range names(s.Vulnerability, s.Aliases) {
+			v.byName[name] = append(v.byName[name], i)
+		}
+	}
+	return v
+}
+
+// productName returns the last part of a package URL, an image reference or a name, and any version in a package URL.
+func productName(text string) (name, version string) {
+	if purl, err := packageurl.FromString(text); err == nil {
+		text, version = purl.Name, purl.Version
+	}
+	text, _, _ = strings.Cut(text, "@sha")
+	name, _, _ = strings.Cut(text[strings.LastIndexByte(text, '/')+1:], ":")
+	return strings.ToLower(name), version
+}
+
+// oneAlgorithm reports whether two lists have digests of one algorithm, so that a lack of agreement means something.
+func oneAlgorithm(a, b []string) bool {
+	return slices.ContainsFunc(a, func(digest string) bool {
+		algorithm, _, _ := strings.Cut(digest, ":")
+		return slices.ContainsFunc(b, func(other string) bool { return strings.HasPrefix(other, algorithm+":") })
+	})
+}
+
+func sameVersion(a, b string) bool { return strings.TrimPrefix(a, "v") == strings.TrimPrefix(b, "v") }
 
 func names(id string, aliases []string) []string {
 	var all []string
@@ -50,64 +101,128 @@ func names(id string, aliases []string) []string {
 	return all
 }
 
-// lastWord returns the newest statement that clears a finding, if it is later than every one that
-// does not. Where times are equal or absent the order is unknown, and the finding stands.
-func lastWord(statements []fact.VEXStatement, about []int) (int, bool) {
-	newest := -1
-	for _, i := range about {
-		if clears(&statements[i]) && (newest < 0 || statements[i].Time.After(statements[newest].Time)) {
-			newest = i
+// Exact reports whether a statement names one of the artifact's digests.
+func (v *VEX) Exact(statement int) bool { return v.fits[statement] == exact }
+
+// about returns the statements on a vulnerability under any of its names, also those that only a statement knows.
+func (v *VEX) about(id string, aliases []string) []int {
+	var found []int
+	queue, seen := names(id, aliases), map[string]bool{}
+	for i := 0; i < len(queue); i++ {
+		if name := queue[i]; !seen[name] {
+			seen[name] = true
+			for _, j := range v.byName[name] {
+				if found = append(found, j); i <= len(aliases) {
+					queue = append(queue, names(v.statements[j].Vulnerability, v.statements[j].Aliases)...)
+				}
+			}
 		}
 	}
-	if newest < 0 {
-		return 0, false
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// Suppress maps the index of each finding that is set aside to the index of the statement that does so.
+// That statement must match exactly, and be later than every one that may say otherwise.
+func (v *VEX) Suppress(scan *fact.Scan) map[int]int {
+	suppressed := map[int]int{}
+	for f := range scan.Findings {
+		finding := &scan.Findings[f]
+		about, own := v.about(finding.ID, finding.Aliases), names(finding.ID, finding.Aliases)
+		var open moment
+		for _, i := range about {
+			if s := &v.statements[i]; !s.Clears() && mayCoverPackage(s.Subcomponents, finding) {
+				open.include(s)
+			}
+		}
+		for _, i := range about {
+			s := &v.statements[i]
+			if v.Exact(i) && s.Clears() && open.before(s) && coversPackage(s.Subcomponents, finding) &&
+				slices.ContainsFunc(names(s.Vulnerability, s.Aliases), func(name string) bool { return slices.Contains(own, name) }) {
+				if newest, found := suppressed[f]; !found || s.Time.After(v.statements[newest].Time) {
+					suppressed[f] = i
+				}
+			}
+		}
 	}
-	overridden := slices.ContainsFunc(about, func(i int) bool {
-		s := &statements[i]
-		return !clears(s) && (s.Time.IsZero() || !s.Time.Before(statements[newest].Time))
+	return suppressed
+}
+
+// moment is the latest of some statements, in both the orders that they can have.
+type moment struct {
+	issued, updated time.Time
+	some, undated   bool
+}
+
+func issued(s *fact.VEXStatement) time.Time { return cmp.Or(s.Issued, s.Time) }
+
+func (m *moment) include(s *fact.VEXStatement) {
+	m.some, m.undated = true, m.undated || s.Time.IsZero()
+	if issued(s).After(m.issued) {
+		m.issued = issued(s)
+	}
+	if s.Time.After(m.updated) {
+		m.updated = s.Time
+	}
+}
+
+// before reports whether s is surely later. An edit does not make an old statement the newest.
+func (m *moment) before(s *fact.VEXStatement) bool {
+	return !m.some || !m.undated && s.Time.After(m.updated) && !issued(s).Before(m.issued)
+}
+
+// Unlisted returns the statements of bad news that nothing later clears and no scan's findings show.
+// Those in affected say that this artifact is affected; those in open say that it may be.
+func (v *VEX) Unlisted(scans []*fact.Scan) (affected, open []int) {
+	listed := make([]bool, len(v.statements))
+	for _, scan := range scans {
+		for f := range scan.Findings {
+			if finding := &scan.Findings[f]; !finding.Dismissed {
+				for _, i := range v.about(finding.ID, finding.Aliases) {
+					listed[i] = listed[i] || mayCoverPackage(v.statements[i].Subcomponents, finding)
+				}
+			}
+		}
+	}
+	for i := range v.statements {
+		switch s := &v.statements[i]; {
+		case v.fits[i] == another || s.Clears() || listed[i] || v.cleared(s):
+		case s.Status == "affected" && v.fits[i] >= named:
+			affected = append(affected, i)
+		default:
+			open = append(open, i)
+		}
+	}
+	return affected, open
+}
+
+// cleared reports whether a later statement takes back all that s says. It must name the artifact, or the same product as s.
+func (v *VEX) cleared(s *fact.VEXStatement) bool {
+	var stated moment
+	stated.include(s)
+	return slices.ContainsFunc(v.about(s.Vulnerability, s.Aliases), func(i int) bool {
+		later := &v.statements[i]
+		whole := len(later.Subcomponents) == 0 || len(s.Subcomponents) > 0 && !slices.ContainsFunc(s.Subcomponents, func(purl string) bool {
+			return !slices.Contains(later.Subcomponents, purl) && !coversPackage(later.Subcomponents, &fact.Finding{PURL: purl})
+		})
+		same := len(s.Products) == 0 && later.Product == s.Product && later.Version == s.Version
+		return later.Clears() && stated.before(later) && whole && (v.Exact(i) || same)
 	})
-	return newest, !overridden
 }
 
-func clears(s *fact.VEXStatement) bool { return s.Status == "not_affected" || s.Status == "fixed" }
-
-func coversPackage(subcomponents []string, finding *fact.Finding) bool {
-	return len(subcomponents) == 0 || slices.ContainsFunc(subcomponents, func(purl string) bool { return namesPackage(purl, finding) })
+// AsFinding returns a statement that the artifact is affected as a scan would list it.
+func AsFinding(s *fact.VEXStatement) fact.Finding {
+	return fact.Finding{
+		ID: s.Vulnerability, Aliases: s.Aliases, Kind: "vulnerability", Severity: cmp.Or(s.Severity, "unknown"),
+		Package: strings.Join(s.Subcomponents, ", "), FixUnknown: true, Line: s.Line,
+	}
 }
 
-// namesPackage reports whether all that purl states is true of the finding's package.
-func namesPackage(purl string, finding *fact.Finding) bool {
-	want, err := packageurl.FromString(purl)
-	if err != nil {
-		return false
+// Suppress is [VEX.Suppress] for an artifact that is known by its digests alone.
+func Suppress(scan *fact.Scan, statements []fact.VEXStatement, artifactDigests []string) (suppressed map[int]int, applies []bool) {
+	v := NewVEX(statements, Artifact{Digests: artifactDigests})
+	for i := range statements {
+		applies = append(applies, v.Exact(i))
 	}
-	got, err := packageurl.FromString(finding.PURL)
-	if err != nil {
-		return namesBarePackage(want, finding)
-	}
-	if want.Type != got.Type || want.Namespace != got.Namespace || want.Name != got.Name || !coversVersion(want, got.Version) {
-		return false
-	}
-	// Scanners differ in the qualifiers that they write, so only a contradiction counts.
-	qualifiers := got.Qualifiers.Map()
-	return !slices.ContainsFunc(want.Qualifiers, func(q packageurl.Qualifier) bool {
-		value, stated := qualifiers[q.Key]
-		return stated && value != q.Value
-	})
-}
-
-// namesBarePackage is for scans that give a package's name and version but no package URL.
-func namesBarePackage(want packageurl.PackageURL, finding *fact.Finding) bool {
-	spellings := []string{want.Namespace + "/" + want.Name, want.Namespace + ":" + want.Name}
-	if want.Namespace == "" || slices.Contains([]string{"apk", "deb", "rpm", "alpm"}, want.Type) {
-		spellings = []string{want.Name}
-	}
-	return slices.Contains(spellings, finding.Package) && coversVersion(want, finding.Version)
-}
-
-func coversVersion(want packageurl.PackageURL, version string) bool {
-	if want.Type == packageurl.TypeGolang {
-		return want.Version == "" || strings.TrimPrefix(want.Version, "v") == strings.TrimPrefix(version, "v")
-	}
-	return want.Version == "" || want.Version == version
+	return v.Suppress(scan), applies
 }
