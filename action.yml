@@ -1,5 +1,5 @@
 name: dossier
-description: Install dossier and, if asked, build a signed qualification record from the evidence of earlier jobs.
+description: Install dossier and, if asked, build a signed qualification record from the artifacts of earlier jobs.
 branding:
   icon: file-text
   color: gray-dark
@@ -11,12 +11,30 @@ inputs:
   dir:
     description: The folder that holds campaign.yaml and evidence/.
     default: .
+  import:
+    description: A pattern of workflow artifacts, such as *, that jobs uploaded without dossier. Each becomes a gate or a leg.
+    default: ""
+  retry:
+    description: With import, why the workflow was run again.
+    default: ""
   artifacts:
-    description: A pattern of workflow artifacts, such as evidence-*, to merge into evidence/ first.
+    description: A pattern of workflow artifacts, such as evidence-*, that hold the evidence/ of `dossier run`.
     default: ""
   key:
     description: The private key that signs the record, as PEM. Pass a secret.
     default: ""
+  keyless:
+    description: "true signs as this workflow, through Sigstore's public services and their public log. The job needs id-token: write."
+    default: "false"
+  fulcio-url:
+    description: With keyless, the certificate authority.
+    default: https://fulcio.sigstore.dev
+  rekor-url:
+    description: With keyless, the transparency log.
+    default: https://rekor.sigstore.dev
+  unsigned:
+    description: true allows a record with no signature when there is no key, as in a pull request from a fork.
+    default: "false"
   set:
     description: Identity values to declare, one NAME=VALUE a line.
     default: ""
@@ -57,6 +75,29 @@ runs:
         path: ${{ inputs.dir }}/evidence
         merge-multiple: true
 
+    # Later versions leave out the folder, and so the name, of an artifact that is the only one.
+    - name: Download the artifacts
+      if: inputs.import != ''
+      uses: actions/download-artifact@v4
+      with:
+        pattern: ${{ inputs.import }}
+        path: ${{ runner.temp }}/dossier-downloads
+
+    - name: Import the artifacts
+      if: inputs.import != ''
+      shell: bash
+      env:
+        INPUT_DIR: ${{ inputs.dir }}
+        INPUT_RETRY: ${{ inputs.retry }}
+      run: |
+        mkdir -p "$RUNNER_TEMP/dossier-downloads"
+        dossier import "$RUNNER_TEMP/dossier-downloads" --dir "$INPUT_DIR" --retry "$INPUT_RETRY"
+        rm -rf "$RUNNER_TEMP/dossier-downloads"
+        if [ ! -e "$INPUT_DIR/campaign.yaml" ]; then
+          dossier init "$INPUT_DIR"
+          echo "::warning::There is no campaign.yaml, so one was inferred. Commit the record's data/campaign.yaml, and a job or test that goes missing will be noticed."
+        fi
+
     - name: Build the record
       id: build
       if: inputs.record != ''
@@ -65,12 +106,21 @@ runs:
         INPUT_DIR: ${{ inputs.dir }}
         INPUT_RECORD: ${{ inputs.record }}
         INPUT_KEY: ${{ inputs.key }}
+        INPUT_KEYLESS: ${{ inputs.keyless }}
+        INPUT_FULCIO_URL: ${{ inputs.fulcio-url }}
+        INPUT_REKOR_URL: ${{ inputs.rekor-url }}
+        INPUT_UNSIGNED: ${{ inputs.unsigned }}
         INPUT_SET: ${{ inputs.set }}
         INPUT_JUNIT: ${{ inputs.junit }}
         INPUT_BADGE: ${{ inputs.badge }}
       run: |
         args=("$INPUT_DIR" -o "$INPUT_RECORD")
+        if [ -z "$INPUT_KEY" ] && [ "${INPUT_KEYLESS:-}" != true ] && [ "${INPUT_UNSIGNED:-}" != true ]; then
+          echo "::error::There is no key: the secret is not set, is misspelt, or is withheld from a fork. Pass key or keyless: true; for a record with no signature, unsigned: true."
+          exit 2
+        fi
         [ -z "$INPUT_KEY" ] || args+=(--key env://INPUT_KEY)
+        [ "${INPUT_KEYLESS:-}" != true ] || args+=(--fulcio-url "$INPUT_FULCIO_URL" --rekor-url "$INPUT_REKOR_URL")
         [ -z "$INPUT_JUNIT" ] || args+=(--junit "$INPUT_JUNIT")
         [ -z "$INPUT_BADGE" ] || args+=(--badge "$INPUT_BADGE")
         while read -r value; do

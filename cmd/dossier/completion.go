@@ -33,7 +33,7 @@ func addCompletions(root *cobra.Command) {
 
 func gatesNear(cmd *cobra.Command) []*campaign.Gate {
 	dir, _ := cmd.Flags().GetString("dir")
-	return project.Gates(cmp.Or(dir, "."))
+	return project.Open(cmp.Or(dir, ".")).Campaign.Gates
 }
 
 func completeGate(cmd *cobra.Command, _ []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {

@@ -27,7 +27,7 @@ func newRootCommand() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(usageError)
 	addVersionFlag(root)
-	addGroup(root, "Make a record:", newDemoCommand(), newRunCommand(), newInitCommand(), newCheckCommand(), newBuildCommand())
+	addGroup(root, "Make a record:", newDemoCommand(), newRunCommand(), newImportCommand(), newInitCommand(), newCheckCommand(), newBuildCommand())
 
 	addGroup(root, "Check and vouch for a record:", newVerifyCommand(), newKeygenCommand(), newSignCommand(), newReviewCommand(), newAttestCommand())
 

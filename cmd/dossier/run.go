@@ -2,21 +2,16 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/capture"
 	"github.com/dossier/dossier/cmd/dossier/internal/project"
-	"github.com/dossier/dossier/internal/placement"
-	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/receipt"
-	"github.com/dossier/dossier/internal/words"
 )
 
 func newRunCommand() *cobra.Command {
@@ -57,22 +52,8 @@ and 2 if it refuses to run.`,
 				o.Note = &note
 			}
 			o.Command, o.Stdin, o.Stdout, o.Stderr = args, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
-			o.Notify = func(text string) { fmt.Fprintf(o.Stderr, "dossier: %s\n", plain.Line(text)) }
-			if o.Dir == "" {
-				if o.Dir = project.Dir(); o.Dir != "." {
-					o.Notify("this attempt joins the project in " + o.Dir + "; `--dir .` would begin another here")
-				}
-			}
-			if err := placement.Apart(filepath.Join(o.Dir, "evidence")); err != nil {
-				return err
-			}
+			o.Dir = projectDir(cmd, o.Dir)
 			outcome, err := capture.Run(cmd.Context(), o)
-			if outcome != nil {
-				printAttempt(o.Stderr, outcome)
-				if remark := project.Unjudged(o.Dir, outcome.Receipt); remark != "" {
-					o.Notify(remark)
-				}
-			}
 			if err != nil || outcome.ExitCode == 0 {
 				return err
 			}
@@ -104,6 +85,16 @@ and 2 if it refuses to run.`,
 	return cmd
 }
 
+// projectDir returns the folder that --dir names, or else the nearest project's.
+func projectDir(cmd *cobra.Command, dir string) string {
+	if dir == "" {
+		if dir = project.Dir(); dir != "." {
+			fmt.Fprintf(cmd.ErrOrStderr(), "dossier: this attempt joins the project in %s; `--dir .` would begin another here\n", dir)
+		}
+	}
+	return dir
+}
+
 func isPlainFile(name string) bool {
 	info, err := os.Stat(name)
 	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0 && filepath.Ext(name) != "" && filepath.Ext(name) != ".exe"
@@ -123,40 +114,4 @@ func namedValues(flag string, pairs []string) (map[string]string, error) {
 		values[name] = value
 	}
 	return values, nil
-}
-
-func printAttempt(w io.Writer, outcome *capture.Outcome) {
-	r := outcome.Receipt
-	for _, text := range r.Problems {
-		fmt.Fprintf(w, "dossier: %s\n", plain.Line(text))
-	}
-	if len(outcome.Changed) > 0 {
-		fmt.Fprintf(w, "dossier: the source is dirty (%s); for a release, commit or git-ignore that and run again\n", plain.Line(words.List(outcome.Changed, 3)))
-	}
-	if len(outcome.Left) > 0 {
-		fmt.Fprintf(w, "dossier: the run changed %s; undo, git-ignore or --collect that, or the next run will count as dirty\n", plain.Line(words.List(outcome.Left, 3)))
-	}
-	folder := outcome.Folder
-	if here, err := os.Getwd(); err == nil {
-		if near, err := filepath.Rel(here, folder); err == nil && len(near) < len(folder) {
-			folder = near
-		}
-	}
-	name := strings.TrimSuffix(r.Gate+"/"+r.Leg, "/")
-	fmt.Fprintf(w, "dossier: %s, attempt %d: %s; kept in %s\n", name, r.Attempt, endingOf(r), plain.Line(folder))
-}
-
-func endingOf(r *receipt.Receipt) string {
-	took := r.Finished.Sub(r.Started).Round(10 * time.Millisecond)
-	switch {
-	case r.Blocked != "":
-		return "blocked (" + r.Blocked + ")"
-	case r.TimedOut:
-		return fmt.Sprintf("timed out after %s", took)
-	case r.ExitCode == nil:
-		return fmt.Sprintf("ended by %s after %s", r.Signal, took)
-	case r.Passed():
-		return fmt.Sprintf("exit %d in %s", *r.ExitCode, took)
-	}
-	return fmt.Sprintf("failed, exit %d in %s", *r.ExitCode, took)
 }

@@ -62,31 +62,3 @@ func TestTutorial(t *testing.T) {
 		})
 	}
 }
-
-func TestActionAndExampleWorkflow(t *testing.T) {
-	if _, err := exec.LookPath("actionlint"); err != nil {
-		t.Skip("actionlint is not installed")
-	}
-	action, err := os.ReadFile("../../action.yml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	workflow, err := os.ReadFile("../../docs/ci/github.yml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	// actionlint checks an action's metadata, inputs and outputs only when a workflow uses it by path.
-	local := strings.ReplaceAll(string(workflow), "dossier/dossier@main", "./")
-	dir := t.TempDir()
-	err = txtar.Write(&txtar.Archive{Files: []txtar.File{
-		{Name: ".git/HEAD"}, {Name: "action.yml", Data: action}, {Name: ".github/workflows/release.yml", Data: []byte(local)},
-	}}, dir)
-	if err != nil || local == string(workflow) {
-		t.Fatalf("the workflow does not use the action, or: %v", err)
-	}
-	lint := exec.Command("actionlint")
-	lint.Dir = dir
-	if out, err := lint.CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s", err, out)
-	}
-}

@@ -19,10 +19,12 @@ jobs:
         with:
           go-version: stable
       - uses: dossier/dossier@main
-      - run: dossier run --gate unit --leg "$LEG" -- go test -json -count=1 ./...
+      - run: dossier run --gate unit --leg "$LEG" --retry "$RETRY" -- go test -json -count=1 ./...
         env:
           LEG: ${{ matrix.os }}
-      # A failed attempt is evidence too. The attempt number keeps a re-run from replacing it.
+          # Before either re-run button, say why: gh variable set RETRY_<run id> --body "REASON"
+          RETRY: ${{ vars[format('RETRY_{0}', github.run_id)] }}
+      # A failed attempt is evidence too. With the attempt number, "Re-run failed jobs" keeps it.
       - uses: actions/upload-artifact@v4
         if: always()
         with:

@@ -6,9 +6,10 @@ default:
 unit:
   stage: test
   script:
-    - dossier run --gate unit -- go test -json -count=1 ./...
+    # Before a retry, say why in the project's variable RETRY_<pipeline id>.
+    - dossier run --gate unit --retry "$(printenv "RETRY_$CI_PIPELINE_ID")" -- go test -json -count=1 ./...
   artifacts:
-    when: always # a failed attempt is evidence too
+    when: always # so that a failure shows in the record; a retry replaces this job's artifacts
     paths: [evidence/]
 
 # Artifacts of earlier stages are unpacked over one another, which merges the evidence.

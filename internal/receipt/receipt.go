@@ -89,9 +89,10 @@ type Digested struct {
 // Leak is a secret that the gate gave away, and that was masked or left out before it was kept.
 // A value from the command line or the environment is no leak.
 type Leak struct {
-	File string `json:"file"` // the name of one of Files or Omitted
-	Line int    `json:"line,omitempty"`
-	Rule string `json:"rule"`
+	File   string `json:"file"` // the name of one of Files or Omitted
+	Line   int    `json:"line,omitempty"`
+	Rule   string `json:"rule"`
+	Member string `json:"member,omitempty"` // the file inside it, if it is an archive
 }
 
 // Omission is a file that was to be kept and was left out.

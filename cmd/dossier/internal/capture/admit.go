@@ -3,11 +3,10 @@ package capture
 import (
 	"context"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/cmd/dossier/internal/checkout"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/receipt"
 )
@@ -25,7 +24,11 @@ func (r *run) admit(ctx context.Context, chain []attempt) error {
 	now := &subject{maps.Clone(r.receipt.Identity), r.receipt.Content}
 	failures := openFailures(chain, now)
 	if len(open) > 0 && len(r.digests) > 0 {
-		r.digestFiles(now.identity) // a rebuilt artifact is a change
+		for name := range r.digests { // a rebuilt artifact is a change
+			if _, digest := r.digestFile(name); digest != "" {
+				now.identity[name] = digest
+			}
+		}
 		failures = openFailures(chain, now)
 	}
 	sameCommand := func(a attempt) bool { return slices.Equal(a.receipt.Command, r.receipt.Command) }
@@ -77,8 +80,8 @@ func (r *run) collectedChange(ctx context.Context, failed *receipt.Receipt, now 
 	if len(r.collect) == 0 || failed.Identity["source.snapshot"] != "" || sameTree(failed.Identity, now.identity) {
 		return ""
 	}
-	changed, _ := committedSince(ctx, r.workDir, failed.Identity["source.tree"], newExcuses(r.dir, nil, nil, all))
-	others, _ := committedSince(ctx, r.workDir, failed.Identity["source.tree"], newExcuses(r.dir, r.collect, nil, all))
+	changed, _ := checkout.CommittedSince(ctx, r.workDir, failed.Identity["source.tree"], newExcuses(r.dir, nil, nil, all).covers)
+	others, _ := checkout.CommittedSince(ctx, r.workDir, failed.Identity["source.tree"], newExcuses(r.dir, r.collect, nil, all).covers)
 	if len(changed) == 0 || len(others) > 0 {
 		return ""
 	}
@@ -92,22 +95,6 @@ func (r *run) onlyBookkeepingSince(ctx context.Context, failed *receipt.Receipt,
 	if tree == "" || tree == now.identity["source.tree"] || dirty || !now.sameArtifact(failed) {
 		return false
 	}
-	changed, ok := committedSince(ctx, r.workDir, tree, newExcuses(r.dir, nil, nil, all))
+	changed, ok := checkout.CommittedSince(ctx, r.workDir, tree, newExcuses(r.dir, nil, nil, all).covers)
 	return ok && len(changed) == 0
-}
-
-// checkSpelling refuses a gate or leg whose folder would differ from another by case alone, which
-// no record can hold.
-func (r *run) checkSpelling() error {
-	dir := r.evidence
-	for _, name := range []string{r.Gate, r.Leg} {
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			if entry.Name() != name && strings.EqualFold(entry.Name(), name) {
-				return problem.New("the evidence already has %s, which differs from %s only by case", entry.Name(), name).Hint("write it as %s", entry.Name())
-			}
-		}
-		dir = filepath.Join(dir, name)
-	}
-	return nil
 }

@@ -88,8 +88,8 @@ func names(outcome *Outcome) string {
 func TestAttemptIsPrivateAndKeepsItsOutputsApart(t *testing.T) {
 	t.Chdir(t.TempDir())
 	var shown bytes.Buffer
-	outcome := keep(t, "printf out; printf err >&2; mkdir r; echo > r/a.xml; exit 3", Options{Leg: "a", Collect: []string{"r"}, Stdout: &shown, Stderr: &shown})
-	if outcome.ExitCode != 3 || names(outcome) != "output.log r/a.xml stderr.log" || string(read(t, outcome, "output.log")) != "out" || shown.Len() != 6 {
+	outcome := keep(t, "printf out; printf err >&2; mkdir r; echo > r/a.xml; exit 3", Options{Leg: "a", Collect: []string{"r"}, Stdout: &shown})
+	if outcome.ExitCode != 3 || names(outcome) != "output.log r/a.xml stderr.log" || string(read(t, outcome, "output.log")) != "out" || shown.String() != "out" {
 		t.Errorf("exit %d, files %s, shown %q", outcome.ExitCode, names(outcome), &shown)
 	}
 	err := filepath.Walk("evidence", func(name string, info fs.FileInfo, err error) error {
@@ -298,11 +298,10 @@ func (f onWrite) Write(p []byte) (int, error) {
 
 func TestBackgroundProcessDoesNotHoldTheRun(t *testing.T) {
 	t.Chdir(t.TempDir())
-	var remarks []string
-	o := keep(t, "sleep 600 & echo $!", Options{Notify: func(text string) { remarks = append(remarks, text) }})
+	o := keep(t, "sleep 600 2>&- & echo $!", Options{})
 	pid, err := strconv.Atoi(strings.TrimSpace(string(read(t, o, receipt.OutputName))))
-	if err != nil || syscall.Kill(pid, syscall.SIGKILL) != nil || o.ExitCode != 0 || len(remarks) != 1 {
-		t.Errorf("pid %d (%v), exit %d, remarks %q", pid, err, o.ExitCode, remarks)
+	if err != nil || syscall.Kill(pid, syscall.SIGKILL) != nil || o.ExitCode != 0 || !slices.Equal(o.Receipt.Cut, []string{receipt.OutputName}) {
+		t.Errorf("pid %d (%v), exit %d, cut %q", pid, err, o.ExitCode, o.Receipt.Cut)
 	}
 }
 
@@ -320,10 +319,13 @@ func TestWhatMakesTheSourceDirty(t *testing.T) {
 		"chmod +x source.txt":           "source.txt",
 		"git mv source.txt s.txt":       "s.txt source.txt",
 		"git init -q inner":             "inner",
-		"git update-index --assume-unchanged source.txt":                      "",
-		"git update-index --assume-unchanged source.txt; echo 2 > source.txt": "source.txt",
-		"git update-index --skip-worktree source.txt; echo 2 > source.txt":    "source.txt",
-		"git add r; git commit -qm report; echo b > r/a.xml":                  "r/a.xml",
+		"git update-index --assume-unchanged source.txt":                                   "",
+		"git update-index --assume-unchanged source.txt; echo 2 > source.txt":              "source.txt",
+		"git update-index --skip-worktree source.txt; echo 2 > source.txt":                 "source.txt",
+		"git update-index --skip-worktree source.txt; rm source.txt":                       "source.txt",
+		"mkdir -p b/evidence; echo 'dossier: 1' > b/campaign.yaml; touch b/evidence/a.xml": "",
+		"mkdir -p b/evidence; touch b/evidence/a.xml":                                      "b/evidence/a.xml",
+		"git add r; git commit -qm report; echo b > r/a.xml":                               "r/a.xml",
 	} {
 		repository(t)
 		keep(t, "mkdir r; echo a > r/a.xml", Options{Gate: "other", Collect: []string{"r/*.xml"}})

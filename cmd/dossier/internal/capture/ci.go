@@ -6,6 +6,7 @@ import (
 	"os"
 	"strconv"
 
+	"github.com/dossier/dossier/cmd/dossier/internal/checkout"
 	"github.com/dossier/dossier/internal/receipt"
 )
 
@@ -38,8 +39,10 @@ func detectCI(env func(string) string) *receipt.CI {
 			System:  "buildkite",
 			Run:     cmp.Or(env("BUILDKITE_BUILD_ID"), env("BUILDKITE_BUILD_NUMBER")),
 			Attempt: attemptNumber(env("BUILDKITE_RETRY_COUNT"), 1),
-			Actor:   env("BUILDKITE_BUILD_CREATOR"),
 			URL:     env("BUILDKITE_BUILD_URL"),
+		}
+		if env("BUILDKITE_SOURCE") != "webhook" { // there the creator is whoever the head commit names
+			ci.Actor = env("BUILDKITE_BUILD_CREATOR")
 		}
 		if request, commit := env("BUILDKITE_PULL_REQUEST"), env("BUILDKITE_COMMIT"); request != "" && request != "false" && commit != "HEAD" {
 			ci.HeadCommit = commit
@@ -50,12 +53,24 @@ func detectCI(env func(string) string) *receipt.CI {
 		return &receipt.CI{
 			System:     "jenkins",
 			Run:        cmp.Or(env("BUILD_TAG"), env("BUILD_NUMBER"), env("BUILD_ID")),
-			Actor:      cmp.Or(env("BUILD_USER_ID"), env("CHANGE_AUTHOR")),
+			Actor:      env("BUILD_USER_ID"), // CHANGE_AUTHOR wrote the pull request, and need not have started the build
 			URL:        env("BUILD_URL"),
 			HeadCommit: env("ghprbActualCommit"),
 		}
 	}
 	return nil
+}
+
+// jobCommit returns the commit that this job's pipeline runs on, or "".
+func jobCommit(system string, env func(string) string) string {
+	if system == "github" && env("GITHUB_EVENT_NAME") == "workflow_run" {
+		return "" // GITHUB_SHA is then the head of the default branch, whatever the other workflow ran on
+	}
+	commit := env(map[string]string{"github": "GITHUB_SHA", "gitlab": "CI_COMMIT_SHA", "buildkite": "BUILDKITE_COMMIT", "jenkins": "GIT_COMMIT"}[system])
+	if !checkout.IsObjectID(commit) {
+		return ""
+	}
+	return commit
 }
 
 // attemptNumber counts from 1, and is 0 when the system does not say.

@@ -1,18 +1,15 @@
 package capture
 
 import (
-	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/dossier/dossier/cmd/dossier/internal/checkout"
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/receipt"
 )
@@ -36,6 +33,10 @@ func (r *run) noteLeftovers() error {
 		if err != nil {
 			return err
 		}
+		maps.Copy(r.leftovers, found)
+	}
+	for _, p := range r.digests {
+		found, _ := p.find(r.evidence) // the attempt fails later if it still cannot be read
 		maps.Copy(r.leftovers, found)
 	}
 	for _, info := range r.leftovers {
@@ -71,6 +72,10 @@ func (r *run) collectFiles() {
 			seen[file] = true
 			name := r.storedName(p, file)
 			switch {
+			case !r.leadsNowhereElse(p, file) && file == p.path:
+				r.fail("%s is a link that leads out of the checkout: give --collect the file itself", name)
+			case !r.leadsNowhereElse(p, file):
+				r.omit(name, receipt.OmittedLink)
 			case stale(r.leftovers[file], found[file], r.fileClock):
 				r.fail("%s is stale: it was not written during this run", name)
 			case bag.CheckName(name) != nil:
@@ -79,13 +84,55 @@ func (r *run) collectFiles() {
 				r.fail("%s is the name of two collected files", name)
 			default:
 				taken[strings.ToLower(name)] = true
-				if err := r.keepCopy(file, name); err != nil {
+				if err := r.collectFile(file, name); err != nil {
 					r.fail("%s could not be copied", name)
 					r.notify("%v", err)
 				}
 			}
 		}
 	}
+}
+
+func (r *run) collectFile(file, name string) error {
+	in, err := os.Open(file)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	before, err := in.Stat()
+	if err != nil {
+		return err
+	}
+	open, known := openForWriting(in)
+	if err := r.keepCopy(file, name, r.secrets.text(r.fromProject(file))); err != nil {
+		return err
+	}
+	after, err := in.Stat()
+	if err != nil || open || !known && r.outlived || after.Size() != before.Size() || !after.ModTime().Equal(before.ModTime()) {
+		r.receipt.Cut = append(r.receipt.Cut, name)
+	}
+	return nil
+}
+
+// leadsNowhereElse reports whether a file, with its links followed, lies in the checkout or in the folder that the pattern names.
+func (r *run) leadsNowhereElse(p pattern, file string) bool {
+	named := p.base
+	if info, err := os.Stat(p.path); err == nil && info.IsDir() {
+		named = p.path
+	} else if file == p.path {
+		named = filepath.Dir(file)
+	}
+	return liesIn(file, named, checkout.Top(r.workDir))
+}
+
+// liesIn follows all links. Git's own folder, which may hold credentials, is no part of any other.
+func liesIn(file string, folders ...string) bool {
+	target, err := filepath.EvalSymlinks(file)
+	return err == nil && slices.ContainsFunc(folders, func(folder string) bool {
+		folder, err := filepath.EvalSymlinks(folder)
+		name, inside := within(folder, target)
+		return err == nil && inside && !slices.Contains(strings.Split(name, "/"), ".git")
+	})
 }
 
 // storedName is a file's path from the working folder or, if it lies outside, from where the pattern starts.
@@ -96,109 +143,14 @@ func (r *run) storedName(p pattern, file string) string {
 			name = filepath.Base(file)
 		}
 	}
-	name = r.secrets.text(name)
-	dir, base := path.Split(name)
-	own := []string{receipt.OutputName, receipt.ErrorsName, receipt.SignatureName, receipt.ContractName}
-	if strings.EqualFold(base, receipt.FileName) || slices.Contains(own, strings.ToLower(name)) {
-		return dir + "collected." + base
-	}
-	return name
-}
-
-func (r *run) keepCopy(file, name string) error {
-	in, err := os.Open(file)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	out, err := r.create(name)
-	if err != nil {
-		return err
-	}
-	copyErr := r.secrets.copy(out, in)
-	kept, err := out.finish()
-	if copyErr != nil {
-		err = copyErr
-	}
-	if err != nil {
-		_ = os.Remove(out.file.Name())
-		return err
-	}
-	kept.From = r.secrets.text(r.fromProject(file))
-	r.receipt.Files = append(r.receipt.Files, kept)
-	return nil
+	return r.keptName(name)
 }
 
 // fromProject is a path from the project's folder, or "" if it lies outside the checkout.
 func (r *run) fromProject(file string) string {
-	top := r.dir
-	for dir := r.dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if isRepository(dir) {
-			top = dir
-			break
-		}
-	}
-	if _, ok := within(top, file); !ok {
+	if _, ok := within(checkout.Top(r.dir), file); !ok {
 		return ""
 	}
 	name, _ := filepath.Rel(r.dir, file)
 	return filepath.ToSlash(name)
-}
-
-// keptFile is a file being written in the attempt's folder. It holds on to its first error, so
-// that a full disk fails the attempt and not the command.
-type keptFile struct {
-	name string
-	file *os.File
-	hash *bag.Hasher
-	err  error
-}
-
-func (r *run) create(name string) (*keptFile, error) {
-	target := filepath.Join(r.folder, filepath.FromSlash(name))
-	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
-		return nil, err
-	}
-	file, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	return &keptFile{name: name, file: file, hash: bag.NewHasher()}, nil
-}
-
-func (k *keptFile) Write(p []byte) (int, error) {
-	if k.err == nil {
-		var n int
-		n, k.err = k.file.Write(p)
-		_, _ = k.hash.Write(p[:n])
-	}
-	return len(p), nil
-}
-
-func (k *keptFile) finish() (receipt.File, error) {
-	for _, err := range []error{k.file.Sync(), k.file.Close()} {
-		if k.err == nil {
-			k.err = err
-		}
-	}
-	return receipt.File{Name: k.name, Digest: k.hash.Digest(), Size: k.hash.Size()}, k.err
-}
-
-// lenient drops write errors: a terminal that has gone must not cost the evidence.
-type lenient struct {
-	w    io.Writer
-	turn *sync.Mutex
-}
-
-func (l lenient) Write(p []byte) (int, error) {
-	l.turn.Lock()
-	defer l.turn.Unlock()
-	if l.w != nil {
-		_, _ = l.w.Write(p)
-	}
-	return len(p), nil
-}
-
-func (r *run) fail(format string, args ...any) {
-	r.receipt.Problems = append(r.receipt.Problems, r.secrets.text(fmt.Sprintf(format, args...)))
 }

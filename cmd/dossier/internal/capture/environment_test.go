@@ -10,10 +10,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/dossier/dossier/internal/receipt"
+	"github.com/dossier/dossier/report/campaign"
 )
 
 func TestWhichVariablesAreSecrets(t *testing.T) {
-	masked := func(entry string) bool { return findSecrets([]string{entry}).scanner != nil }
+	masked := func(entry string) bool {
+		_, value, _ := strings.Cut(entry, "=")
+		return newMasker(campaign.Secrets{}, []string{entry}, nil).text(value) != value
+	}
 	for _, name := range strings.Fields(`GITHUB_TOKEN PGPASSWORD AWS_SECRET_ACCESS_KEY AWS_ACCESS_KEY_ID npm_config__authToken OPENAI_API_KEY
 		MYSQL_PWD SIGNING_KEY SECRET_KEY_BASE DB_PASS GH_PAT TOKEN_2 apiKey SENTRY_DSN SLACK_WEBHOOK_URL DEPLOY_PSW
 		SSHPASS STRIPE_KEY_LIVE DB_PASS_PROD SIGNING_KEY_BASE64 DOCKER_AUTH_CONFIG ADMIN_PW API_TOKENS`) {
@@ -35,7 +39,7 @@ func TestWhichVariablesAreSecrets(t *testing.T) {
 }
 
 func TestEncodedAndInlineSecretsAreMasked(t *testing.T) {
-	s := findSecrets([]string{"DB_PASSWORD=p@ss/w&rd x"}, "env", "API_TOKEN=given-inline", "MODE=ordinary", "APP_SECRET=$FROM_SHELL")
+	s := newMasker(campaign.Secrets{}, []string{"DB_PASSWORD=p@ss/w&rd x"}, []string{"env", "API_TOKEN=given-inline", "MODE=ordinary", "APP_SECRET=$FROM_SHELL"})
 	for _, text := range []string{"p%40ss%2Fw%26rd+x", "p%40ss%2Fw%26rd%20x", "API_TOKEN=given-inline"} {
 		if got := s.text(text); strings.TrimPrefix(got, "API_TOKEN=") != "REDACTED" {
 			t.Errorf("%s becomes %s", text, got)
@@ -65,7 +69,9 @@ func TestCI(t *testing.T) {
 		"GITLAB_CI=true,CI_PIPELINE_ID=7": {System: "gitlab", Run: "7"},
 		"BUILDKITE=true,BUILDKITE_BUILD_ID=7,BUILDKITE_RETRY_COUNT=0,BUILDKITE_BUILD_CREATOR=a,BUILDKITE_PULL_REQUEST=false,BUILDKITE_COMMIT=abc": {
 			System: "buildkite", Run: "7", Attempt: 1, Actor: "a"},
-		"JENKINS_URL=https://ci.test,BUILD_TAG=job-7,CHANGE_AUTHOR=a,ghprbActualCommit=abc": {System: "jenkins", Run: "job-7", Actor: "a", HeadCommit: "abc"},
+		"JENKINS_URL=https://ci.test,BUILD_TAG=job-7,CHANGE_AUTHOR=a,ghprbActualCommit=abc": {System: "jenkins", Run: "job-7", HeadCommit: "abc"},
+		"JENKINS_URL=https://ci.test,BUILD_USER_ID=a":                                       {System: "jenkins", Actor: "a"},
+		"BUILDKITE=true,BUILDKITE_SOURCE=webhook,BUILDKITE_BUILD_CREATOR=a":                 {System: "buildkite"},
 	} {
 		env := map[string]string{}
 		for setting := range strings.SplitSeq(settings, ",") {

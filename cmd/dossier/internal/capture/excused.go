@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/cmd/dossier/internal/checkout"
 	"github.com/dossier/dossier/internal/atomicfs"
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/receipt"
@@ -18,14 +19,16 @@ import (
 // It is wary of tracked files: excusing a source file would call a changed tree clean.
 type excuses struct {
 	dir       string
+	attempted bool                // of another project: it has attempts
 	rewritten []pattern           // this run writes these again or fails
 	outputs   []pattern           // any run may have left these
 	collected map[string][]string // path → the digests that it was collected with
 	records   map[string]bool     // folder → whether it lies in a record
+	others    map[string]*excuses // folder → the other project in it, or nil; the map is nil in those
 }
 
 func newExcuses(dir string, collect, digests []pattern, attempts []attempt) *excuses {
-	e := &excuses{dir: dir, rewritten: collect, outputs: slices.Clone(digests), collected: map[string][]string{}, records: map[string]bool{}}
+	e := &excuses{dir: dir, rewritten: collect, outputs: slices.Clone(digests), collected: map[string][]string{}, records: map[string]bool{}, others: map[string]*excuses{}}
 	seen := map[string]bool{}
 	for _, a := range attempts {
 		if a.receipt == nil {
@@ -59,13 +62,37 @@ func (e *excuses) covers(file string, tracked bool) bool {
 	case slices.ContainsFunc(e.rewritten, matches) && (!tracked || exists(file)):
 		return true
 	case tracked && len(e.collected[file]) > 0:
-		digest, _ := digestFile(file)
+		digest, _ := checkout.DigestFile(file)
 		return slices.Contains(e.collected[file], digest)
 	case tracked:
-		return false
+		return e.ofAnotherProject(file, tracked)
 	}
-	return len(e.collected[file]) > 0 || slices.ContainsFunc(e.outputs, matches) || e.inRecord(filepath.Dir(file)) || writtenByDossier(file)
+	return len(e.collected[file]) > 0 || slices.ContainsFunc(e.outputs, matches) || e.inRecord(filepath.Dir(file)) ||
+		writtenByDossier(file) || e.ofAnotherProject(file, tracked)
 }
+
+// ofAnotherProject excuses what another component of the repository would excuse for itself. A
+// campaign alone may be a test's fixture, so only attempts excuse a tracked file.
+func (e *excuses) ofAnotherProject(file string, tracked bool) bool {
+	for dir := filepath.Dir(file); e.others != nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		other, known := e.others[dir]
+		if !known {
+			attempts, _ := readAttempts(filepath.Join(dir, evidenceDir), 3)
+			if dir != e.dir && (len(attempts) > 0 || smallFileHolds(filepath.Join(dir, "campaign.yaml"), "dossier")) {
+				other = newExcuses(dir, nil, nil, attempts)
+				other.others, other.attempted = nil, len(attempts) > 0
+			}
+			e.others[dir] = other
+		}
+		if other != nil && (other.attempted || !tracked) && other.covers(file, tracked) {
+			return true
+		}
+	}
+	return false
+}
+
+// inCommittedRecord is for a record that was committed by the way, which is still no source.
+func (e *excuses) inCommittedRecord(file string) bool { return e.inRecord(filepath.Dir(file)) }
 
 func (e *excuses) inRecord(dir string) bool {
 	if _, above := within(dir, e.dir); above || dir == filepath.Dir(dir) {

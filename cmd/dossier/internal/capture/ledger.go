@@ -20,6 +20,7 @@ const evidenceDir = "evidence"
 // attempt is a receipt as it stands on disk.
 type attempt struct {
 	folder  string
+	data    []byte
 	digest  string
 	receipt *receipt.Receipt // nil if it cannot be read; the judge reports that
 }
@@ -39,7 +40,7 @@ func readAttempts(dir string, depth int) ([]attempt, error) {
 		data, err := os.ReadFile(filepath.Join(folder, receipt.FileName))
 		switch {
 		case err == nil:
-			a := attempt{folder: folder, digest: bag.Digest(data), receipt: new(receipt.Receipt)}
+			a := attempt{folder: folder, data: data, digest: bag.Digest(data), receipt: new(receipt.Receipt)}
 			if json.Unmarshal(data, a.receipt) != nil || a.receipt.Format != receipt.Format {
 				a.receipt = nil
 			}
@@ -98,8 +99,11 @@ func openFailures(chain []attempt, at *subject) []attempt {
 
 // isOf leaves the commit out where there are files to go by, so that committing changes nothing.
 func (s *subject) isOf(r *receipt.Receipt) bool {
-	sameFiles := sameTree(r.Identity, s.identity) || s.content != "" && s.content == r.Content
-	return sameFiles && s.sameArtifact(r)
+	return sameFiles(r, &receipt.Receipt{Identity: s.identity, Content: s.content}) && s.sameArtifact(r)
+}
+
+func sameFiles(a, b *receipt.Receipt) bool {
+	return sameTree(a.Identity, b.Identity) || a.Content != "" && a.Content == b.Content
 }
 
 func sameTree(a, b map[string]string) bool {

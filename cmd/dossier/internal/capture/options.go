@@ -35,8 +35,7 @@ type Options struct {
 	Signer   dsse.Signer // signs the receipt, unless nil
 
 	Stdin          io.Reader
-	Stdout, Stderr io.Writer         // get the command's output, masked; nil discards it
-	Notify         func(text string) // gets remarks for the person who is watching; may be nil
+	Stdout, Stderr io.Writer // get the command's output, and Stderr dossier's remarks; nil discards
 }
 
 // Blockers lists the kinds of obstacle that an attempt may be recorded as blocked by.
@@ -49,14 +48,23 @@ var (
 	identityName = regexp.MustCompile(`^[A-Za-z][\w-]*(\.[\w-]+)+$`)
 )
 
+func checkNames(gate, leg string) error {
+	switch {
+	case gate != "" && !folderName.MatchString(gate):
+		return problem.New("the gate %q cannot name a folder", gate).Hint("use letters, digits, '-' and '_'")
+	case leg != "" && !folderName.MatchString(leg):
+		return problem.New("the leg %q cannot name a folder", leg).Hint("use letters, digits, '.', '-' and '_'")
+	}
+	return nil
+}
+
 func (o *Options) validate() error {
+	if err := checkNames(o.Gate, o.Leg); err != nil {
+		return err
+	}
 	switch {
 	case o.Gate == "":
 		return problem.New("the gate has no name").Hint("name it, as in `dossier run --gate unit -- make test`")
-	case !folderName.MatchString(o.Gate):
-		return problem.New("the gate %q cannot name a folder", o.Gate).Hint("use letters, digits, '-' and '_'")
-	case o.Leg != "" && !folderName.MatchString(o.Leg):
-		return problem.New("the leg %q cannot name a folder", o.Leg).Hint("use letters, digits, '.', '-' and '_'")
 	case o.Timeout < 0:
 		return problem.New("the timeout %s is negative", o.Timeout).Hint("give a duration such as 90s or 15m")
 	case slices.Contains(o.Collect, ""):

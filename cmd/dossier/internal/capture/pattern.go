@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/receipt"
 )
 
@@ -69,6 +67,30 @@ func (p pattern) matches(file string) bool {
 	return false
 }
 
+// overlaps reports whether one file could match both patterns. It errs towards yes.
+func (p pattern) overlaps(q pattern) bool {
+	_, pAbove := within(p.base, q.base)
+	_, qAbove := within(q.base, p.base)
+	switch {
+	case !pAbove && !qAbove:
+		return false
+	case p.glob == "" && q.glob == "":
+		return true
+	case p.glob == "":
+		return q.overlaps(p)
+	case q.glob == "": // a name with an extension is taken for a file, and any other for a folder
+		return qAbove || p.matches(q.path) || filepath.Ext(q.path) == "" && strings.Contains(p.glob, "/")
+	}
+	const wild = `*?[]{}\`
+	start := func(p pattern) string {
+		return filepath.ToSlash(p.base) + "/" + p.glob[:max(0, strings.IndexAny(p.glob, wild))]
+	}
+	end := func(p pattern) string { return p.glob[strings.LastIndexAny(p.glob, wild)+1:] }
+	files := path.Ext(end(p)) != "" && path.Ext(end(q)) != ""
+	return (strings.HasPrefix(start(p), start(q)) || strings.HasPrefix(start(q), start(p))) &&
+		(!files || strings.HasSuffix(end(p), end(q)) || strings.HasSuffix(end(q), end(p)))
+}
+
 // find lists the files that match now. It never takes from git's folder, from records or from
 // earlier attempts, and looks in the evidence folder only when the pattern starts there.
 func (p pattern) find(evidence string) (map[string]fs.FileInfo, error) {
@@ -123,17 +145,4 @@ func within(dir, file string) (string, bool) {
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
-}
-
-func digestFile(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	hash := bag.NewHasher()
-	if _, err := io.Copy(hash, file); err != nil {
-		return "", err
-	}
-	return hash.Digest(), nil
 }

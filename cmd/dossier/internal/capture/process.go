@@ -23,22 +23,43 @@ const (
 type ending struct {
 	state       *os.ProcessState
 	timedOut    bool
-	interrupted string // the signal that dossier passed on, if any
-	outputOpen  bool   // something still held the output when dossier stopped reading
+	interrupted string  // the signal that dossier passed on, if any
+	outputOpen  [2]bool // something still held that stream when dossier stopped reading
+	group       *group
 }
 
-// listen catches the signals that would otherwise end dossier before the receipt is written.
-func listen() (signals chan os.Signal, stop func()) {
-	signals = make(chan os.Signal, 8)
+// listen catches the signals that would otherwise end dossier before the receipt is written. It calls
+// hurry once the run is to end: at such a signal, the timeout or the end of ctx.
+func listen(ctx context.Context, timeout time.Duration, hurry func()) (signals chan os.Signal, stop func()) {
+	signals, stops := make(chan os.Signal, 8), make(chan os.Signal, 1)
 	for _, s := range forwardedSignals {
-		if !signal.Ignored(s) { // as under nohup
-			signal.Notify(signals, s)
+		if signal.Ignored(s) { // as under nohup
+			continue
+		}
+		if signal.Notify(signals, s); stopsTheRun(s) {
+			signal.Notify(stops, s)
 		}
 	}
 	// A reader that leaves, as in `dossier run … | head`, must not cut the evidence short.
 	brokenPipes := make(chan os.Signal, 1)
 	signal.Notify(brokenPipes, syscall.SIGPIPE)
-	return signals, func() { signal.Stop(signals); signal.Stop(brokenPipes) }
+	ctx, cancel := withLimit(ctx, timeout)
+	go func() {
+		select {
+		case <-stops:
+		case <-ctx.Done():
+		}
+		hurry()
+	}()
+	return signals, func() { signal.Stop(signals); signal.Stop(stops); signal.Stop(brokenPipes); cancel() }
+}
+
+// withLimit takes a timeout of 0 for none.
+func withLimit(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	if timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, timeout)
 }
 
 // execute runs cmd to its end. An error means that it never started.
@@ -61,6 +82,7 @@ func execute(ctx context.Context, cmd *exec.Cmd, timeout time.Duration, signals 
 	if err != nil {
 		return ending{}, err
 	}
+	defer group.release()
 	exited := make(chan struct{})
 	var relays sync.WaitGroup
 	var complete [2]bool
@@ -74,7 +96,7 @@ func execute(ctx context.Context, cmd *exec.Cmd, timeout time.Duration, signals 
 	}()
 	end := supervise(ctx, group, timeout, signals, exited)
 	relays.Wait()
-	end.state, end.outputOpen = cmd.ProcessState, !complete[0] || !complete[1]
+	end.state, end.outputOpen, end.group = cmd.ProcessState, [2]bool{!complete[0], !complete[1]}, group
 	return end, nil
 }
 

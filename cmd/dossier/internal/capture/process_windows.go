@@ -1,11 +1,14 @@
 package capture
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"strconv"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/windows"
 )
 
 const throughShell = `cmd /c "COMMAND"`
@@ -37,6 +40,23 @@ func (g *group) kill() {
 }
 
 func (*group) killAfter(<-chan time.Time) {}
+
+func (*group) release() {}
+
+func (*group) endsWithin(time.Duration) bool { return true }
+
+// openForWriting asks to be the only writer, which Windows refuses while there is another.
+func openForWriting(file *os.File) (open, known bool) {
+	name, err := syscall.UTF16PtrFromString(file.Name())
+	if err != nil {
+		return false, false
+	}
+	handle, err := syscall.CreateFile(name, syscall.GENERIC_READ, syscall.FILE_SHARE_READ|syscall.FILE_SHARE_DELETE, nil, syscall.OPEN_EXISTING, 0, 0)
+	if err == nil {
+		_ = syscall.CloseHandle(handle)
+	}
+	return errors.Is(err, windows.ERROR_SHARING_VIOLATION), true
+}
 
 func signalName(s os.Signal) string {
 	if s == os.Interrupt {

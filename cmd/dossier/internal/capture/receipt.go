@@ -12,7 +12,6 @@ import (
 	"os/user"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/dossier/dossier/internal/atomicfs"
@@ -30,24 +29,16 @@ func (r *run) draftReceipt(ctx context.Context) error {
 	}
 	mask := r.secrets.text
 	r.receipt = &receipt.Receipt{
-		Format: receipt.Format, Gate: r.Gate, Leg: r.Leg, Attempt: 1, Command: []string{}, Files: []receipt.File{},
+		Format: receipt.Format, Gate: r.Gate, Leg: r.Leg, Command: r.secrets.command, Files: []receipt.File{},
 		OKExit: r.OKExit, Retry: mask(r.Retry), Blocked: r.Blocked, Reason: mask(r.Reason), Mutates: r.Mutates,
 		CI: detectCI(os.Getenv),
 	}
 	r.receipt.Operator = cmp.Or(r.Operator, defaultOperator(r.receipt.CI))
-	for _, word := range r.Command {
-		r.receipt.Command = append(r.receipt.Command, strings.ToValidUTF8(mask(word), "\uFFFD")) // as it will read back
-	}
 	if n := r.Note; n != nil {
 		r.receipt.Note = &receipt.Note{Surface: mask(n.Surface), Condition: mask(n.Condition), Diagnosis: mask(n.Diagnosis), Recovery: mask(n.Recovery), Proof: mask(n.Proof)}
 		r.receipt.Retry = cmp.Or(r.receipt.Retry, r.receipt.Note.Recovery)
 	}
-	if last := head(chain); last != nil {
-		r.receipt.Previous, r.receipt.Attempt = last.digest, len(chain)+1
-		if last.receipt != nil {
-			r.receipt.Attempt = last.receipt.Attempt + 1
-		}
-	}
+	follow(r.receipt, chain)
 	for _, p := range slices.Concat(r.collect, slices.Collect(maps.Values(r.digests))) {
 		if output := r.fromProject(p.path); output != "" {
 			r.receipt.Outputs = append(r.receipt.Outputs, mask(output))
@@ -60,52 +51,14 @@ func (r *run) draftReceipt(ctx context.Context) error {
 	return r.admit(ctx, chain)
 }
 
-// sample reads the source. A gate that starts meanwhile may write its report before this one has
-// seen its receipt, so a dirty tree is read again if any receipt has appeared.
-func (r *run) sample(ctx context.Context) (*source, *excuses, error) {
-	known, _ := readAttempts(r.evidence, 3)
-	for {
-		excuses := newExcuses(r.dir, r.collect, slices.Collect(maps.Values(r.digests)), known)
-		src, err := sampleSource(ctx, r.workDir, excuses.covers)
-		if src == nil || src.snapshot == "" {
-			return src, excuses, err
-		}
-		before := len(known)
-		if known, _ = readAttempts(r.evidence, 3); len(known) <= before {
-			return src, excuses, nil
+// follow makes r the next link of a chain.
+func follow(r *receipt.Receipt, chain []attempt) {
+	r.Attempt = len(chain) + 1
+	if last := head(chain); last != nil {
+		if r.Previous = last.digest; last.receipt != nil {
+			r.Attempt = last.receipt.Attempt + 1
 		}
 	}
-}
-
-func (r *run) observe(ctx context.Context) error {
-	src, excuses, err := r.sample(ctx)
-	if err != nil {
-		return err
-	}
-	identity := map[string]string{}
-	if src != nil {
-		identity, r.changed = src.identity(), src.changed
-		// Another gate's scratch file may be gone by now. That leaves tree and snapshot to go by.
-		if r.receipt.Content, err = src.content(ctx, excuses); err != nil {
-			r.notify("a later commit of these files will count as another source: %v", err)
-		} else if src.snapshot == "" {
-			r.receipt.Content = r.inheritContent(ctx, r.receipt.Content)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(r.Observe)) {
-		value := r.secrets.text(strings.TrimSpace(r.Observe[name]))
-		if sampled, ok := identity[name]; ok && !strings.EqualFold(sampled, value) {
-			return problem.New("%s is %s here, not %s", name, sampled, value).Hint("drop that --observe, or check out what it names")
-		}
-		identity[name] = cmp.Or(identity[name], value)
-	}
-	for name := range r.Digest {
-		if _, sampled := identity[name]; sampled {
-			return problem.New("%s comes from git", name).Hint("give --digest another name, such as source.archive")
-		}
-	}
-	r.receipt.Identity = identity
-	return nil
 }
 
 // begin puts the unfinished receipt, and the contract if there is one, on disk.
@@ -125,46 +78,48 @@ func (r *run) begin() error {
 		r.fileClock = info.ModTime()
 	}
 	if r.contract != nil {
-		if err := r.put(receipt.ContractName, r.contract.data); err != nil {
+		if err := r.put(filepath.Join(r.folder, receipt.ContractName), r.contract.data); err != nil {
 			return err
 		}
 	}
-	return r.put(receipt.FileName, encode(r.receipt))
+	return r.put(filepath.Join(r.folder, receipt.FileName), encode(r.receipt))
 }
 
 // finish replaces the receipt. The signature goes first, so a finished receipt never lacks its own.
-func (r *run) finish(ctx context.Context) error {
-	r.receipt.Masked = r.secrets.used()
-	slices.SortFunc(r.receipt.Files, func(a, b receipt.File) int { return strings.Compare(a.Name, b.Name) })
-	data := encode(r.receipt)
+func (k *keeper) finish(ctx context.Context, signer dsse.Signer) error {
+	data := encode(k.receipt)
 	var signErr error
-	if r.Signer != nil {
-		if err := r.sign(context.WithoutCancel(ctx), data); err != nil {
-			signErr = fmt.Errorf("the receipt is kept, but could not be signed: %w", err)
+	if signer != nil {
+		if err := k.sign(context.WithoutCancel(ctx), signer, data); err != nil {
+			signErr = fmt.Errorf("the receipt could not be signed: %w", err)
 		}
 	}
-	return errors.Join(signErr, r.put(receipt.FileName, data))
+	return errors.Join(signErr, k.put(filepath.Join(k.folder, receipt.FileName), data))
 }
 
-func (r *run) sign(ctx context.Context, data []byte) error {
+func (k *keeper) sign(ctx context.Context, signer dsse.Signer, data []byte) error {
 	predicate := struct {
 		Gate string `json:"gate"`
 		Leg  string `json:"leg,omitempty"`
-	}{r.Gate, r.Leg}
+	}{k.receipt.Gate, k.receipt.Leg}
 	statement, err := dsse.NewStatement(receipt.PredicateType, predicate, dsse.NewSubject(receipt.FileName, bag.Digest(data)))
 	if err != nil {
 		return err
 	}
-	bundle, err := r.Signer.Sign(ctx, statement)
+	bundle, err := signer.Sign(ctx, statement)
 	if err != nil {
 		return err
 	}
-	return r.put(receipt.SignatureName, bundle)
+	return k.put(filepath.Join(k.folder, receipt.SignatureName), bundle)
 }
 
-func (r *run) put(name string, data []byte) error {
-	inside, _ := within(r.evidence, filepath.Join(r.folder, name))
-	return atomicfs.WriteInside(r.evidence, inside, data, 0o600)
+// put writes a file under evidence/ in one step. The command may have removed its folder.
+func (k *keeper) put(file string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return err
+	}
+	inside, _ := within(k.evidence, file)
+	return atomicfs.WriteInside(k.evidence, inside, data, 0o600)
 }
 
 func encode(r *receipt.Receipt) []byte {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/base64"
 	"io"
-	"maps"
 	"net/url"
 	"path/filepath"
 	"regexp"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/secrets"
+	"github.com/dossier/dossier/report/campaign"
 )
 
 var (
@@ -40,45 +40,98 @@ const (
 		"action packages output elapsed status results version sha256 duration timestamp summary redacted"
 )
 
-func trivial(value string) bool {
-	return len(value) < shortestSecret || len(value) < shortestNumber && strings.Trim(value, "0123456789.") == "" ||
-		strings.Contains(commonWords, strings.ToLower(value)) || filepath.IsAbs(value) && exists(value)
+// standIn reports whether a value hides nothing: a switch, a common word or a path.
+func standIn(value string) bool {
+	lower := strings.ToLower(value)
+	return len(value) < 3 || slices.Contains([]string{"true", "false", "yes", "off", "none", "null"}, lower) ||
+		!short(value) && strings.Contains(commonWords, lower) || filepath.IsAbs(value) && exists(value)
 }
 
-// environmentSecrets masks the values of variables that are named like secrets. Tokens that are
-// known by their shape are left for the build to find, which reports them as leaks.
-type environmentSecrets struct {
-	scanner *secrets.Scanner // nil when there is nothing to mask
+// short reports whether a value would match by chance, so that it is masked only beside its name.
+func short(value string) bool {
+	return len(value) < shortestSecret || len(value) < shortestNumber && strings.Trim(value, "0123456789.") == ""
+}
+
+// masker keeps secrets out of an attempt. A value that the environment or the command line gave is
+// only masked. Any other secret that it meets is one that the gate gave away.
+type masker struct {
+	scanner *secrets.Scanner
+	given   *secrets.Scanner // knows those values alone
 	lines   []string         // of the values
-	found   map[string]bool
+	command []string         // masked
+	met     map[string]bool  // the names of the values
 }
 
-func findSecrets(environment []string, command ...string) *environmentSecrets {
-	s := &environmentSecrets{found: map[string]bool{}}
+func newMasker(rules campaign.Secrets, environment, command []string) *masker {
+	options := secrets.Options{Allow: compile(rules.Allow), Patterns: compile(rules.Patterns)}
+	shapes := secrets.NewScanner(options)
+	masked, given := shapes.Arguments(command)
+	for _, secret := range given {
+		if short(secret.Value) || standIn(secret.Value) {
+			options.Literals = append(options.Literals, withItsOption(secret, command)...)
+		}
+	}
 	for _, word := range command {
 		if assignment.MatchString(word) && !strings.Contains(word, "=$") {
 			environment = append(environment, word)
 		}
 	}
-	var literals []secrets.Literal
 	for _, entry := range environment {
 		name, value, _ := strings.Cut(entry, "=")
-		spelled := strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(wordStart.ReplaceAllString(name, "${1}_$2")))
-		spelled = qualifiers.ReplaceAllString(spelled, "")
-		if value = strings.TrimSpace(value); !secretName.MatchString(spelled) || aboutASecret.MatchString(spelled) || trivial(value) {
-			continue
+		if namesASecret(name) {
+			given = append(given, secrets.Literal{Name: name, Value: strings.TrimSpace(value)})
 		}
-		for _, spelling := range spellings(value) {
-			literals = append(literals, secrets.Literal{Name: name, Value: spelling})
-			for line := range strings.Lines(spelling) {
-				s.lines = append(s.lines, strings.TrimSpace(line))
+		_, parts := shapes.Arguments([]string{value}) // such as the password in a URL
+		for _, part := range parts {
+			given = append(given, secrets.Literal{Name: name, Value: part.Value})
+		}
+	}
+	m := &masker{met: map[string]bool{}, command: []string{}}
+	for _, secret := range given {
+		switch {
+		case standIn(secret.Value):
+		case short(secret.Value):
+			options.Literals = append(options.Literals, secrets.Literal{Name: secret.Name, Value: secret.Value, BesideName: true})
+		default:
+			for _, spelling := range spellings(secret.Value) {
+				options.Literals = append(options.Literals, secrets.Literal{Name: secret.Name, Value: spelling})
+				for line := range strings.Lines(spelling) {
+					m.lines = append(m.lines, strings.TrimSpace(line))
+				}
 			}
 		}
 	}
-	if len(literals) > 0 {
-		s.scanner = secrets.NewScanner(secrets.Options{Literals: literals, NoBuiltIn: true})
+	m.scanner, m.given = secrets.NewScanner(options), secrets.NewScanner(secrets.Options{Literals: options.Literals, NoBuiltIn: true})
+	for _, word := range masked {
+		m.command = append(m.command, strings.ToValidUTF8(m.text(word), "\uFFFD")) // as it will read back
 	}
-	return s
+	return m
+}
+
+// withItsOption returns the forms in which an echo of the command would show a value that cannot be masked on its own.
+func withItsOption(secret secrets.Literal, command []string) (forms []secrets.Literal) {
+	words := strings.Fields(strings.Join(command, " "))
+	for i, word := range words {
+		if word = strings.Trim(word, `"';`); word == secret.Value && i > 0 && strings.HasPrefix(words[i-1], "-") {
+			forms = append(forms, secrets.Literal{Name: words[i-1], Value: word, BesideName: true})
+		} else if word != secret.Value && strings.Contains(word, secret.Value) && (word[0] == '-' || strings.ContainsAny(word, ":=")) {
+			forms = append(forms, secrets.Literal{Name: secret.Name, Value: word})
+		}
+	}
+	return forms
+}
+
+func compile(patterns []campaign.Ref) (compiled []*regexp.Regexp) {
+	for _, pattern := range patterns {
+		compiled = append(compiled, secrets.Compile(pattern.Text))
+	}
+	return compiled
+}
+
+func namesASecret(name string) bool {
+	spelled := strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(wordStart.ReplaceAllString(name, "${1}_$2")))
+	spelled = qualifiers.ReplaceAllString(spelled, "")
+	return secretName.MatchString(spelled) && !aboutASecret.MatchString(spelled)
 }
 
 // spellings returns a value as it is, in a URL, and in base64. There it may follow other text, as
@@ -95,61 +148,36 @@ func spellings(value string) []string {
 	return slices.Compact(all)
 }
 
-func (s *environmentSecrets) note(result secrets.Result) {
-	for _, find := range result.Finds {
-		s.found[find.Rule] = true
-	}
+// leaks notes the given values among the finds, and returns the others.
+func (m *masker) leaks(finds []secrets.Find) []secrets.Find {
+	return slices.DeleteFunc(slices.Clone(finds), func(find secrets.Find) bool {
+		if find.Given {
+			m.met[strings.TrimLeft(find.Rule, "-")] = true // in a list, an option would make the next name look like its value
+		}
+		return find.Given
+	})
 }
 
-// used names the variables whose values were met.
-func (s *environmentSecrets) used() []string { return slices.Sorted(maps.Keys(s.found)) }
-
-func (s *environmentSecrets) text(text string) string {
-	if s.scanner == nil {
-		return text
-	}
+// text masks what a receipt states in its own fields. The user gave all of that, so none of it is a leak.
+func (m *masker) text(text string) string {
 	var masked strings.Builder
-	w := s.scanner.NewWriter(&masked)
+	w := m.scanner.NewWriter(&masked)
 	_, _ = io.WriteString(w, text) // a Builder does not fail
 	_ = w.Close()
-	s.note(w.Result())
+	m.leaks(w.Result().Finds)
 	return masked.String()
 }
 
-func (s *environmentSecrets) copy(dst io.Writer, src io.ReadSeeker) error {
-	if s.scanner == nil {
-		_, err := io.Copy(dst, src)
-		return err
-	}
-	result, err := s.scanner.Copy(dst, src)
-	s.note(result)
-	return err
-}
-
-// stream returns where one of the command's outputs goes, and a function that ends it.
-func (s *environmentSecrets) stream(log, terminal io.Writer) (io.Writer, func() error) {
-	if s.scanner == nil {
-		return io.MultiWriter(log, terminal), func() error { return nil }
-	}
-	kept, shown := s.scanner.NewWriter(log), &liveMask{secrets: s, to: terminal}
-	return io.MultiWriter(kept, shown), func() error {
-		_, _ = terminal.Write(shown.held)
-		err := kept.Close()
-		s.note(kept.Result())
-		return err
-	}
-}
-
-// liveMask masks for a person watching. It does not wait for the end of a line, or prompts and
+// liveMask masks the given values for a person watching. It does not wait for the end of a line, or prompts and
 // progress would not show; it holds back only what may be the start of a secret.
 type liveMask struct {
-	secrets *environmentSecrets
+	secrets *masker
 	to      io.Writer
-	held    []byte
+	pending []byte
 }
 
 func (m *liveMask) Write(p []byte) (int, error) {
-	text := []byte(m.secrets.scanner.Mask(string(m.held) + string(p)))
+	text := []byte(m.secrets.given.Mask(string(m.pending) + string(p)))
 	hold := 0
 	for _, line := range m.secrets.lines {
 		for n := min(len(line)-1, len(text)); n > hold; n-- {
@@ -158,7 +186,7 @@ func (m *liveMask) Write(p []byte) (int, error) {
 			}
 		}
 	}
-	m.held = bytes.Clone(text[len(text)-hold:])
+	m.pending = bytes.Clone(text[len(text)-hold:])
 	_, err := m.to.Write(text[:len(text)-hold])
 	return len(p), err
 }

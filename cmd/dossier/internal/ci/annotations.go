@@ -11,9 +11,8 @@ import (
 	"github.com/dossier/dossier/report"
 )
 
-// GitHub shows only the first annotations of a step, and findings come errors first.
 const (
-	maxAnnotations = 50
+	maxAnnotations = 10 // of each level: the runner drops a step's further ones
 	maxMessage     = 2000
 )
 
@@ -26,10 +25,15 @@ var (
 // repository names it, with slashes, so that a finding in campaign.yaml shows on that file.
 func Annotations(w io.Writer, r *report.Record, dir string) error {
 	var b strings.Builder
-	for _, f := range r.Findings[:min(len(r.Findings), maxAnnotations)] {
+	written, more := map[string]int{}, 0
+	for _, f := range r.Findings {
 		level := "error"
 		if f.Severity == report.Warning {
 			level = "warning"
+		}
+		if written[level]++; written[level] > maxAnnotations {
+			more++
+			continue
 		}
 		fmt.Fprintf(&b, "::%s title=%s", level, escapeProperty.Replace(plain.Line(title(f))))
 		if name, ok := strings.CutPrefix(f.File, "data/"); ok {
@@ -40,7 +44,7 @@ func Annotations(w io.Writer, r *report.Record, dir string) error {
 		}
 		fmt.Fprintf(&b, "::%s\n", escapeMessage.Replace(plain.Text(plain.Cut(f.Message, maxMessage)+"\nfix: "+f.Fix)))
 	}
-	if more := len(r.Findings) - maxAnnotations; more > 0 {
+	if more > 0 {
 		fmt.Fprintf(&b, "::notice::%d more findings are in the record\n", more)
 	}
 	_, err := io.WriteString(w, b.String())

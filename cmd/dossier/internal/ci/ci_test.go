@@ -2,6 +2,7 @@ package ci_test
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,10 +34,11 @@ func TestAnnotationsKeepTextFromBecomingCommands(t *testing.T) {
 
 func TestAnnotationsSayHowManyAreLeftOut(t *testing.T) {
 	var out bytes.Buffer
-	if err := ci.Annotations(&out, &report.Record{Findings: make([]report.Finding, 57)}, "."); err != nil {
+	findings := slices.Repeat([]report.Finding{{Severity: report.Error}, {Severity: report.Warning}}, 15)
+	if err := ci.Annotations(&out, &report.Record{Findings: findings}, "."); err != nil {
 		t.Fatal(err)
 	}
-	if strings.Count(out.String(), "::error") != 50 || !strings.Contains(out.String(), "::notice::7 more") {
+	if strings.Count(out.String(), "::error") != 10 || strings.Count(out.String(), "::warning") != 10 || !strings.Contains(out.String(), "::notice::10 more") {
 		t.Errorf("got %s", &out)
 	}
 }

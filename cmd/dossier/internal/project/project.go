@@ -12,7 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/dossier/dossier/cmd/dossier/internal/capture"
+	"github.com/dossier/dossier/cmd/dossier/internal/checkout"
 	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report/campaign"
@@ -30,7 +30,7 @@ func Dir() string {
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
-	if err != nil || !capture.InRepository(dir) {
+	if err != nil || !checkout.InRepository(dir) {
 		return "."
 	}
 	for up := "."; ; up, dir = filepath.Join(up, ".."), filepath.Dir(dir) {
@@ -47,24 +47,47 @@ func Dir() string {
 	}
 }
 
-// Gates returns the gates of the campaign in dir; none if it cannot be read.
-func Gates(dir string) []*campaign.Gate {
-	data, err := os.ReadFile(filepath.Join(dir, campaignFile))
-	if err != nil {
-		return nil
-	}
-	c, err := campaign.Parse(data)
-	if err != nil {
-		return nil
-	}
-	return c.Gates
+// Project is a folder and the rules in it. A file that is absent or cannot be read counts as empty: `check` reports it.
+type Project struct {
+	Dir      string
+	Campaign *campaign.Campaign
+	release  *campaign.Release
 }
 
-// Unjudged says why the campaign in dir would not count an attempt, or "".
-func Unjudged(dir string, r *receipt.Receipt) string {
+// Open reads the project in dir.
+func Open(dir string) *Project {
+	p := &Project{Dir: dir, Campaign: new(campaign.Campaign), release: new(campaign.Release)}
+	data, _ := os.ReadFile(filepath.Join(dir, campaignFile))
+	c, err := campaign.Parse(data)
+	if err != nil {
+		return p
+	}
+	p.Campaign = c
+	data, _ = os.ReadFile(filepath.Join(dir, "release.yaml"))
+	if release, err := campaign.ParseRelease(data, p.Campaign); err == nil {
+		p.release = release
+	}
+	return p
+}
+
+// Declares reports whether a gate or `retained` names a path under evidence/.
+func (p *Project) Declares(name string) bool {
+	patterns := p.release.Retained.Names()
+	for _, gate := range p.Campaign.Gates {
+		for _, file := range gate.Files {
+			patterns = append(patterns, strings.ReplaceAll(file.Value.Path.Text, "{leg}", "*"))
+		}
+	}
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		return doublestar.MatchUnvalidated(pattern, name) || strings.HasPrefix(name+"/", strings.TrimSuffix(pattern, "/")+"/")
+	})
+}
+
+// Unjudged says why the campaign would not count an attempt, or "".
+func (p *Project) Unjudged(r *receipt.Receipt) string {
 	var gate *campaign.Gate
 	var ids, legs []string
-	for _, g := range Gates(dir) {
+	for _, g := range p.Campaign.Gates {
 		ids = append(ids, g.ID)
 		if g.ID == r.Gate {
 			gate = g
@@ -85,7 +108,7 @@ func Unjudged(dir string, r *receipt.Receipt) string {
 	case !r.Passed():
 		return ""
 	}
-	return uncollected(os.DirFS(filepath.Join(dir, evidenceDir)), gate, r)
+	return uncollected(os.DirFS(filepath.Join(p.Dir, evidenceDir)), gate, r)
 }
 
 // uncollected names a file that the gate requires of its own folder, and that nothing there supplies.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/cmd/dossier/internal/capture"
+	"github.com/dossier/dossier/cmd/dossier/internal/checkout"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report/campaign"
@@ -111,7 +111,7 @@ func (d *draft) detect(dir string) (names []string) {
 
 func (d *draft) addRun(dir string, g *gate, arguments string) {
 	g.receipts, g.command = true, "dossier run --gate "+g.id+" "+arguments
-	if capture.InRepository(dir) {
+	if checkout.InRepository(dir) {
 		d.bind(g, member{name: campaign.SourceCommit, kind: campaign.Git})
 	}
 	d.gates = append(d.gates, g)

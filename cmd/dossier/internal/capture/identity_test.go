@@ -1,0 +1,132 @@
+//go:build unix
+
+package capture
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/dossier/dossier/internal/receipt"
+)
+
+func TestWhatTheCommandDoesToTheSource(t *testing.T) {
+	for name, c := range map[string]struct{ before, script, rewrote string }{
+		"edit":                  {"", "echo 2 > source.txt", "source.txt"},
+		"removal":               {"", "rm source.txt", "source.txt"},
+		"edit and commit":       {"", "echo 2 > source.txt; git commit -qam fix", "source.txt"},
+		"hidden edit":           {"", "git update-index --assume-unchanged source.txt; echo 2 > source.txt", "source.txt"},
+		"another commit":        {"echo 2 > source.txt; " + commitAll, "git checkout -q HEAD~", "source.txt"},
+		"stash":                 {"echo 2 > source.txt", "git stash -q", "source.txt"},
+		"edit in a submodule":   {addSubmodule, "echo 2 > lib/a", "lib"},
+		"the same bytes":        {"", "echo 1 > source.txt", ""},
+		"a new file":            {"", "echo > cache", ""},
+		"a file in a submodule": {addSubmodule, "echo > lib/cache", ""},
+		"a tracked report":      {"echo 1 > out.xml; " + commitAll, "true", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			repository(t)
+			sh(t, c.before)
+			r := keep(t, "echo 2 > out.xml; "+c.script, Options{Collect: []string{"out.xml"}}).Receipt
+			if got := strings.Join(r.Rewrote, " "); got != c.rewrote || (r.Identity["source.dirty"] == "true") != (got != "") {
+				t.Errorf("rewrote %q, identity %v", got, r.Identity)
+			}
+		})
+	}
+}
+
+func TestNextRunAgreesWithOneThatRewroteTheSource(t *testing.T) {
+	repository(t)
+	first, next := keep(t, "echo 2 > source.txt", Options{}).Receipt, keep(t, "true", Options{Gate: "lint"}).Receipt
+	if first.Identity["source.snapshot"] == "" || first.Identity["source.snapshot"] != next.Identity["source.snapshot"] {
+		t.Errorf("%v, then %v", first.Identity, next.Identity)
+	}
+}
+
+func TestCheckoutThatIsNotItsCommit(t *testing.T) {
+	for script, want := range map[string]string{
+		"mkdir a b; touch a/t b/t; " + commitAll + "; git sparse-checkout set a":     "b/t",
+		addSubmodule + "; cd lib; git update-index --assume-unchanged a; echo 2 > a": "lib",
+		addSubmodule + "; rm -rf lib/.git":                                           "lib",
+		addSubmodule + "; rm -rf lib; mkdir lib":                                     "",
+		addSubmodule:                                                                 "",
+	} {
+		repository(t)
+		sh(t, script)
+		if got := strings.Join(keep(t, "true", Options{}).Changed, " "); got != want {
+			t.Errorf("%s: changed %q", script, got)
+		}
+	}
+}
+
+func TestIgnoredFolderHasNoCommit(t *testing.T) {
+	for script, bound := range map[string]bool{"true": false, "git add -f ignored; git commit -qm kept": true} {
+		repository(t)
+		sh(t, "mkdir -p ignored/app; touch ignored/app/main.c; "+script)
+		t.Chdir("ignored/app")
+		if identity := keep(t, "true", Options{}).Receipt.Identity; (len(identity) > 0) != bound {
+			t.Errorf("%s: %v", script, identity)
+		}
+	}
+}
+
+func TestSourceInTheEvidenceFolderIsRefused(t *testing.T) {
+	for script, refused := range map[string]bool{
+		"touch evidence/parse.go":                      true,
+		"touch evidence/index.js":                      true,
+		"touch evidence/sign-off.csv":                  false,
+		"touch evidence/index.html evidence/sorter.js": false,
+		"touch evidence/repro.sh; echo '{dossier: 1, name: a, gates: [{id: unit}]}' > campaign.yaml; echo 'retained: {repro.sh: Shows the fault.}' > release.yaml": false,
+	} {
+		repository(t)
+		sh(t, "mkdir evidence qualify; "+script+"; "+commitAll)
+		if _, err := attemptAt(t, "true", Options{}); (err != nil) != refused {
+			t.Errorf("%s: %v", script, err)
+		}
+		if refused { // the refusal's advice works, and the source is then watched
+			sh(t, "for f in evidence/*; do echo 2 > $f; done")
+			if o := keep(t, "true", Options{Dir: "qualify"}); len(o.Changed) != 1 {
+				t.Errorf("%s: changed %q", script, o.Changed)
+			}
+		}
+	}
+}
+
+func TestComponentsDoNotDirtyEachOther(t *testing.T) {
+	repository(t)
+	sh(t, "mkdir a b; touch a/main b/main; "+commitAll)
+	top, _ := os.Getwd()
+	t.Chdir("a")
+	keep(t, "echo > report.xml; touch campaign.yaml", Options{Collect: []string{"report.xml"}})
+	t.Chdir(top + "/b")
+	if o := keep(t, "true", Options{}); len(o.Changed) > 0 {
+		t.Errorf("changed %q", o.Changed)
+	}
+	sh(t, "echo 2 > ../a/main")
+	if o := keep(t, "true", Options{}); strings.Join(o.Changed, " ") != "a/main" {
+		t.Errorf("changed %q", o.Changed)
+	}
+}
+
+func TestWhoWroteTheArtifact(t *testing.T) {
+	digest := map[string]string{"artifact.archive": "ignored"}
+	for name, c := range map[string]struct {
+		earlier, between, script string
+		written                  bool
+	}{
+		"this attempt":            {"true", "", "echo new > ignored", true},
+		"this one, with old time": {"true", "", "echo new > ignored; touch -t 202101010000 ignored", true},
+		"an earlier gate":         {"echo new > ignored", "", "true", true},
+		"nobody":                  {"true", "", "true", false},
+		"a gate at an old source": {"echo new > ignored", "echo 2 > source.txt; " + commitAll, "true", false},
+		"somebody since":          {"echo new > ignored", "sleep 0.03; echo other > ignored", "true", false},
+	} {
+		repository(t)
+		sh(t, "echo old > ignored; touch -t 202001010000 ignored")
+		keep(t, c.earlier, Options{Gate: "build"})
+		sh(t, c.between)
+		if got := keep(t, c.script, Options{Digest: digest}).Receipt.Digested; len(got) != 1 || got[0] != (receipt.Digested{Name: "artifact.archive", Written: c.written}) {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}
