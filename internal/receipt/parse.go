@@ -71,14 +71,6 @@ func (r *Receipt) fault() string {
 
 // View returns what expressions see of the attempt. The exit code, the finishing time and the note are null if there is none.
 func (r *Receipt) View() any {
-	command := make([]any, len(r.Command))
-	for i, word := range r.Command {
-		command[i] = word
-	}
-	mutates := make([]any, len(r.Mutates))
-	for i, resource := range r.Mutates {
-		mutates[i] = resource
-	}
 	identity := make(map[string]any, len(r.Identity))
 	for name, value := range r.Identity {
 		identity[name] = value
@@ -88,10 +80,11 @@ func (r *Receipt) View() any {
 		files[i] = map[string]any{"name": f.Name, "digest": f.Digest, "size": f.Size}
 	}
 	view := map[string]any{
-		"gate": r.Gate, "leg": r.Leg, "attempt": int64(r.Attempt), "command": command, "passed": r.Passed(), "imported": r.Imported != nil,
+		"gate": r.Gate, "leg": r.Leg, "attempt": int64(r.Attempt), "command": listView(r.Command), "passed": r.Passed(), "imported": r.Imported != nil,
 		"exit_code": nil, "started": r.Started.UTC().Format(time.RFC3339Nano), "finished": nil,
 		"identity": identity, "files": files,
-		"operator": r.Operator, "retry": r.Retry, "note": nil, "blocked": r.Blocked, "contract": r.Contract, "mutates": mutates,
+		"operator": r.Operator, "retry": r.Retry, "note": nil, "blocked": r.Blocked, "contract": r.Contract, "mutates": listView(r.Mutates),
+		"reason": r.Reason, "masked": listView(r.Masked),
 	}
 	if n := r.Note; n != nil {
 		view["note"] = map[string]any{"surface": n.Surface, "condition": n.Condition, "diagnosis": n.Diagnosis, "recovery": n.Recovery, "proof": n.Proof}
@@ -103,4 +96,12 @@ func (r *Receipt) View() any {
 		view["finished"] = r.Finished.UTC().Format(time.RFC3339Nano)
 	}
 	return view
+}
+
+func listView(texts []string) []any {
+	list := make([]any, len(texts))
+	for i, text := range texts {
+		list[i] = text
+	}
+	return list
 }

@@ -25,6 +25,12 @@ type contract struct {
 	RealBlockers     []string `yaml:"real_blockers"`
 	ExecutionPolicy  []string `yaml:"execution_policy"`
 
+	// Only the campaign's checks read these.
+	LifecycleOwners []string                     `yaml:"lifecycle_owners"`
+	Reloads         []string                     `yaml:"reloads"`
+	Packages        map[string]map[string]string `yaml:"packages"`
+	Pinned          map[string]string            `yaml:"pinned"`
+
 	data   []byte
 	digest string
 }
@@ -44,7 +50,7 @@ func readContract(dir string) (*contract, error) {
 			line, message = fault.GetToken().Position.Line, fault.GetMessage()
 		}
 		return nil, problem.New("%s", message).At(receipt.ContractName, line).
-			Hint("give objective as text, and allowed_mutations, forbidden, success_proof, real_blockers and execution_policy as lists")
+			Hint("give objective as text, packages and pinned as mappings, and allowed_mutations, forbidden, success_proof, real_blockers, execution_policy, lifecycle_owners and reloads as lists")
 	}
 	for _, part := range []struct {
 		key   string
@@ -80,18 +86,44 @@ func (c *contract) admit(o *Options, draft *receipt.Receipt, earlier, failures [
 				Hint("stay within allowed_mutations (%s), or record `--blocked authority`", strings.Join(c.AllowedMutations, ", "))
 		}
 	}
-	if o.Blocked != "" && !slices.Contains(c.RealBlockers, o.Blocked) {
+	if o.Blocked != "" && !slices.ContainsFunc(c.RealBlockers, func(text string) bool { return namesBlocker(text, o.Blocked) }) {
 		return problem.New("the run contract does not count %q as a blocker", o.Blocked).Hint("use one of real_blockers (%s)", strings.Join(c.RealBlockers, ", "))
 	}
 	if len(failures) > 0 && o.Note == nil && o.Blocked == "" {
 		return problem.New("the last attempt failed, and the run contract wants it accounted for first").
 			Hint("add %s", strings.Join(missingFrom(&receipt.Note{}), ", "))
 	}
-	if len(failures) > 0 && o.Note != nil {
-		last := failures[0].receipt
-		if last.Note != nil && last.Note.Recovery == draft.Note.Recovery && slices.Equal(last.Command, draft.Command) {
-			return problem.New("this command has just failed with this same recovery").Hint("change the command or the live state, and say so in --recovery")
-		}
+	if failed := sameSetUp(draft, earlier); failed != nil && !failed.Passed() && o.Blocked == "" {
+		return problem.New("this command failed with this same recovery in attempt %d", failed.Attempt).Hint("change the command or the live state, and say what is new in --recovery")
 	}
 	return nil
+}
+
+// namesBlocker lets a contract use its own words, as in "missing authority or credentials".
+func namesBlocker(text, kind string) bool {
+	return !slices.ContainsFunc(strings.Split(kind, "-"), func(word string) bool {
+		return !strings.Contains(strings.ToLower(text), strings.TrimSuffix(word, "s"))
+	})
+}
+
+// sameSetUp returns the last attempt of the draft's gate and leg that ran its command under the same
+// recovery. A command runs under that of the newest note so far.
+func sameSetUp(draft *receipt.Receipt, earlier []attempt) *receipt.Receipt {
+	var chain []*receipt.Receipt
+	for _, a := range earlier {
+		if a.receipt != nil && a.receipt.Gate == draft.Gate && a.receipt.Leg == draft.Leg {
+			chain = append(chain, a.receipt)
+		}
+	}
+	slices.SortStableFunc(chain, func(a, b *receipt.Receipt) int { return a.Attempt - b.Attempt })
+	recovery, last := "", map[string]*receipt.Receipt{}
+	for _, r := range append(chain, draft) {
+		if r.Note != nil {
+			recovery = strings.ToLower(strings.TrimSpace(r.Note.Recovery))
+		}
+		if r != draft && r.Blocked == "" && slices.Equal(r.Command, draft.Command) {
+			last[recovery] = r
+		}
+	}
+	return last[recovery]
 }
