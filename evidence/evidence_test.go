@@ -199,7 +199,7 @@ func TestGzipCutShort(t *testing.T) {
 func TestLogsAreNotResults(t *testing.T) {
 	for _, tc := range []struct {
 		name, text, format string
-		inert              bool
+		plain              bool
 	}{
 		{"a.log", "2026-01-31T14:05:00Z started\n[INFO] ok\n{worker} not ok\n", "", true},
 		{"a.png", "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\n<", "", true},
@@ -217,8 +217,8 @@ func TestLogsAreNotResults(t *testing.T) {
 		if got := evidence.Detect(strings.NewReader(tc.text), tc.name); got != tc.format {
 			t.Errorf("%q is detected as %q, want %q", tc.text, got, tc.format)
 		}
-		if tc.inert && !evidence.Inert([]byte(tc.text)) {
-			t.Errorf("%q is not inert", tc.text)
+		if tc.plain && evidence.MayHoldResults([]byte(tc.text)) {
+			t.Errorf("%q is no plain log", tc.text)
 		}
 	}
 }
@@ -228,7 +228,7 @@ func TestResultsBelowLongBuildOutput(t *testing.T) {
 		"gotest":  strings.Repeat("go: downloading example.test/dep v1.0.0\n", 2000) + `{"Action":"fail","Package":"p"}`,
 		"libtest": strings.Repeat("   Compiling dep v1.0.0\n", 4000) + "running 1 test\ntest a ... FAILED\n",
 	} {
-		if evidence.Inert([]byte(text[:evidence.HeadSize])) || evidence.Detect(strings.NewReader(text), "a.log") != format {
+		if !evidence.MayHoldResults([]byte(text[:evidence.HeadSize])) || evidence.Detect(strings.NewReader(text), "a.log") != format {
 			t.Errorf("%s is missed", format)
 		}
 	}
@@ -281,10 +281,10 @@ func BenchmarkJUnit(b *testing.B) {
 	}
 }
 
-func BenchmarkInert(b *testing.B) {
+func BenchmarkMayHoldResults(b *testing.B) {
 	head := []byte(strings.Repeat("2026-01-31T14:05:00Z host-1 served request 123456 in 12 ms, trace 0123456789abcdef\n", 400)[:evidence.HeadSize])
 	for b.Loop() {
-		evidence.Inert(head)
+		evidence.MayHoldResults(head)
 	}
 }
 

@@ -122,7 +122,7 @@ func FuzzXML(f *testing.F) {
 	})
 }
 
-// Whatever is detected as test results is never inert, and whatever is read can be located.
+// Whatever is detected as test results is never taken for a plain log, and whatever is read can be located.
 func FuzzDetect(f *testing.F) {
 	for _, format := range sampledFormats {
 		for _, s := range samplesOf(f, format) {
@@ -132,8 +132,8 @@ func FuzzDetect(f *testing.F) {
 	f.Add(gzipped(powerShell("<testsuite/>")))
 	f.Fuzz(func(t *testing.T, text string) {
 		format := evidence.Detect(strings.NewReader(text), "sample")
-		if evidence.GivesCases(format) && isPlainUTF8(text) && !strings.Contains(text, "\x1b") && evidence.Inert([]byte(text)) {
-			t.Errorf("%s is taken to be inert", format)
+		if evidence.GivesCases(format) && isPlainUTF8(text) && !strings.Contains(text, "\x1b") && !evidence.MayHoldResults([]byte(text)) {
+			t.Errorf("%s is taken for a plain log", format)
 		}
 		for _, format := range []string{"", "text"} {
 			if file, err := evidence.Read(strings.NewReader(text), "sample", format); err == nil {

@@ -46,8 +46,8 @@ func testResultsIn(t *testing.T, corpus string) {
 			if verdict, counts := verdictOf(text, want.Format); verdict != want.Verdict || want.Cases != nil && counts != *want.Cases {
 				t.Errorf("%s %+v, want %s %+v: %s", verdict, counts, want.Verdict, want.Cases, want.Note)
 			}
-			if got := evidence.Detect(strings.NewReader(text), "file"); text != "" && !want.Ambiguous && (got != want.Format || evidence.Inert(data)) {
-				t.Errorf("detected as %q, inert %v", got, evidence.Inert(data))
+			if got := evidence.Detect(strings.NewReader(text), "file"); text != "" && !want.Ambiguous && (got != want.Format || !evidence.MayHoldResults(data)) {
+				t.Errorf("detected as %q, may hold results: %v", got, evidence.MayHoldResults(data))
 			}
 		})
 	}

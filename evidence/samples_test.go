@@ -110,8 +110,8 @@ func (s sample) checkDetected(t *testing.T, text string) {
 	if got := evidence.Detect(strings.NewReader(text), s.name()); got != s.format {
 		t.Errorf("detected as %q", got)
 	}
-	if evidence.GivesCases(s.format) && evidence.Inert([]byte(text)) {
-		t.Error("taken to be inert")
+	if evidence.GivesCases(s.format) && !evidence.MayHoldResults([]byte(text)) {
+		t.Error("taken for a plain log")
 	}
 }
 

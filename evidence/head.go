@@ -4,28 +4,29 @@ import (
 	"bytes"
 
 	"github.com/dossier/dossier/internal/source"
-	"github.com/dossier/dossier/internal/textenc"
 )
 
-// HeadSize is how many of a file's first bytes [Inert] needs.
+// HeadSize is how many of a file's first bytes [MayHoldResults] needs.
 const HeadSize = 16 << 10
 
-// Inert reports, within microseconds, that a file which begins with head is no test results, scan,
-// attestation or receipt. It is true of an ordinary log or a picture. When it is false, ask [Detect].
-func Inert(head []byte) bool {
-	wide, mark := textenc.Sniff(head)
-	if wide != nil || source.IsGzip(head) {
-		return false
+// Inert is the opposite of [MayHoldResults].
+func Inert(head []byte) bool { return !MayHoldResults(head) }
+
+// MayHoldResults reports, within microseconds, whether [Detect] could take a file which begins with head for
+// test results, JSON or XML. It is false for an ordinary log or a picture.
+func MayHoldResults(head []byte) bool {
+	if hasPrefix(head, "\xff\xfe", "\xfe\xff") || source.IsGzip(head) {
+		return true
 	}
 	if bytes.IndexByte(head[:min(len(head), 16)], 0) >= 0 {
-		return true
+		return false
 	}
 	ending := byte('\n')
 	if bytes.IndexByte(head, ending) < 0 {
 		ending = '\r'
 	}
 	moreFollows := len(head) >= HeadSize
-	for rest := head[mark:]; len(rest) > 0; {
+	for rest := bytes.TrimPrefix(head, []byte("\ufeff")); len(rest) > 0; {
 		line := rest
 		if end := bytes.IndexByte(rest, ending); end >= 0 {
 			line = rest[:end]
@@ -38,10 +39,10 @@ func Inert(head []byte) bool {
 			line = bytes.TrimLeft(source.StripANSI(line[:min(len(line), 48)]), " ")
 		}
 		if len(line) > 0 && (mayBeginResults(line) || moreFollows && isBuildChatter(line)) {
-			return false
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 func mayBeginResults(line []byte) bool {

@@ -1,0 +1,274 @@
+package unread
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/dossier/dossier/internal/source"
+)
+
+// documentStart returns the length of the banner above JSON or XML.
+func documentStart(head []byte, format string) int {
+	if format != "json" && format != "jsonl" && format != "xml" {
+		return 0
+	}
+	text := bytes.TrimPrefix(head, []byte("\ufeff"))
+	_, offset := source.Document(text)
+	return len(head) - len(text) + offset
+}
+
+// readDocument streams a document of no known tool, so that it may be of any size, and what it says
+// before a fault still counts.
+func (f File) readDocument(format string, text io.Reader, banner int) (Content, bool, error) {
+	in := &lineReader{Reader: text}
+	_, _ = io.CopyN(io.Discard, in, int64(banner)) // in keeps the error
+	var s statements
+	whole := false
+	switch format {
+	case "json", "jsonl":
+		whole = s.readJSON(in)
+	case "xml":
+		var isPage bool
+		if whole, isPage = s.readXML(in); isPage {
+			return Content{}, false, in.err
+		}
+	case "yaml":
+		whole = s.readYAML(in)
+	}
+	s.closeAll()
+	switch {
+	case !hasDocumentName(f.Name) && (!whole || s.onlyLog):
+		return Content{}, false, in.err // a log in which some lines look like a document
+	case s.said != nil:
+		return Content{Kind: DocumentFailure, Line: s.said.line, What: s.said.String()}, whole && banner == 0, in.err
+	}
+	return Content{Kind: Document}, whole && banner == 0, in.err
+}
+
+// lineReader counts the lines that were read, and keeps a failure to read apart from a fault in the text.
+type lineReader struct {
+	io.Reader
+	lines int
+	err   error
+}
+
+func (r *lineReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	r.lines += bytes.Count(p[:n], []byte{'\n'})
+	if ignoreEOF(err) != nil {
+		r.err = err
+	}
+	return n, err
+}
+
+// readJSON reads any number of documents. After a fault it goes on at the next line that opens one.
+func (s *statements) readJSON(in *lineReader) (whole bool) {
+	whole = true
+	rest := &pushback{lineReader: in}
+	d := jsontext.NewDecoder(rest, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	s.line = func() int {
+		return 1 + in.lines - bytes.Count(rest.unread, []byte{'\n'}) - bytes.Count(d.UnreadBuffer(), []byte{'\n'})
+	}
+	for key := ""; ; {
+		kind, length := d.StackIndex(d.StackDepth())
+		token, err := d.ReadToken()
+		switch {
+		case errors.Is(err, io.EOF) || in.err != nil:
+			return whole
+		case err != nil:
+			whole, key = false, ""
+			rest.unread = append(bytes.Clone(d.UnreadBuffer()), rest.unread...)
+			if !rest.toNextLine() {
+				return false
+			}
+			s.closeAll()
+			d.Reset(rest, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+			continue
+		}
+		switch k := token.Kind(); {
+		case k == '}' || k == ']':
+			s.close()
+		case kind == '{' && length%2 == 0:
+			key = token.String()
+			continue
+		case k == '{' || k == '[':
+			s.open(key, k == '[')
+		case k != 'n':
+			s.field(key, token.String())
+		}
+		key = ""
+	}
+}
+
+// pushback gives again what a decoder had read ahead.
+type pushback struct {
+	*lineReader
+	unread []byte
+	buffer [32 << 10]byte
+}
+
+func (r *pushback) fill() (err error) {
+	for n := 0; len(r.unread) == 0 && err == nil; r.unread = r.buffer[:n] {
+		n, err = r.lineReader.Read(r.buffer[:])
+	}
+	if len(r.unread) > 0 {
+		return nil
+	}
+	return err
+}
+
+func (r *pushback) Read(p []byte) (int, error) {
+	err := r.fill()
+	n := copy(p, r.unread)
+	r.unread = r.unread[n:]
+	return n, err
+}
+
+// toNextLine moves past the fault, to a line that begins with a brace.
+func (r *pushback) toNextLine() bool {
+	for previous, past := byte(0), false; r.fill() == nil; r.unread = r.unread[1:] {
+		c := r.unread[0]
+		if past && previous == '\n' && c == '{' {
+			return true
+		}
+		previous, past = c, past || c > ' '
+	}
+	return false
+}
+
+// readXML takes the attributes and leaves of an element for its fields.
+func (s *statements) readXML(in *lineReader) (whole, isPage bool) {
+	banner := in.lines
+	d := xml.NewDecoder(printable{bufio.NewReader(in)})
+	d.Strict, d.CharsetReader = false, func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
+	s.line = func() int { line, _ := d.InputPos(); return banner + line }
+	var text []byte
+	for leaf := false; ; {
+		token, err := d.Token()
+		if err != nil {
+			return errors.Is(err, io.EOF), false
+		}
+		switch t := token.(type) {
+		case xml.StartElement:
+			if name := strings.ToLower(t.Name.Local); len(s.stack) == 0 && (name == "html" || name == "svg") {
+				return false, true
+			}
+			if len(s.stack) > source.MaxDepth {
+				return false, false
+			}
+			s.element(t)
+			leaf, text = true, text[:0]
+		case xml.CharData:
+			if len(s.stack) == 0 && len(bytes.TrimSpace(t)) > 0 {
+				return false, false
+			}
+			if value := bytes.TrimSpace(t); len(text) < maxValue {
+				text = append(text, value[:min(len(value), maxValue)]...)
+			}
+		case xml.EndElement:
+			if s.close(); leaf {
+				s.field(t.Name.Local, string(text))
+			}
+			leaf = false
+		case xml.Directive:
+			if bytes.HasPrefix(bytes.ToLower(t), []byte("doctype html")) {
+				return false, true
+			}
+		}
+	}
+}
+
+func (s *statements) element(t xml.StartElement) {
+	if t.Name.Local == "failure" && len(t.Attr) > 0 {
+		s.field("failed", "true")
+	}
+	s.open(t.Name.Local, false)
+	for _, a := range t.Attr {
+		if a.Name.Local == "value" {
+			s.field(t.Name.Local, a.Value)
+		} else {
+			s.field(a.Name.Local, a.Value)
+		}
+	}
+}
+
+// printable hides from encoding/xml the bytes that it would refuse. The words that matter are ASCII.
+type printable struct{ *bufio.Reader }
+
+func (p printable) ReadByte() (byte, error) {
+	c, err := p.Reader.ReadByte()
+	if c > '~' || c < ' ' && c != '\n' && c != '\r' && c != '\t' {
+		c = '_'
+	}
+	return c, err
+}
+
+func (s *statements) readYAML(in *lineReader) (whole bool) {
+	for d := yaml.NewDecoder(io.LimitReader(in, source.MaxSize)); ; {
+		var document yaml.Node
+		if err := d.Decode(&document); err != nil {
+			return errors.Is(err, io.EOF)
+		}
+		s.node("", &document)
+	}
+}
+
+func (s *statements) node(key string, n *yaml.Node) {
+	switch n.Kind {
+	case yaml.ScalarNode:
+		s.line = func() int { return n.Line }
+		if n.Tag != "!!null" {
+			s.field(key, n.Value)
+		}
+	case yaml.MappingNode:
+		s.open(key, false)
+		for i := 0; i+1 < len(n.Content); i += 2 {
+			s.node(n.Content[i].Value, n.Content[i+1])
+		}
+		s.close()
+	case yaml.SequenceNode, yaml.DocumentNode:
+		s.open(key, true)
+		for _, element := range n.Content {
+			s.node("", element)
+		}
+		s.close()
+	case yaml.AliasNode: // what it stands for was read where it is written
+	}
+}
+
+// inValue looks in a view.
+func inValue(value any) *statement {
+	var s statements
+	s.value("", value)
+	return s.said
+}
+
+func (s *statements) value(key string, value any) {
+	switch value := value.(type) {
+	case nil:
+	case map[string]any:
+		s.open(key, false)
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			s.value(key, value[key])
+		}
+		s.close()
+	case []any:
+		s.open(key, true)
+		for _, element := range value {
+			s.value("", element)
+		}
+		s.close()
+	default:
+		s.field(key, fmt.Sprint(value))
+	}
+}

@@ -1,0 +1,157 @@
+package unread
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/dossier/dossier/evidence"
+	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/plain"
+	"github.com/dossier/dossier/internal/receipt"
+	"github.com/dossier/dossier/internal/source"
+)
+
+// read looks at a file as its format says. It also reports whether the whole of it was of that format.
+func (f File) read(format string, text io.Reader, banner int) (found Content, whole bool, err error) {
+	switch {
+	case format == "" || format == "markdown" || format == "checksums":
+	case f.Size > source.MaxSize && format != "json" && format != "jsonl" && format != "xml":
+		if !f.IsLog {
+			found.Kind = Document
+		}
+	case evidence.GivesCases(format):
+		found, whole, err = f.readResults(format, text)
+	case format == "json" || format == "jsonl" || format == "xml" || format == "yaml":
+		found, whole, err = f.readDocument(format, text, banner)
+	default:
+		found, whole, err = f.readFacts(format, text)
+	}
+	found.Format = format
+	return found, whole, err
+}
+
+func (f File) readResults(format string, text io.Reader) (Content, bool, error) {
+	failure, err := evidence.FirstFailure(text, format, f.IsLog && isStream(format))
+	corrupt, isCorrupt := errors.AsType[*fact.Corrupt](err)
+	switch {
+	case failure != nil && f.Judged != nil && (f.IsLog || isStream(format)) && f.Judged(""):
+		return Content{}, false, nil // its lines say whether each failure is the one that is judged
+	case failure != nil:
+		return failedCase(failure), true, nil
+	case isCorrupt && !f.IsLog:
+		return Content{Kind: TestFailure, Line: corrupt.Line, What: corrupt.Reason}, false, nil
+	case isCorrupt:
+		return Content{}, false, nil
+	case f.IsLog && isStream(format):
+		return Content{}, true, err
+	}
+	return Content{Kind: Document}, true, err
+}
+
+func failedCase(c *fact.Case) Content {
+	what := plain.Cut(plain.Line(c.Name), 300) + " failed"
+	if c.Implied && c.Message != "" {
+		what += ": " + plain.Cut(plain.Line(c.Message), 300)
+	}
+	return Content{Kind: TestFailure, Line: c.Line, What: what}
+}
+
+// readFacts reads a format whose meaning is known, so that only what it means by a failure is one.
+func (f File) readFacts(format string, text io.Reader) (Content, bool, error) {
+	data, err := io.ReadAll(io.LimitReader(text, source.MaxSize+1))
+	if err != nil {
+		return Content{}, false, err
+	}
+	file, err := evidence.Read(bytes.NewReader(data), f.Name, format)
+	if corrupt, ok := errors.AsType[*fact.Corrupt](err); ok {
+		if format == "receipt" && !f.IsLog {
+			return Content{Kind: TestFailure, Line: corrupt.Line, What: corrupt.Reason}, false, nil
+		}
+		// A scanner's report of its own failure is refused by its reader.
+		syntax, banner := source.Document(data)
+		found, whole, err := f.readDocument(map[source.Syntax]string{source.JSON: "json", source.XML: "xml"}[syntax], bytes.NewReader(data), banner)
+		if format == "csv" {
+			found = scanRows(data)
+		}
+		found.Kind = max(found.Kind, Document)
+		return found, whole, err
+	} else if err != nil {
+		return Content{}, false, err
+	}
+	found := inFacts(file.Facts)
+	if format == "csv" {
+		list, _ := file.Facts.View().([]any)
+		for i := 0; i < len(list) && found.Kind == Document; i++ {
+			if said := inValue(list[i]); said != nil {
+				found = Content{Kind: DocumentFailure, Line: file.Locate(i), What: said.String()}
+			}
+		}
+	}
+	return found, true, nil
+}
+
+// inFacts says what a file of a known format reports.
+func inFacts(facts fact.Facts) Content {
+	if scan := fact.ScanOf(facts); scan != nil {
+		for _, f := range scan.Findings {
+			if f.Severity == "critical" && !f.Dismissed {
+				return Content{Kind: DocumentFailure, Line: f.Line, What: quote(f.ID) + " is critical"}
+			}
+		}
+		return Content{Kind: Document}
+	}
+	switch facts := facts.(type) {
+	case *receipt.Receipt:
+		if !facts.Passed() {
+			return Content{Kind: TestFailure, What: "it is the receipt of an attempt that did not pass"}
+		}
+	case *fact.Results:
+		if i := slices.IndexFunc(facts.Cases, func(c fact.Case) bool { return c.Status == fact.Failed }); i >= 0 {
+			return failedCase(&facts.Cases[i])
+		}
+	case *fact.Attestation:
+		return inAttestation(facts)
+	}
+	return Content{Kind: Document}
+}
+
+func inAttestation(a *fact.Attestation) Content {
+	worst := Content{Kind: Document}
+	for _, each := range a.Each {
+		if found := inFacts(each); found.Kind > worst.Kind {
+			worst = found
+		}
+	}
+	if a.Inner != nil && worst.Kind == Document {
+		return inFacts(a.Inner)
+	}
+	if said := inValue(a.Predicate); said != nil && len(a.Each) == 0 {
+		return Content{Kind: DocumentFailure, What: said.String()}
+	}
+	return worst
+}
+
+var commas = strings.NewReplacer(";", ",", "\t", ",", "|", ",", `"`, "")
+
+// scanRows reads a table that is too ragged for its reader, taking its first line with a separator for the header.
+func scanRows(data []byte) Content {
+	var header []string
+	for line := range source.Lines(data) {
+		cells := strings.Split(commas.Replace(string(line.Text)), ",")
+		if len(header) < 2 {
+			header = cells
+			continue
+		}
+		row := map[string]any{}
+		for i := range min(len(header), len(cells)) {
+			row[header[i]] = cells[i]
+		}
+		if said := inValue(row); said != nil {
+			return Content{Kind: DocumentFailure, Line: line.Number, What: said.String()}
+		}
+	}
+	return Content{}
+}

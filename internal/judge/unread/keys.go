@@ -1,0 +1,155 @@
+package unread
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Key is what the name of a field says of its value.
+type Key struct {
+	role          role
+	part          part // of the fields beneath it
+	listsFailures bool
+	flag          bool // true is a failure too
+}
+
+type role int
+
+const (
+	none        role = iota
+	outcome          // status: failed
+	success          // passed: false
+	count            // failures: 2, failed: true
+	exitCode         // exit_code: 1
+	severity         // severity: critical
+	expectation      // expected: failed
+)
+
+// part is what kind of thing a part of a document is. A later one reports less than an earlier.
+type part int
+
+const (
+	report  part = iota
+	limits       // its numbers and severities are bounds, but it may say whether they were met
+	setting      // nothing in it happened
+)
+
+func set(words string) map[string]bool {
+	s := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		s[word] = true
+	}
+	return s
+}
+
+var (
+	// What is counted or judged. These words leave the meaning of a key as it is.
+	subjects = set(`n num number of count total all is has was test tests case cases check checks step steps scenario scenarios suite suites
+		spec specs assertion assertions control controls finding findings issue issues vulnerabilities vulns overall final run build job
+		execution verification validation scan gate quality policy compliance base cvss process command actual`)
+	outcomeKeys  = set("status result outcome verdict conclusion")
+	successKeys  = set("success successful succeeded passed pass ok")
+	failureKeys  = set("fail fails failed failure failures failing")
+	countKeys    = set("errors errored broken critical criticals unexpected")
+	exitKeys     = set("exitcode exitstatus returncode")
+	severityKeys = set("severity risk risklevel impact severitylevel")
+	// A key with one of these names what is wished for, or what was so before.
+	qualifiers  = set("default on if when desired target allowed previous prev last old before baseline notify min max filter ignore")
+	expectWords = set("expected expect expects want wanted should")
+	limitKeys   = set("threshold thresholds limit limits budget budgets rule rules labels tolerance")
+	settingKeys = set(`config configuration configs setting settings option options defaults schema schemas definitions defs example examples
+		env environment input inputs params parameters when on if filter filters match notifications notify expected expect want request`)
+
+	failedWords = set("fail failed failure failing fails error errored broken crashed aborted timeout timedout notok nok ko unsuccessful fatal critical noncompliant")
+	passedWords = set("pass passed passing success successful succeeded ok fixed resolved closed")
+)
+
+var reasonMarks = strings.NewReplacer("(", ":", " - ", ":")
+
+// splitWords parts numFailedTests, num_failed_tests and "Num failed tests" alike.
+func splitWords(key string) []string {
+	var text []byte
+	for i := range min(len(key), maxValue) {
+		switch c := key[i]; {
+		case c >= 'A' && c <= 'Z':
+			if i > 0 && key[i-1] >= 'a' && key[i-1] <= 'z' {
+				text = append(text, ' ')
+			}
+			text = append(text, c+'a'-'A')
+		case c >= 'a' && c <= 'z' || c >= '0' && c <= '9':
+			text = append(text, c)
+		default:
+			text = append(text, ' ')
+		}
+	}
+	return strings.Fields(string(text))
+}
+
+// ReadKey says what a field of that name states.
+func ReadKey(name string) Key {
+	all := splitWords(name)
+	if len(all) == 0 {
+		return Key{}
+	}
+	has := func(among map[string]bool) bool {
+		return slices.ContainsFunc(all, func(word string) bool { return among[word] })
+	}
+	last := all[len(all)-1]
+	core := strings.Join(slices.DeleteFunc(slices.Clone(all), func(word string) bool { return subjects[word] }), "")
+	k := Key{listsFailures: failureKeys[core] && core != "fail" && core != "failure"}
+	switch {
+	case settingKeys[strings.Join(all, "")] || last == "config" || last == "settings" || last == "options":
+		k.part = setting
+	case limitKeys[last] || len(all) > 1 && last == "failed" && !k.listsFailures: // k6 counts the good requests as http_req_failed.fails
+		k.part = limits
+	}
+	switch {
+	case has(expectWords):
+		if len(all) == 1 || has(outcomeKeys) || has(failureKeys) || slices.Contains(all, "exit") {
+			k.role, k.flag = expectation, len(all) > 1
+		}
+	case has(qualifiers):
+	case exitKeys[core]:
+		k.role = exitCode
+	case outcomeKeys[last] || core == "state" || core == "passfail":
+		k.role = outcome
+	case successKeys[core]:
+		k.role = success
+	case failureKeys[core] || countKeys[core] || core == "error" && len(all) > 1:
+		k.role, k.flag = count, core == "failed" || all[0] == "has"
+	case severityKeys[core]:
+		k.role = severity
+	}
+	return k
+}
+
+// Fails reports whether the value, as it is written, plainly reports a failure under the key.
+func (k Key) Fails(value string) bool {
+	number, err := strconv.ParseInt(strings.TrimSuffix(value, ".0"), 10, 64)
+	// "FAILED: no disk" has the word and then a reason.
+	word, _, _ := strings.Cut(reasonMarks.Replace(value), ":")
+	word = strings.Join(splitWords(word), "")
+	switch k.role {
+	case outcome:
+		return failedWords[word]
+	case success:
+		return word == "false" || word == "no" || failedWords[word]
+	case count:
+		return err == nil && number > 0 || k.flag && word == "true"
+	case exitCode:
+		return err == nil && number != 0
+	case severity:
+		return word == "critical" || word == "blocker"
+	case expectation:
+		return failedWords[word] || k.flag && (word == "true" || err == nil && number > 0 && number < 128)
+	case none:
+	}
+	return false
+}
+
+// Passes reports whether the value plainly reports a pass under the key.
+func (k Key) Passes(value string) bool {
+	word := strings.Join(splitWords(value), "")
+	return k.role == outcome && passedWords[word] || k.role == success && (word == "true" || word == "yes")
+}

@@ -1,0 +1,50 @@
+package unread
+
+import (
+	"bytes"
+	"regexp"
+	"regexp/syntax"
+)
+
+// pattern is a regular expression with the words that it cannot match without. Looking for those
+// first is a hundred times cheaper, and most lines that say "failed" lack one.
+type pattern struct {
+	*regexp.Regexp
+	needs []literal
+}
+
+type literal struct {
+	text       []byte
+	afterDigit bool
+}
+
+func compile(expression string) *pattern {
+	p := &pattern{Regexp: regexp.MustCompile(margin + expression)}
+	parsed, _ := syntax.Parse(expression, syntax.Perl) // it has just compiled
+	for i, part := range parsed.Sub {
+		if part.Op == syntax.OpLiteral && parsed.Op == syntax.OpConcat && part.Flags&syntax.FoldCase == 0 {
+			number := i > 1 && parsed.Sub[i-2].String()+parsed.Sub[i-1].String() == "[1-9][0-9]*"
+			p.needs = append(p.needs, literal{[]byte(string(part.Rune)), number})
+		}
+	}
+	return p
+}
+
+func (p *pattern) find(line []byte) [][]byte {
+	for _, need := range p.needs {
+		if !need.in(line) {
+			return nil
+		}
+	}
+	return p.FindSubmatch(line)
+}
+
+func (l literal) in(line []byte) bool {
+	for {
+		i := bytes.Index(line, l.text)
+		if i < 0 || !l.afterDigit || i > 0 && line[i-1] >= '0' && line[i-1] <= '9' {
+			return i >= 0
+		}
+		line = line[i+1:]
+	}
+}

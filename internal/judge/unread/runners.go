@@ -1,0 +1,119 @@
+package unread
+
+import (
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/dossier/dossier/evidence"
+)
+
+// phrase is a line that a test runner prints. Only a line that holds word is tried.
+type phrase struct {
+	word    string // begins with Fail or FAIL, or has at least anchorSize bytes
+	format  string // of results whose own reader knows this line better
+	pattern string // of the line after its margin; a group captures the name of a test
+}
+
+// margin is what CI systems, Compose, BuildKit and task runners put before each line.
+const margin = `^\x{feff}?(?:[^\t]*\t[^\t]*\t\x{feff}?)?\s*(?:(?:` +
+	`(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d\S*(?: +[\w.+:-]+){0,2}?|\[[^\]]*\]:?|[\w.-]+ +\||#\d+ [\d.]+|[\w@/.-]+[: ][\w:-]*(?:test|build|e2e|check)[\w:-]*:` +
+	`)\s+)*`
+
+const (
+	some        = `[1-9]\d*`
+	pytestCount = `\d+ [a-z]+(?: [a-z]+)?`
+	pytestTime  = ` in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$`
+)
+
+// failures are the runners' own reports. Each is a whole line, so the name of a test or a program's message is none.
+var failures = newPhrases([]phrase{
+	// Go.
+	{"FAIL", "", `--- FAIL: ((?:Test|Example|Benchmark|Fuzz)[^\s/]*)\S*(?: \([\d.]+(?:s| seconds)\))?$`},
+	{"FAIL", "", `FAIL\s+\S+\s+(?:\d+\.\d+s|\[\w+ failed\])$`},
+	{`"fail"`, "gotest", `\{(?:"Time":"[^"]*",)?"Action":"fail","Package":"[^"]*"(?:,"Test":"([^"/]*))?`},
+	{" failure", "", `DONE (?:\d+ runs, )?\d+ tests?, (?:\d+ skipped, )?` + some + ` failures?\b`},
+	// Python.
+	{"failed", "", `(?:=+ )?` + some + ` failed(?:, ` + pytestCount + `)*` + pytestTime},
+	{"ror in ", "", `(?:=+ )?(?:` + pytestCount + `, )*` + some + ` error` + pytestTime},
+	{"rors in ", "", `(?:=+ )?(?:` + pytestCount + `, )*` + some + ` errors` + pytestTime},
+	{"FAIL", "", `FAILED \S+\.py(?:::\w+)*::(\w+)`},
+	{"FAIL", "", `\S+\.py(?:::\w+)*::(\w+)(?:\[.*\])? FAILED(?: +\[ *\d+%\])?$`},
+	{"FAIL", "", `FAILED \((?:failures|errors)=` + some},
+	// Rust.
+	{"FAIL", "libtest", `test (?:\w+::)*(\w+)(?: - should panic)? \.\.\. FAILED$`},
+	{"FAIL", "libtest", `test result: FAILED\. \d+ passed; `},
+	{"failed", "", `error: (?:test|doctest|bench|test run|\d+ targets?) failed(?:, to rerun |:?$)`},
+	{"could not compile", "", "error: could not compile `"},
+	{"failed", "libtest", `\{ ?"type": ?"(?:test|suite)",.*"event": ?"failed"`},
+	{"failed", "", `Summary \[.*\] [\d/]+ tests? run: .*\b` + some + ` failed`},
+	// JavaScript: Jest, Vitest, Mocha, Playwright, Node, Karma, Deno.
+	{"failed", "", `(?:Tests|Test Suites|Snapshots): +` + some + ` failed, (?:\d+ \w+, )*\d+ total$`},
+	{"FAIL", "", `FAIL +(?:\S+ +)?\S+\.[cm]?[jt]sx?(?: \([\d.]+ ?m?s\)| > .*| \[.*\])?$`},
+	{"failed", "", `(?:Tests|Test Files) +` + some + ` failed(?: \| \d+ [\w ]+)* \(\d+\)$`},
+	{"failing", "", some + ` failing$`},
+	{"failed", "", `  ` + some + ` failed$`},
+	{" fail ", "", `ℹ fail ` + some + `$`},
+	{"FAIL", "", `(?:TOTAL: ` + some + ` FAILED, |FAILED \| \d+ passed)`},
+	// The JVM: Maven, Ant, JUnit, TestNG, Gradle, sbt.
+	{"Fail", "", `(?:Total t|T)ests run: \d+, +(?:Passes: \d+, )?Failures: (?:` + some + `|0, Errors: ` + some + `)\b`},
+	{"FAIL", "", `BUILD FAIL(?:URE|ED)(?: in [\dhms ]+)?$`},
+	{"failed", "", `\d+ tests? completed, ` + some + ` failed`},
+	{"FAIL", "", `\*\*\* ` + some + ` TESTS? FAILED \*\*\*$`},
+	// TAP and prove.
+	{"not ok", "tap", `not ok(?: \d+(?: .*)?| - .*)$`},
+	{"Bail out!", "tap", `Bail out!`},
+	{" fail ", "tap", `# fail +` + some + `$`},
+	{"FAIL", "tap", `Result: FAIL$`},
+	// RSpec, Minitest, ExUnit, Jasmine, Cucumber, behave, Robot, PHPUnit, .NET, GoogleTest, CTest, Bazel, XCTest.
+	{" failure", "", `(?:\d+ (?:doctests?|propert(?:y|ies)), )*\d+ (?:examples?|specs?|tests?|runs?), (?:\d+ assertions?, )?` +
+		`(?:` + some + ` failures?\b|0 failures, (?:\d+ pending, )?` + some + ` errors?\b)`},
+	{"failed", "", `\d+ [Ss]cenarios?(?: \((?:\d+ \w+, )*| passed, )` + some + ` failed`},
+	{"failed", "", `\d+ (?:test|task)s?, \d+ passed, ` + some + ` failed(?:, \d+ skipped)?$`},
+	{"Fail", "", `Tests: \d+, Assertions: \d+, (?:Errors: \d+, )?Failures: ` + some},
+	{"Errors: ", "", `Tests: \d+, Assertions: \d+, Errors: ` + some},
+	{"Fail", "", `(?:Failed! +- Failed: +\d+, Passed: |Test Run Failed\.$)`},
+	{"FAIL", "", `\[  FAILED  \] ` + some + ` tests?, listed below:$`},
+	{"failed", "", `\d+% tests passed, ` + some + ` tests? failed out of \d+$`},
+	{"FAIL", "", `\S*//\S+ +FAILED in (?:\d+ out of \d+ in )?[\d.]+s$`},
+	{" failure", "", `Executed \d+ tests?, with (?:\d+ tests? skipped and )?` + some + ` failures? \(`},
+})
+
+// stops are how runners say that they left tests untried.
+var stops = newPhrases([]phrase{
+	{"stopping after", "", `!+ (?:\S*Interrupted: )?stopping after \d+ failures !+$`},
+	{"Interrupt", "", `!+ (?:KeyboardInterrupt|Interrupted: .*) !+$`},
+	{"outcomes.Exit", "", `!+ _pytest\.outcomes\.Exit: `},
+	{"Bail out!", "", `Bail out!`},
+	{"panic: ", "", `panic: (?:test timed out after |.*\[recovered(?:, repanicked)?\]$)`},
+	{"signal: ", "", `signal: (?:interrupt|killed|terminated)$`},
+	{"not run due", "", `warning: [\d/]+ tests? w(?:as|ere) not run due to `},
+	{"Test Suites: ", "", `Test Suites: .* \d+ of \d+ total$`},
+	{"interrupted", "", `(?:Test run was interrupted\.|  \d+ interrupted)$`},
+	{"stopped early", "", `Testing stopped early after \d+ maximum allowed failures`},
+	{"did not run", "", `  \d+ did not run$`},
+	{"mode is in use", "", `\w+ occurred and exit-on-(?:failure|error) mode is in use`},
+	{"was aborted", "", `The active test run was aborted`},
+	{"shutting down", "", `RSpec is shutting down`},
+})
+
+// expected marks a line of TAP whose failure is none.
+var expected = regexp.MustCompile(`(?i)^[^#]*not ok.*[^\\]#\s*(?:todo|skip)`)
+
+// Stopped reports whether a runner says in this output that it ended before it had tried every test.
+func Stopped(output io.Reader) (bool, error) {
+	text, err := evidence.Text(output)
+	if err != nil {
+		return false, err
+	}
+	stopped := false
+	s := search{phrases: stops, found: func(match) bool { stopped = true; return true }}
+	_, err = io.Copy(&s, text)
+	s.finish()
+	return stopped, err
+}
+
+var stopFlag = regexp.MustCompile(`(?:^|\s)(?:--?(?:test\.)?fail-?fast|--bail|--stop-on-(?:failure|defect)|--exitonfailure|--gtest_fail_fast)(?:=(?:true|[1-9]\d*))?(?:\s|$)`)
+
+// StopsAtFailure reports whether a command tells its runner to stop at a failure. Go, Mocha and RSpec do so in silence.
+func StopsAtFailure(command []string) bool { return stopFlag.MatchString(strings.Join(command, " ")) }

@@ -1,0 +1,266 @@
+package unread
+
+import (
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+func examined(t testing.TB, f File, text string) Content {
+	t.Helper()
+	f.Size = int64(len(text))
+	found, err := Examine(f, strings.NewReader(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Whatever is found, the watcher must have asked for a look, however the file reached it.
+	for _, size := range []int{1, 7, len(text) + 1} {
+		var w Watcher
+		w.Reset(f.Name)
+		for rest := []byte(text); len(rest) > 0; rest = rest[min(size, len(rest)):] {
+			_, _ = w.Write(rest[:min(size, len(rest))])
+		}
+		if found.Kind != Nothing && !w.MayHoldResults() {
+			t.Errorf("the watcher passes over %+v in writes of %d", found, size)
+		}
+	}
+	return found
+}
+
+var failureLines = []string{
+	"--- FAIL: TestSum (0.00s)", "    --- FAIL: TestSum/a_b (0.00s)", "FAIL\texample.test/sum\t0.004s", "FAIL\texample.test/sum [build failed]",
+	`{"Time":"2026-01-31T14:05:00Z","Action":"fail","Package":"p","Elapsed":0}`, "DONE 4 tests, 1 failure in 0.2s",
+	"=== 1 failed, 2 passed in 0.03s ===", "1 failed in 61.20s (0:01:01)", "== 2 passed, 1 warning, 1 error in 0.1s ==", "2 errors in 0.10s",
+	"\x1b[31m== \x1b[31m\x1b[1m1 failed\x1b[0m, \x1b[32m2 passed\x1b[0m\x1b[31m in 0.03s\x1b[0m\x1b[31m ==\x1b[0m",
+	"FAILED tests/a.py::Cart::test_sum - assert 1 == 2", "tests/a.py::test_sum[1] FAILED  [ 50%]", "FAILED (failures=1)",
+	"test sum::adds ... FAILED", "test result: FAILED. 0 passed; 1 failed; 0 ignored", "error: test failed, to rerun pass `--lib`",
+	"error: could not compile `sum` (lib test)", `{ "type": "test", "name": "a", "event": "failed" }`, "     Summary [   0.1s] 3 tests run: 2 passed, 1 failed, 0 skipped",
+	"Tests:       1 failed, 2 passed, 3 total", "Test Suites: 1 failed, 1 total", " FAIL  src/a.test.tsx (5.1 s)", "      Tests  1 failed | 2 passed (3)",
+	"  2 failing", "  1 failed", "ℹ fail 1", "TOTAL: 1 FAILED, 2 SUCCESS",
+	"[ERROR] Tests run: 3, Failures: 1, Errors: 0, Skipped: 0", "Tests run: 3, Failures: 0, Errors: 2, Skipped: 0", "[INFO] BUILD FAILURE", "BUILD FAILED in 2s",
+	"3 tests completed, 1 failed", "[info] *** 1 TEST FAILED ***", "not ok 2 - adds", "Bail out! no database", "# fail 1", "Result: FAIL",
+	"3 examples, 1 failure", "3 runs, 4 assertions, 0 failures, 1 errors, 0 skips", "2 scenarios (1 failed, 1 passed)", "3 tests, 2 passed, 1 failed",
+	"Tests: 3, Assertions: 4, Failures: 1.", "Tests: 3, Assertions: 4, Errors: 1.", "Failed!  - Failed:     1, Passed:     2, Skipped:     0",
+	"[  FAILED  ] 1 test, listed below:", "67% tests passed, 1 tests failed out of 3", "//a:b     FAILED in 0.1s", "\t Executed 3 tests, with 1 failure (0 unexpected) in 0.1 seconds",
+}
+
+var chatter = strings.Repeat("restored one more entry of the build cache\n", 400)
+
+func TestARunnersReportAnywhereInALog(t *testing.T) {
+	for _, line := range failureLines {
+		if got := examined(t, File{Name: "job.log"}, line); got.Kind != TestFailure {
+			t.Errorf("%q alone gives %+v", line, got)
+		}
+		for _, margin := range []string{"", "2026-01-31T14:05:00.1234567Z ", "test\tRun make\t2026-01-31T14:05:00Z ", "app-1  | ", "#12 3.41 ", "[14:05:00] ", "web:test: ", "10%\r"} {
+			if got := examined(t, File{Name: "job.log"}, chatter+margin+line+"\r\ndone\n"); got.Kind != TestFailure || got.Line != 401 {
+				t.Errorf("%q gives %+v", margin+line, got)
+			}
+		}
+	}
+	for i, each := range failures.list {
+		tried := false
+		for _, line := range failureLines {
+			tried = tried || failures.patterns[i]().MatchString(line)
+		}
+		if !tried {
+			t.Errorf("no line tries %s", each.pattern)
+		}
+	}
+}
+
+func TestAWordIsNoReport(t *testing.T) {
+	for _, line := range []string{
+		"--- PASS: TestFAILED (0.00s)", "ok 1 - handles failed login", "  ✓ prints Tests: 1 failed, 2 total", "=== 3 passed, 1 xfailed in 0.03s ===",
+		"test result: ok. 3 passed; 0 failed; 0 ignored", "Tests run: 3, Failures: 0, Errors: 0, Skipped: 0", "not ok 2 - later # TODO soon", "not ok yet, retrying",
+		"# fail 0", "3 examples, 0 failures", `+ grep -c "--- FAIL: TestSum" out`, "2026-01-31T14:05:00Z connection 3 failed", "FAIL", "login FAILED for root",
+		"100% tests passed, 0 tests failed out of 3", "retry 1 failed in 0.3s", "tests/a.py::test_FAILED PASSED", "14:05:00 WARN attempt 1 failed",
+	} {
+		var w Watcher
+		w.Reset("job.log")
+		_, _ = w.Write([]byte(chatter + line + "\n"))
+		if got := examined(t, File{Name: "job.log"}, chatter+line+"\n"); got.Kind != Nothing || w.MayHoldResults() {
+			t.Errorf("%q gives %+v", line, got)
+		}
+	}
+}
+
+func zipped(name, content string) string {
+	var packed bytes.Buffer
+	z := zip.NewWriter(&packed)
+	member, _ := z.Create(name)
+	_, _ = io.WriteString(member, content)
+	_ = z.Close()
+	return packed.String()
+}
+
+func gzipped(content string) string {
+	var packed bytes.Buffer
+	z := gzip.NewWriter(&packed)
+	_, _ = io.WriteString(z, content)
+	_ = z.Close()
+	return packed.String()
+}
+
+func wide(mark unicode.BOMPolicy, text string) string {
+	encoded, _ := unicode.UTF16(unicode.LittleEndian, mark).NewEncoder().String(text)
+	return encoded
+}
+
+const failingJUnit = `<testsuite><testcase name="t"><failure/></testcase></testsuite>`
+
+var samples = []struct {
+	name, text string
+	want       Kind
+}{
+	{"a.xml", failingJUnit, TestFailure},
+	{"a.xml", `<testsuite><testcase name="t"/>`, TestFailure},
+	{"a.xml", "<testsuite><testcase name=\"t\"><system-out>\n--- FAIL: TestInner (0.00s)\n</system-out></testcase></testsuite>", Document},
+	{"a.log", "1..1\nok 1\n--- FAIL: TestSum (0.00s)\n", TestFailure},
+	{"a.tap", "1..1\nok 1\n  ---\n  output: |\n    not ok 1 - inner\n  ...\n", Document},
+	{"a.md", "It printed:\n\n--- FAIL: TestSum (0.00s)\n", Nothing},
+	{"a.png", "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\n  2 failing\n", Nothing},
+	{"a.html", `<!DOCTYPE html><html><td status="failed"></html>`, Nothing},
+	{"a.log", wide(unicode.UseBOM, "done\n  2 failing\n"), TestFailure},
+	{"a.log", "started by cmd.exe\n" + wide(unicode.IgnoreBOM, "  2 failing\n"), TestFailure},
+	{"a.log", wide(unicode.IgnoreBOM, "all is well\n"), Document},
+	{"a.json", wide(unicode.UseBOM, "banner\n{\"ok\": false}"), DocumentFailure},
+	{"a.json", "\ufeff{\"ok\": false}", DocumentFailure},
+	{"a.json", "garbage", Document},
+	{"a.log.gz", gzipped(chatter + "  2 failing"), TestFailure},
+	{"a.log.gz", gzipped(chatter), Nothing},
+	{"a.zip", zipped("b.zip", zipped("junit.xml", failingJUnit)), TestFailure},
+	{"a.zip", zipped("r.json", `{"success": false}`), DocumentFailure},
+	{"a.zip", zipped("r.json", `{}`), Document},
+	{"a.zip", zipped("junit.xml", failingJUnit)[:60], Document},
+
+	{"a.json", `{"summary": {"status": "failed"}}`, DocumentFailure},
+	{"a.json", `{"overallResult": "FAILED: no disk", "rows": [`, DocumentFailure},
+	{"a.json", `{"numFailedChecks": 2}`, DocumentFailure},
+	{"a.json", `{"failures": [{"name": "a"}]}`, DocumentFailure},
+	{"a.json", `{"exit_code": 2}`, DocumentFailure},
+	{"a.json", `{"status": "failed", "expected": 1, "actual": 2}`, DocumentFailure},
+	{"a.json", `{"issues": [{"severity": "CRITICAL"}]}`, DocumentFailure},
+	{"a.json", `{"thresholds": {"p99": {"ok": false}}}`, DocumentFailure},
+	{"a.jsonl", "{\"a\": 1}\n{\"a\": oops\n{\"result\": \"error\"}\n", DocumentFailure},
+	{"report", `{"passed": false}`, DocumentFailure},
+	{"a.xml", `<?xml version="1.0" encoding="latin1"?><run name="caf` + "\xe9\x1b" + `" failures="2"/>`, DocumentFailure},
+	{"a.xml", `<run><check><Result> Fail </Result></check></run>`, DocumentFailure},
+	{"a.yaml", "a: 1\n---\nchecks:\n  - verdict: fail\n", DocumentFailure},
+	{"a.csv", "Sign-off\ntest;Result\nlogin;Pass\nlogout;Fail\n", DocumentFailure},
+	{"a.csv", "test,result\nlogin,Pass,late\nlogout,Fail\n", DocumentFailure},
+	{"a.sarif", `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "a"}}, "results": [], "invocations": [{"executionSuccessful": false}]}]}`, DocumentFailure},
+	{"a.json", `{"matches": [{"vulnerability": {"id": "C-1", "severity": "Critical"}, "artifact": {"name": "a"}}], "descriptor": {"name": "grype"}}`, DocumentFailure},
+
+	{"a.json", `{"errors": 0, "failures": [], "failed": false, "error": null, "status": "passed"}`, Document},
+	{"a.json", `{"name": "handles failed login", "message": "failed", "result": "error handling works"}`, Document},
+	{"a.json", `{"max_failures": 3, "failOnError": true, "failure_rate": 1, "on_status": "failed", "logLevel": "critical", "status": ["failed"]}`, Document},
+	{"a.json", `{"config": {"success": false}, "thresholds": {"critical": 90}, "metrics": {"http_req_failed": {"fails": 9}}}`, Document},
+	{"a.json", `{"$schema": "https://json-schema.org/draft/2020-12/schema", "default": {"status": "failed"}}`, Document},
+	{"a.json", `{"status": "failed", "expected_status": "failed"}`, Document},
+	{"a.csv", "test,severity,result\nlogin,Critical,Pass\n", Document},
+	{"a.yaml", "groups:\n  - rules:\n      - labels: {severity: critical}\nwhen: {status: failure}\n", Document},
+	{"a.log", `{"level": "info", "msg": "job ended", "status": "failed"}` + "\n", Nothing},
+	{"a.log", "{\"status\": \"failed\"}\nretrying\n{\"status\": \"ok\"}\n", Nothing},
+}
+
+func TestKinds(t *testing.T) {
+	for _, s := range samples {
+		if got := examined(t, File{Name: s.name}, s.text); got.Kind != s.want {
+			t.Errorf("%s %q gives %+v, want kind %d", s.name, s.text[:min(len(s.text), 150)], got, s.want)
+		}
+	}
+}
+
+func TestWhereItIs(t *testing.T) {
+	for name, tc := range map[string][2]string{
+		"a.zip":     {zipped("b.zip", zipped("c/junit.xml", "\n"+failingJUnit)), "b.zip/c/junit.xml:2: t failed"},
+		"a.json.gz": {gzipped("banner\n{\"a\": 1,\n\"status\": \"failed\",\n\"b\": 2}"), `:3: "status" is "failed"`},
+		"a.xml":     {"<a>\n<b errors='1'/>\n</a>", `:2: "errors" is "1"`},
+		"a.csv":     {"test,result\na,Pass\nb,Fail\n", `:3: "result" is "Fail"`},
+	} {
+		if got := examined(t, File{Name: name}, tc[0]); fmt.Sprintf("%s:%d: %s", got.Member, got.Line, got.What) != tc[1] {
+			t.Errorf("%s gives %+v, want %s", name, got, tc[1])
+		}
+	}
+}
+
+func TestAJudgedFailureExcusesNoOther(t *testing.T) {
+	f := File{Name: "output.log", IsLog: true, Judged: func(test string) bool { return test == "" || test == "TestKnown" }}
+	const known = "--- FAIL: TestKnown (0.00s)\nFAIL\tp\t0.1s\n"
+	if got := examined(t, f, known); got.Kind != Nothing {
+		t.Errorf("the judged failure gives %+v", got)
+	}
+	if got := examined(t, f, known+"--- FAIL: TestNew (0.00s)\n"); got.Line != 3 {
+		t.Errorf("another failure gives %+v", got)
+	}
+}
+
+func TestAFailureToReadIsAnError(t *testing.T) {
+	broken := errors.New("bad disk")
+	for _, start := range []string{"", `{"a": [` + strings.Repeat("1,", 200_000), "<a>" + strings.Repeat("<b/>", 100_000), strings.Repeat(chatter, 20)} {
+		if _, err := Examine(File{Name: "a"}, io.MultiReader(strings.NewReader(start), iotest.ErrReader(broken))); !errors.Is(err, broken) {
+			t.Errorf("after %.10q: %v", start, err)
+		}
+	}
+}
+
+func TestStopped(t *testing.T) {
+	for line, want := range map[string]bool{
+		"!!!!!! stopping after 1 failures !!!!!!": true, "!!! KeyboardInterrupt !!!": true, "!!! Interrupted: 1 error during collection !!!": true,
+		"Bail out!": true, "panic: test timed out after 1s": true, "Test Suites: 1 failed, 1 of 3 total": true, "  2 did not run": true,
+		"Test Suites: 1 failed, 2 passed, 3 total": false, "ok 1 - stopping after 1 failures": false,
+	} {
+		if got, err := Stopped(strings.NewReader("a\n" + line)); got != want || err != nil {
+			t.Errorf("%q gives %v, %v", line, got, err)
+		}
+	}
+	for i := range stops.list {
+		stops.patterns[i]()
+	}
+	for command, want := range map[string]bool{"go test -failfast ./...": true, "mocha --bail": true, "cargo test --no-fail-fast": false, "jest --bail=0": false} {
+		if StopsAtFailure(strings.Fields(command)) != want {
+			t.Errorf("%s: want %v", command, want)
+		}
+	}
+}
+
+func FuzzExamine(f *testing.F) {
+	for _, s := range samples {
+		f.Add(s.name, s.text)
+	}
+	for _, line := range failureLines {
+		f.Add("a.log", "x\n"+line)
+	}
+	f.Fuzz(func(t *testing.T, name, text string) {
+		if got := examined(t, File{Name: name}, text); (got.Kind >= DocumentFailure) != (got.What != "") {
+			t.Errorf("%+v", got)
+		}
+	})
+}
+
+func BenchmarkWatcher(b *testing.B) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	var log []byte
+	for len(log) < 256<<10 {
+		verb := "served order"
+		if rng.IntN(200) == 0 {
+			verb = "failed to find file"
+		}
+		log = fmt.Appendf(log, "2026-01-31T14:05:00Z host-1 INFO %s %d in %d ms, trace %016x%016x\n", verb, rng.IntN(1e6), rng.IntN(1000), rng.Uint64(), rng.Uint64())
+	}
+	var w Watcher
+	w.Reset("a.log")
+	b.SetBytes(int64(len(log)))
+	for b.Loop() {
+		_, _ = w.Write(log)
+	}
+}
