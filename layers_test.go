@@ -22,6 +22,20 @@ var layers = [][]string{
 	{"site", "internal/verify", "internal/keyless", "internal/authority"},
 	{"templates"},
 	{"report", "internal/judge"},
+	// The judge's stages, last to first.
+	{"internal/judge/claim"},
+	{"internal/judge/verdict"},
+	{"internal/judge/account", "internal/judge/coverage", "internal/judge/history"},
+	{"internal/judge/gate"},
+	{"internal/judge/identity"},
+	{"internal/judge/read"},
+	{"internal/judge/attempts"},
+	{"internal/judge/files"},
+	{"internal/judge/finding"},
+	{"internal/judge/rules"},
+	{"internal/judge/record", "internal/judge/policy", "internal/judge/phrase", "internal/judge/unread"},
+	{"report/campaign"},
+	{"internal/judge/expr"},
 	{"evidence", "internal"},
 }
 

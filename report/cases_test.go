@@ -22,7 +22,7 @@ func TestCases(t *testing.T) {
 		{"litter is not judged", with("", "a").write("unit/._a.xml", "\x00\x05"), verdict{result: passed}},
 		{"files alone show nothing", gate("files: {log: {path: run.log, format: text}}").write("run.log", "ok"), verdict{notRun, "case-missing", "", ""}},
 
-		{"count is of names", with("require: {count: 2}", "a", "a"), verdict{notRun, "case-missing", "and has 1", ""}},
+		{"count is of names", with("require: {count: 2}", "a").write("unit/b.xml", junit("a")), verdict{notRun, "case-missing", "and has 1", ""}},
 		{"a failure explains the count", with("require: {count: 2}", "a", "b:fail"), verdict{failed, "case-failed", "", ""}},
 		{"not applicable counts", with("require: {count: 2, cases: ['s.*'], not_applicable: [s.b]}", "a", "b:skip"), verdict{passed, "", "not applicable", ""}},
 		{"required and skipped", with("require: {cases: ['s.*']}", "a", "b:skip"), verdict{notRun, "case-missing", "", "a.xml:3"}},

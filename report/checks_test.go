@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dossier/dossier/evidence/bag"
+	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/report"
 )
 
@@ -55,7 +55,11 @@ func TestRestrictedFilesAreNeverQuoted(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if all := encoded(t, record) + fmt.Sprint(record.Gates[0].Cases); strings.Contains(all, private) || len(record.Findings) < 7 {
+	all := encoded(t, record)
+	for _, c := range record.Gates[0].Cases {
+		all += fmt.Sprint(*c.Case, c.Earlier)
+	}
+	if strings.Contains(all, private) || len(record.Findings) < 7 {
 		t.Errorf("a restricted file is quoted, or findings are missing:\n%s", all)
 	}
 	if len(record.Restricted) != 3 {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/dossier/dossier/evidence/bag"
+	"github.com/dossier/dossier/internal/bag"
 )
 
 func TestLongChecksumOfMaskedFile(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dossier/dossier/evidence/bag"
+	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/receipt"
 )
 

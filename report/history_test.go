@@ -33,6 +33,7 @@ func TestCommitBuriesNoFailureThatWasNotRunAgain(t *testing.T) {
 	run(t, []scenario{
 		{"a leg", gate().ran("unit/race", exit(1)).ran("unit", emptyCommit), verdict{failed, "check-failed", "unit/race", ""}},
 		{"a leg that exited 0", legs().ran("unit/race", out("b:fail")).ran("unit/plain", emptyCommit, out("a")), verdict{failed, "case-failed", "", ""}},
+		{"a leg that crashed behind exit 0", legs().ran("unit/race", collecting("out.xml", "<testsuite")).ran("unit/plain", emptyCommit, out("a")), verdict{failed, "earlier-failure", "incomplete", ""}},
 		{"a leg that passed is history", legs().ran("unit/race", out("b")).ran("unit/plain", emptyCommit, out("a")), verdict{passed, "", `"passed": 1`, ""}},
 		{"a leg on other files is history", gate().ran("unit/race", exit(1)).ran("unit", atB), verdict{passed, "", "kept as history", ""}},
 		{"a gate that the campaign lacks", gate().ran("e2e", out("a:fail")).ran("unit", emptyCommit), verdict{failed, "stray-failure", "", ""}},
@@ -77,7 +78,7 @@ func TestEmptyCommitChangesNoVerdict(t *testing.T) {
 		{"beside a failed case", gate("retries: disclose", "files: {doc: unit/d.json, results: unit/*.xml}", check).write(releaseYAML, "explained: {unit: {s.a: Slow.}}"),
 			both(ok("false"), out("a:fail")), both(ok("true"), out("a")), "earlier-failure"},
 		{"on another artifact", gate(doc, check).add(campaignYAML, "identity: {artifact.file: digest}"),
-			both(ok("false"), observing("artifact.file", digestC)), both(ok("true"), observing("artifact.file", digestD)), ""},
+			both(ok("false"), observing("artifact.file", digestC)), both(ok("true"), observing("artifact.file", digestD)), "earlier-failure"},
 		{"vulnerability", gate("files: {scan: unit/s.sarif}", "vulnerabilities: {fail_on: low}"),
 			scan(`{"ruleId": "CVE-1", "level": "error", "message": {"text": "m"}}`), scan(""), "earlier-failure"},
 		{"licence", gate("files: {sbom: unit/b.json}", "licenses: {allow: [MIT]}"), sbom("GPL-3.0-only"), sbom("MIT"), "earlier-failure"},

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dossier/dossier/evidence/bag"
+	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/receipt"
 )
 
@@ -91,8 +91,10 @@ func TestReceipts(t *testing.T) {
 		{"an earlier reason explains nothing later", bare().ran("unit", exit(1)).ran("unit", retry, exit(1)).ran("unit"), verdict{failed, "earlier-failure", "attempt 2", ""}},
 		{"retry with another set-up", tests().add(campaignYAML, "identity: {runtime.db: text}").
 			ran("unit", exit(1), observing("runtime.db", "pg15"), out("a", "b:fail")).ran("unit", retry, observing("runtime.db", "pg16"), out("b")), verdict{passed, "", `"passed": 1`, ""}},
-		{"two passes with two set-ups are not one run", bare().add(campaignYAML, "identity: {runtime.db: text}").
-			ran("unit", observing("runtime.db", "pg15")).ran("unit", observing("runtime.db", "pg16")), verdict{failed, "identity-mismatch", "", ""}},
+		{"two passes with two set-ups are not one run", gate(results, "require: {count: 2}").add(campaignYAML, "identity: {runtime.db: text}").
+			ran("unit", observing("runtime.db", "pg15"), out("a")).ran("unit", observing("runtime.db", "pg16"), out("b")), verdict{notRun, "case-missing", "", ""}},
+		{"the later set-up stands alone", bare().add(campaignYAML, "identity: {runtime.db: text}").
+			ran("unit", observing("runtime.db", "pg15")).ran("unit", observing("runtime.db", "pg16")), verdict{passed, "", `"role": "failures-only"`, ""}},
 		{"a legless attempt can be retained beside legs", gate("legs: [a]").ran("unit", exit(1)).ran("unit/a").
 			write(releaseYAML, "retained: {"+first+": A trial.}"), verdict{result: passed}},
 		{"retried case", tests().ran("unit", exit(1), out("a", "b:fail")).ran("unit", retry, out("b")), verdict{passed, "", `"passed": 2`, ""}},

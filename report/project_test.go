@@ -11,7 +11,7 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/dossier/dossier/evidence/bag"
+	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/report"
 )
 

@@ -27,6 +27,9 @@ type BuildOptions struct {
 	Reviews []string          // the paths of signed reviews
 	Roots   []string          // evidence roots that the record must have, or the error is a [*NotAuthenticError]
 
+	// KeepHistory also takes in the output and files of attempts at another source, and not only their receipts.
+	KeepHistory bool
+
 	Signer dsse.Signer // nil leaves the record unsigned; Check ignores it
 	Force  bool        // replace a record at the target; Check ignores it
 	// DropSignatures lets Force replace a record that someone other than Signer has signed.
@@ -104,7 +107,9 @@ func newBuilder(ctx context.Context, dir string, o BuildOptions) (*builder, erro
 	if isDraft(dir) {
 		err = b.openDraft(ctx, dir)
 	} else {
-		b.input, err = payload.FromFolder(dir, o.Set)
+		if b.input, err = payload.FromFolder(dir, o.Set); err == nil {
+			err = b.input.Preflight(o.KeepHistory)
+		}
 	}
 	if err == nil {
 		err = b.readReviews()

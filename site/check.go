@@ -3,6 +3,7 @@ package site
 import (
 	"context"
 
+	"github.com/dossier/dossier/internal/judge"
 	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 )
@@ -12,9 +13,9 @@ func Check(ctx context.Context, dir string, o BuildOptions) (*report.Record, err
 	return inPlace(ctx, dir, o, report.Judge)
 }
 
-// Eval evaluates an expression on the files of a gate, as [report.Eval] does, with secrets masked.
-func Eval(ctx context.Context, dir, gate, leg, expression string, o BuildOptions) ([]report.Evaluation, error) {
-	return inPlace(ctx, dir, o, func(in report.Input) ([]report.Evaluation, error) { return report.Eval(in, gate, leg, expression) })
+// Eval evaluates an expression on the files of a gate, as [judge.Eval] does, with secrets masked.
+func Eval(ctx context.Context, dir, gate, leg, expression string, o BuildOptions) ([]judge.Evaluation, error) {
+	return inPlace(ctx, dir, o, func(in report.Input) ([]judge.Evaluation, error) { return judge.Eval(in, gate, leg, expression) })
 }
 
 // inPlace lets the judge read the input itself, and not a copy.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
@@ -83,5 +84,5 @@ func (r *Record) AwaitsReview() bool {
 	has := func(code report.Code) bool {
 		return slices.ContainsFunc(r.Report.Findings, func(f report.Finding) bool { return f.Code == code && f.Severity == report.Error })
 	}
-	return has(report.ReviewMissing) && !has(report.ReviewRejected)
+	return has(finding.ReviewMissing) && !has(finding.ReviewRejected)
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/registry/registrytest"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
@@ -97,9 +98,9 @@ func (c *crashSite) wantSoundLedger(dir, whole string) report.Result {
 	c.Helper()
 	record, err := site.Check(c.Context(), dir, site.BuildOptions{})
 	c.must(err)
-	for _, finding := range record.Findings {
-		if finding.Code == report.ChecksumMismatch || finding.Code == report.FileCorrupt {
-			c.Fatalf("the ledger is broken: %+v", finding)
+	for _, f := range record.Findings {
+		if f.Code == finding.ChecksumMismatch || f.Code == finding.FileCorrupt {
+			c.Fatalf("the ledger is broken: %+v", f)
 		}
 	}
 	for _, attempt := range record.Gates[0].Attempts {

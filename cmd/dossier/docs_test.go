@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/finding"
 )
 
 var repository = os.DirFS("../..")
@@ -41,7 +41,7 @@ affects only the gate is a warning. ` + "`record.json`" + ` lists at most 200 fi
 | Code | Meaning | Effect | Fix |
 |---|---|---|---|
 `
-	for _, e := range report.Explanations() {
+	for _, e := range finding.Explanations() {
 		page += fmt.Sprintf("| `%s` | %s | %s | %s |\n", e.Code, e.Meaning, effectOf(e), e.Fix)
 	}
 	keepsCurrent(t, "docs/findings.md", page)

@@ -8,14 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/internal/judge"
 	"github.com/dossier/dossier/internal/plain"
-	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
 )
 
 func newEvalCommand() *cobra.Command {
 	var (
-		judge     judgeFlags
+		judging     judgeFlags
 		gate, leg string
 	)
 	cmd := &cobra.Command{
@@ -33,7 +33,7 @@ For false, it also prints the values that were compared. It exits 0 whatever the
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			options, err := judge.options()
+			options, err := judging.options()
 			if err != nil {
 				return err
 			}
@@ -42,7 +42,7 @@ For false, it also prints the values that were compared. It exits 0 whatever the
 			if err != nil {
 				return err
 			}
-			if judge.asJSON {
+			if judging.asJSON {
 				return printJSON(cmd.OutOrStdout(), results)
 			}
 			return printEvaluations(cmd.OutOrStdout(), cmd.ErrOrStderr(), results)
@@ -51,12 +51,12 @@ For false, it also prints the values that were compared. It exits 0 whatever the
 	flags := cmd.Flags()
 	flags.StringVar(&gate, "gate", "", "the `ID` of the gate whose files are the variables")
 	flags.StringVar(&leg, "leg", "", "evaluate for this `LEG` alone")
-	flags.StringArrayVar(&judge.set, "set", nil, "declare an identity value as `NAME=VALUE`; may be repeated")
-	flags.BoolVar(&judge.asJSON, "json", false, "print a list of {leg, value, compared}")
+	flags.StringArrayVar(&judging.set, "set", nil, "declare an identity value as `NAME=VALUE`; may be repeated")
+	flags.BoolVar(&judging.asJSON, "json", false, "print a list of {leg, value, compared}")
 	return cmd
 }
 
-func printEvaluations(stdout, stderr io.Writer, results []report.Evaluation) error {
+func printEvaluations(stdout, stderr io.Writer, results []judge.Evaluation) error {
 	for _, result := range results {
 		var value strings.Builder
 		if err := printJSON(&value, result.Value); err != nil {

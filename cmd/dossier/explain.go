@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"
@@ -18,7 +19,7 @@ func newExplainCommand() *cobra.Command {
 		asJSON bool
 		codes  []string
 	)
-	all := report.Explanations()
+	all := finding.Explanations()
 	for _, e := range all {
 		codes = append(codes, string(e.Code))
 	}
@@ -53,11 +54,11 @@ func newExplainCommand() *cobra.Command {
 	return cmd
 }
 
-func printExplanation(w io.Writer, e report.Explanation) {
+func printExplanation(w io.Writer, e finding.Explanation) {
 	fmt.Fprintf(w, "%s\n  %s\n  effect: %s\n  fix: %s\n\n", paletteFor(w).paint(bold, string(e.Code)), e.Meaning, effectOf(e), e.Fix)
 }
 
-func effectOf(e report.Explanation) string {
+func effectOf(e finding.Explanation) string {
 	switch {
 	case e.Record == report.Failed && e.Gate != "":
 		return "fails the gate, and the record even if the gate is excluded"

@@ -19,6 +19,7 @@ type judgeFlags struct {
 	set, reviews, roots []string
 	at                  onceFlag
 	asJSON, all         bool
+	keepHistory         bool
 	ci                  ciFlags
 }
 
@@ -29,13 +30,14 @@ func (f *judgeFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.reviews, "review", nil, "include the signed review in this `FILE`; may be repeated")
 	flags.StringArrayVar(&f.roots, "root", nil, "go on only if the evidence root is this `DIGEST`, as when finishing someone's draft")
 	flags.Var(&f.at, "at", "the record's `TIME`, for a reproducible build (default: $SOURCE_DATE_EPOCH, else now)")
+	flags.BoolVar(&f.keepHistory, "keep-history", false, "also take in the output and files of attempts at another source, not only their receipts")
 	flags.BoolVar(&f.all, "all", false, "print every finding and gap, however many")
 	flags.BoolVar(&f.asJSON, "json", false, "print record.json and nothing else")
 	f.ci.register(cmd)
 }
 
 func (f *judgeFlags) options() (site.BuildOptions, error) {
-	o := site.BuildOptions{Set: map[string]string{}, Reviews: f.reviews, Roots: f.roots}
+	o := site.BuildOptions{KeepHistory: f.keepHistory, Set: map[string]string{}, Reviews: f.reviews, Roots: f.roots}
 	for _, pair := range f.set {
 		name, value, _ := strings.Cut(pair, "=")
 		if name, value = strings.TrimSpace(name), strings.TrimSpace(value); name == "" || value == "" {

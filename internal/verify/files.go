@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/judge"
 	"github.com/dossier/dossier/report"
 )
 
@@ -148,7 +149,7 @@ func RestrictedByCampaign(files fs.FS, payload []report.File) ([]string, error) 
 	if err != nil {
 		return nil, err
 	}
-	return report.Restricted(rules, payload), nil
+	return judge.Restricted(rules, payload), nil
 }
 
 func inSorted(paths []string, path string) bool {

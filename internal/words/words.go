@@ -4,6 +4,7 @@ package words
 import (
 	"fmt"
 	"strings"
+	"time"
 )
 
 // Count writes a number with its noun: "1 case", "2 cases", "3 retries".
@@ -79,3 +80,17 @@ func distance(a, b string) int {
 	}
 	return last[len(b)]
 }
+
+// Sentence puts text on one line and ends it with a full stop.
+func Sentence(text string) string {
+	if text = strings.Join(strings.Fields(text), " "); text == "" || strings.ContainsAny(text[len(text)-1:], ".!?") {
+		return text
+	}
+	return text + "."
+}
+
+// Day writes the date in UTC.
+func Day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+
+// Instant writes a time in UTC.
+func Instant(t time.Time) string { return t.UTC().Format(time.RFC3339) }

@@ -2,6 +2,8 @@ package campaign
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -158,4 +160,14 @@ func spellSet(texts []string) Spelling {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(slices.Compact(members)) // strings always encode
 	return Spelling{strings.TrimSpace(b.String()), Exact}
+}
+
+// ValidateSet checks values that are declared on the command line.
+func (c *Campaign) ValidateSet(set map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(set)) {
+		if _, err := c.Declare(name, []string{set[name]}); err != nil {
+			return fmt.Errorf("--set: %w", err)
+		}
+	}
+	return nil
 }

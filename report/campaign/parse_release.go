@@ -43,6 +43,11 @@ func (c *checker) releaseRules(r *Release) {
 	}
 	for _, explained := range r.Explained {
 		c.gate(Ref{explained.Name, explained.Line})
+		for _, entry := range explained.Value {
+			if commit := entry.Value.Commit; commit.Text != "" && Git.Spell(commit.Text).Form == Invalid {
+				c.fail(c.errorAt(commit.Line, "%q is not the hash of a commit", commit.Text).Hint("give what `git rev-parse HEAD` printed where the gate failed"))
+			}
+		}
 	}
 	for _, removed := range r.Removed {
 		c.gate(Ref{removed.Name, removed.Line})

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// FS shows what Copy would have written, without a copy. Call it after Copy.
+// FS shows what Copy would have written, without a copy. Before Copy, nothing in it is masked.
 func (in *Input) FS() fs.FS { return virtualFS{in} }
 
 type virtualFS struct{ *Input }

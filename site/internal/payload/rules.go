@@ -189,7 +189,7 @@ func (in *Input) addSet(rules *campaign.Campaign, set map[string]string) error {
 		}
 	}
 	in.small[report.SetPath] = encodeJSON(masked)
-	return report.ValidateSet(rules, masked)
+	return rules.ValidateSet(masked)
 }
 
 func (in *Input) addSmall(path string, content []byte, scanner *secrets.Scanner) (masked []byte) {

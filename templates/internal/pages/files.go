@@ -21,7 +21,7 @@ type role struct {
 
 func (v *view) assignRoles() {
 	v.roles = map[string]role{}
-	for _, file := range []string{report.CampaignPath, report.ReleasePath, report.SetPath, report.RedactionsPath} {
+	for _, file := range []string{report.CampaignPath, report.ReleasePath, report.SetPath, report.RedactionsPath, report.HistoryPath} {
 		v.roles[file] = role{word: "input"}
 	}
 	restricted := slices.Clone(v.Restricted)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/scaffold"
+	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/report"
 )
 
@@ -117,8 +118,8 @@ func TestInitFromTheCorpus(t *testing.T) {
 		campaign := initialise(t, dir, "")
 		r := judge(t, dir)
 		for _, f := range r.Findings {
-			if f.Code == report.CheckError || f.Code == report.StrayFailure || f.Code == report.IdentityUnobserved || f.Code == report.IdentityMissing ||
-				f.Code == report.CaseMissing && r.Gates[0].Counts.Passed > 0 && r.Result != report.Failed {
+			if f.Code == finding.CheckError || f.Code == finding.StrayFailure || f.Code == finding.IdentityUnobserved || f.Code == finding.IdentityMissing ||
+				f.Code == finding.CaseMissing && r.Gates[0].Counts.Passed > 0 && r.Result != report.Failed {
 				t.Errorf("%s: %s\n%s", name, explain(r), campaign)
 			}
 		}

@@ -1,0 +1,41 @@
+package finding
+
+// Gap names a kind of thing that a record does not show. It changes no result.
+type Gap string
+
+// The gap codes. docs/judging.md says when each is stated.
+const (
+	GapArtifactOrigin     Gap = "artifact-origin"
+	GapByLayers           Gap = "by-layers"
+	GapCasesCached        Gap = "cases-cached"
+	GapCasesNotApplicable Gap = "cases-not-applicable"
+	GapCasesSkipped       Gap = "cases-skipped"
+	GapCIRerun            Gap = "ci-rerun"
+	GapCoverageUnobserved Gap = "coverage-unobserved"
+	GapCoverageUnread     Gap = "coverage-unread"
+	GapDeclaredOnly       Gap = "declared-only"
+	GapGateUnbound        Gap = "gate-unbound"
+	GapNotEvaluated       Gap = "not-evaluated"
+	GapOutputCut          Gap = "output-cut"
+	GapPartialRetry       Gap = "partial-retry"
+	GapSBOMEmpty          Gap = "sbom-empty"
+	GapScanIncomplete     Gap = "scan-incomplete"
+	GapScanUnread         Gap = "scan-unread"
+	GapSignatureUnchecked Gap = "signature-unchecked"
+	GapSourceDirty        Gap = "source-dirty"
+	GapStandIn            Gap = "stand-in"
+	GapWaived             Gap = "waived"
+)
+
+// Disclosure names a kind of thing that happened on the way to a result. It changes no result.
+type Disclosure string
+
+// The disclosure codes. docs/judging.md says when each is stated.
+const (
+	DisclosedCheckWarning   Disclosure = "check-warning"
+	DisclosedEarlierFailure Disclosure = "earlier-failure"
+	DisclosedHistory        Disclosure = "history"
+	DisclosedOKExit         Disclosure = "ok-exit"
+	DisclosedSecrets        Disclosure = "secrets-masked"
+	DisclosedVEX            Disclosure = "vex-suppressed"
+)

@@ -1,0 +1,105 @@
+package gate
+
+import (
+	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/judge/attempts"
+	"github.com/dossier/dossier/internal/judge/files"
+	"github.com/dossier/dossier/internal/judge/finding"
+	"github.com/dossier/dossier/internal/judge/read"
+	"github.com/dossier/dossier/internal/judge/rules"
+	"github.com/dossier/dossier/internal/receipt"
+	"github.com/dossier/dossier/internal/words"
+)
+
+// envelope returns the signed envelope in a file, or nil.
+func (j *judge) envelope(f *files.File) *dsse.Envelope {
+	envelope, _ := dsse.Open(j.Index.Bytes(f))
+	return envelope
+}
+
+// checkSigners requires, of a gate that lists signers, that one of them vouches for each of its files.
+func (j *judge) checkSigners() {
+	for _, c := range j.Chains {
+		for _, a := range c.Attempts {
+			// The chain holds a masked receipt to its original, so only a signature shows that it was history all along.
+			counts := a.Counts() && !a.Abandoned || a.File.Digest != a.File.Original
+			if len(j.Gate.Signers) > 0 && counts {
+				j.checkReceiptSignature(a)
+			}
+		}
+	}
+	for _, src := range j.Live() {
+		keys := j.Gate.Signers
+		if key := src.Rule.Spec.Key; key != nil {
+			keys = rules.Keyring{{Name: "the campaign's key for " + src.Rule.Name, Value: key}}
+		}
+		if len(keys) > 0 && !src.Loaded() && src.Attempt == nil {
+			j.unsigned(src, keys) // a log cannot carry a signature
+			continue
+		}
+		if src.Parsed == nil {
+			continue
+		}
+		attestation, _ := src.Parsed.Facts.(*fact.Attestation)
+		if attestation != nil {
+			j.checkAttestation(src, attestation, keys)
+		}
+		vouchedByReceipt := src.Attempt != nil && src.Rule.Spec.Key == nil
+		switch {
+		case len(keys) == 0 || j.shown[src].Signer != "" || vouchedByReceipt:
+		case j.shown[src].Signature == "invalid":
+			j.notes.Find(finding.SignatureInvalid, src.Place(0), "%s is not validly signed by %s", src.Name, words.List(keys.Names(), 5))
+		default:
+			j.unsigned(src, keys)
+		}
+	}
+}
+
+func (j *judge) unsigned(src *read.Source, keys rules.Keyring) {
+	j.notes.Find(finding.SignatureMissing, src.Place(0), "%s accepts %s only from %s, and no signature covers it", j.Label(), src.Name, words.List(keys.Names(), 5))
+}
+
+func (j *judge) checkAttestation(src *read.Source, attestation *fact.Attestation, keys rules.Keyring) {
+	switch {
+	case !attestation.Signed:
+		j.shown[src].Signature = "unsigned"
+	case len(keys) == 0:
+		j.shown[src].Signature = "unchecked"
+		j.notes.Gap(finding.GapSignatureUnchecked, "%s: the signature on %s was not checked, since the campaign gives no key for it.", j.Label(), src.Name)
+	default:
+		j.shown[src].Signature = "invalid"
+		if envelope := j.envelope(src.File); envelope != nil {
+			if j.shown[src].Signer, _ = rules.SignerOf(envelope, keys); j.shown[src].Signer != "" {
+				j.shown[src].Signature = "verified"
+			}
+		}
+	}
+}
+
+func (j *judge) checkReceiptSignature(a *attempts.Attempt) {
+	accepted := words.List(j.Gate.Signers.Names(), 5)
+	signature := j.Index.Find(a.File.Folder + "/" + receipt.SignatureName)
+	if signature == nil {
+		j.notes.Find(finding.SignatureMissing, a.File.Place(0), "%s accepts receipts only from %s, and %s is not signed", j.Label(), accepted, a.File.Folder).
+			Following(a.Receipt.Finished == nil)
+		return
+	}
+	if envelope := j.envelope(signature); envelope != nil {
+		statement, err := envelope.Statement()
+		// The digest is of the file as it stands: a masking log that the builder wrote proves nothing to a signer.
+		if err == nil && rules.States(statement, receipt.PredicateType, receipt.FileName, a.File.Digest) {
+			j.out.Signers[a], _ = rules.SignerOf(envelope, j.Gate.Signers)
+		}
+	}
+	if j.out.Signers[a] == "" {
+		j.notes.Find(finding.SignatureInvalid, signature.Place(0), "the receipt in %s is not validly signed by %s", a.File.Folder, accepted)
+		return
+	}
+	for _, src := range j.Sources() {
+		if src.Attempt == a && src.Digest != src.Original && src.Loaded() {
+			j.notes.Find(finding.SignatureInvalid, src.Place(0), "%s was masked after %s signed its receipt, so the signature does not cover what is judged", src.Name, j.out.Signers[a]).
+				Hint("keep the secret out of the file and run the gate again")
+		}
+	}
+}

@@ -1,0 +1,167 @@
+package read
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/judge/attempts"
+	"github.com/dossier/dossier/internal/judge/files"
+	"github.com/dossier/dossier/internal/judge/finding"
+	"github.com/dossier/dossier/internal/judge/record"
+)
+
+// gatherCases groups the results of the leg's files into cases. Results with one name are runs of
+// one case within a file, or across the attempts of a chain; in other files they are separate.
+func (l *Leg) gatherCases(e *Evidence, index *files.Index, notes finding.LegNotes) {
+	type key struct {
+		chain *attempts.Chain
+		name  string
+	}
+	across, firsts, total := map[key]*namesakes{}, l.filesInOrder(), 0
+	runs := make([][]CaseRun, len(firsts))
+	for i, f := range firsts {
+		runs[i] = l.runsIn(e.uses[f.File], notes)
+		total += len(runs[i])
+	}
+	l.Cases = make([]CaseRuns, 0, total)
+	var grouper grouper
+	for i, f := range firsts {
+		cases := grouper.byName(runs[i])
+		for _, src := range e.uses[f.File] {
+			if src.Leg == l && src.Ran {
+				src.Ran = slices.ContainsFunc(cases, CaseRuns.ran)
+			}
+		}
+		for _, c := range cases {
+			at := len(l.Cases)
+			if f.Attempt != nil {
+				k := key{f.Attempt.Chain, c[0].Name}
+				if across[k] == nil {
+					across[k] = &namesakes{}
+				}
+				at = across[k].continued(index, f, at)
+			}
+			if at == len(l.Cases) {
+				l.Cases = append(l.Cases, c)
+			} else {
+				l.Cases[at] = append(l.Cases[at], c...)
+			}
+		}
+	}
+	for _, c := range l.Cases {
+		if decider := c.Decider(); decider.Status == fact.Passed {
+			l.lending[decider.Source.Attempt] = true
+		}
+	}
+}
+
+// filesInOrder returns one source of each file, oldest first.
+func (l *Leg) filesInOrder() []*Source {
+	sources := l.Sources()
+	slices.SortFunc(sources, func(a, b *Source) int { return cmp.Or(a.order()-b.order(), strings.Compare(a.Name, b.Name)) })
+	return slices.CompactFunc(sources, func(a, b *Source) bool { return a.File == b.File })
+}
+
+// runsIn returns what one file gives the leg, by all the rules that take it.
+func (l *Leg) runsIn(uses []*Source, notes finding.LegNotes) []CaseRun {
+	var runs []CaseRun
+	joined, a := false, uses[0].Attempt
+	for _, src := range uses {
+		// A corrupt file with no format is taken for what the others of its rule are.
+		if src.Leg != l || !src.GivesCases() && (src.Corrupt == nil || !slices.ContainsFunc(src.Rule.Sources, (*Source).GivesCases)) {
+			continue
+		}
+		if src.Parsed == nil {
+			// A command's output need not be results at all, as when it was first run without -json.
+			if src.Superseded && !src.IsOutput() {
+				l.Incomplete[a] = true
+			}
+			continue
+		}
+		before := len(runs)
+		// A mapping that was written for the plain document speaks for it, whatever it is detected as.
+		if results, ok := src.Facts().(*fact.Results); ok && (src.Rule.Spec.Cases == nil || src.Parsed.Document() == nil) {
+			src.Ran = slices.ContainsFunc(results.Cases, func(c fact.Case) bool { return c.Status != fact.Skipped })
+			if !joined {
+				runs, joined = l.appendResults(runs, src, results), true
+			}
+		}
+		if src.Rule.Spec.Cases != nil {
+			runs = append(runs, l.mapCases(src, notes)...)
+		}
+		for _, run := range runs[before:] {
+			src.Gave, src.Ran = true, src.Ran || run.Status != fact.Skipped
+			if run.Status == fact.Failed {
+				// A failure that the runner itself retried does not account for an exit code.
+				l.AnyFailure, l.FailedIn[a] = true, l.FailedIn[a] || !run.Retried
+			}
+			if run.Time.After(l.Newest) {
+				l.Newest = run.Time
+			}
+		}
+	}
+	if a == nil || a.Role != record.FailuresOnly {
+		return runs
+	}
+	return slices.DeleteFunc(runs, func(run CaseRun) bool {
+		if run.Status == fact.Passed {
+			l.Uncounted[a] = append(l.Uncounted[a], run.Name)
+		}
+		return run.Status != fact.Failed
+	})
+}
+
+func (l *Leg) appendResults(runs []CaseRun, src *Source, results *fact.Results) []CaseRun {
+	runs = slices.Grow(runs, len(results.Cases))
+	for i := range results.Cases {
+		c := &results.Cases[i]
+		if c.Implied && src.Superseded {
+			// No later attempt has a case of this name to pass, so the attempt as a whole answers for it.
+			l.Incomplete[src.Attempt] = true
+			continue
+		}
+		runs = append(runs, CaseRun{Case: c, Source: src, Hidden: src.Restricted})
+	}
+	return runs
+}
+
+// namesakes is the cases of one name in a chain: one, unless several files of an attempt have it.
+type namesakes struct {
+	cases   []namesake
+	byAlias map[string]int // made once there are two
+	attempt *attempts.Attempt
+	next    int // the first case that attempt may still continue under another file name
+}
+
+type namesake struct {
+	index int     // among the leg's cases
+	file  *Source // that gave its last result
+}
+
+// continued returns the case that a result in f continues, or else fresh. That is the one from
+// the file of the same name, so that running one file again clears no failure in another.
+func (n *namesakes) continued(index *files.Index, f *Source, fresh int) int {
+	if n.attempt != f.Attempt {
+		n.attempt, n.next = f.Attempt, 0
+	}
+	at, found := n.byAlias[f.Alias]
+	for ; !found && n.next < len(n.cases); n.next++ {
+		last := n.cases[n.next].file
+		again := index.Find(f.Folder + strings.TrimPrefix(last.Name, last.Folder))
+		at, found = n.next, again == nil || again == f.File || len(n.cases) == 1 && last.Attempt != f.Attempt
+	}
+	if !found {
+		at, n.cases = len(n.cases), append(n.cases, namesake{fresh, f})
+	}
+	if len(n.cases) > 1 {
+		if n.byAlias == nil {
+			n.byAlias = map[string]int{n.cases[0].file.Alias: 0}
+		}
+		delete(n.byAlias, n.cases[at].file.Alias)
+		n.byAlias[f.Alias] = at
+	}
+	n.cases[at].file = f
+	return n.cases[at].index
+}

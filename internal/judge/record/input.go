@@ -1,0 +1,78 @@
+package record
+
+import (
+	"io/fs"
+	"strings"
+	"time"
+)
+
+// Where a record keeps what is judged.
+const (
+	CampaignPath   = "data/campaign.yaml"
+	ReleasePath    = "data/release.yaml"    // optional
+	SetPath        = "data/set.json"        // optional: the --set values, an object of strings
+	RedactionsPath = "data/redactions.json" // optional
+	HistoryPath    = "data/history.json"    // optional: stands in for the files of attempts that are history
+	EvidenceDir    = "data/evidence/"
+)
+
+// Input is everything that a verdict depends on. Paths are relative to the record.
+type Input struct {
+	FS        fs.FS  // opens each of Files
+	Files     []File // every file under data/, sorted by path
+	Root      string // the evidence root
+	Built     time.Time
+	Reviews   []ReviewFile // sorted by path
+	Generator string
+}
+
+// File is one file under data/.
+type File struct {
+	Path   string
+	Size   int64
+	Digest string // "sha256:" and hex
+	// Inert spares the judge from opening a file that no gate names. Set it from evidence.Inert
+	// while hashing; the verdict is the same without it.
+	Inert bool
+}
+
+// ReviewFile is a signed review as it stands under reviews/.
+type ReviewFile struct {
+	Path   string
+	Bundle []byte
+}
+
+// A review is a signed statement of type ReviewPredicateType. Its one subject is named
+// ReviewSubject and has the evidence root as its digest; its predicate is a [Decision].
+const (
+	ReviewPredicateType = "urn:dossier:review:v1"
+	ReviewSubject       = "evidence-root"
+)
+
+// Decision is what a reviewer signs.
+type Decision struct {
+	Decision  string    `json:"decision"` // accept or reject
+	Time      time.Time `json:"time"`
+	Notes     string    `json:"notes,omitempty"`
+	Confirmed []string  `json:"confirmed,omitempty"` // the Text of each checklist item confirmed
+}
+
+// The decisions of a review.
+const (
+	Accept = "accept"
+	Reject = "reject"
+)
+
+// InCampaign returns a line of campaign.yaml.
+func InCampaign(line int) Place { return Place{CampaignPath, line} }
+
+// InRelease returns a line of release.yaml.
+func InRelease(line int) Place { return Place{ReleasePath, line} }
+
+// Shown returns a path of the record as the campaign would write it.
+func Shown(path string) string {
+	if name, ok := strings.CutPrefix(path, EvidenceDir); ok {
+		return name
+	}
+	return strings.TrimPrefix(path, "data/")
+}

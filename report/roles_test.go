@@ -1,0 +1,153 @@
+package report_test
+
+import (
+	"encoding/json"
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/judge"
+	"github.com/dossier/dossier/internal/receipt"
+)
+
+func command(line string) change {
+	return edit(func(r *receipt.Receipt) { r.Command = strings.Fields(line) })
+}
+
+func TestPartialRetry(t *testing.T) {
+	const gap, whole = "partial-retry", `"gaps": []`
+	timedOut := edit(func(r *receipt.Receipt) { r.TimedOut = true })
+	failure := func(changes ...change) *project {
+		return gate("retries: disclose", results).ran("unit", append([]change{exit(1), out("a", "b:fail")}, changes...)...)
+	}
+	gaveUp := collecting(receipt.OutputName, "!!!! stopping after 1 failures !!!!\n")
+	short := verdict{notRun, "case-missing", "stopped early", ""}
+	run(t, []scenario{
+		{"only the failed case", failure().ran("unit", retry, out("b")), verdict{passed, "", gap, ""}},
+		{"every case", failure().ran("unit", retry, out("a", "b")), verdict{passed, "", whole, ""}},
+		{"some and then all", failure().ran("unit", retry, out("b")).ran("unit", out("a", "b")), verdict{passed, "", whole, ""}},
+		{"only the failed case after a commit", failure().ran("unit", retry, out("b"), observing("source.commit", commitB)), verdict{passed, "", gap, ""}},
+		{"a retry that selects cases", gate("retries: disclose").ran("unit", exit(1), command("go test")).ran("unit", retry, command("go test -run B")), verdict{passed, "", gap, ""}},
+		{"a selection that both made", gate("retries: disclose").ran("unit", exit(1), command("go test -run B")).ran("unit", retry, command("go test -run B")), verdict{passed, "", whole, ""}},
+		{"the runner gave up", failure(gaveUp).ran("unit", retry, out("b")), short},
+		{"a timeout", failure(timedOut).ran("unit", retry, out("b")), short},
+		{"a signal", failure(exit(137)).ran("unit", retry, out("b")), short},
+		{"told to stop", failure(command("jest --bail")).ran("unit", retry, out("b")), short},
+		{"the same cases by another command", failure(gaveUp).ran("unit", retry, command("pytest test_a.py"), out("a", "b")), short},
+		{"the same cases by the same command", failure(gaveUp).ran("unit", retry, out("a", "b")), verdict{passed, "", whole, ""}},
+		{"more cases by another command", failure(timedOut).ran("unit", retry, command("make slow"), out("a", "b", "c")), verdict{passed, "", whole, ""}},
+		{"a timeout that left no results", gate("retries: disclose", results).ran("unit", timedOut, command("pytest")).ran("unit", retry, command("pytest t.py::b"), out("b")), short},
+	})
+}
+
+func TestReasonBelongsToOneCommit(t *testing.T) {
+	flaky := func(at string, changes ...change) *project {
+		return gate("retries: disclose").ran("unit", exit(1)).ran("unit", changes...).
+			write(releaseYAML, "explained: {unit: {exit-code: {why: An outage., commit: "+at+"}}}")
+	}
+	run(t, []scenario{
+		{"at that commit", flaky(commitA), verdict{passed, "", "An outage.", ""}},
+		{"by the start of its hash", flaky(commitA[:10]), verdict{passed, "", "An outage.", ""}},
+		{"at another", flaky(commitB), verdict{failed, "earlier-failure", `commit: \"` + commitA, ""}},
+		{"where it failed before an empty commit", flaky(commitA, observing("source.commit", commitB)), verdict{passed, "", "An outage.", ""}},
+		{"where no commit is known", gate("retries: disclose", results).write("unit/a.xml", junit("a:flaky")).
+			write(releaseYAML, "explained: {unit: {s.a: {why: Slow., commit: "+commitA+"}}}"), verdict{failed, "earlier-failure", "", ""}},
+	})
+	bare := flaky(commitA).write(releaseYAML, "explained: {unit: {exit-code: An outage.}}\n")
+	if _, err := judge.Preflight(bare.input()); err == nil {
+		t.Error("a new record may hold a reason that names no commit")
+	}
+	if _, err := judge.Preflight(bare.add(releaseYAML, "identity: {source.commit: "+commitA+"}").input()); err != nil {
+		t.Errorf("the release declares its commit, and yet: %v", err)
+	}
+}
+
+func TestReceiptGaps(t *testing.T) {
+	digested := func(written bool) change {
+		return edit(func(r *receipt.Receipt) {
+			r.Identity["artifact.file"], r.Digested = digestC, []receipt.Digested{{Name: "artifact.file", Written: written}}
+		})
+	}
+	built := func() *project { return gate().add(campaignYAML, "  - id: pack\nidentity: {artifact.file: digest}") }
+	run(t, []scenario{
+		{"an artifact that no gate wrote", built().ran("pack").ran("unit", digested(false)), verdict{passed, "", "artifact-origin", ""}},
+		{"an artifact that another gate wrote", built().ran("pack", digested(true)).ran("unit", digested(false)), verdict{passed, "", `"gaps": []`, ""}},
+		{"an artifact written at another source", built().ran("pack", digested(true)).ran("pack", atB).ran("unit", atB, digested(false)), verdict{passed, "", "artifact-origin", ""}},
+		{"output that was cut", gate().ran("unit", edit(func(r *receipt.Receipt) { r.Cut = []string{receipt.OutputName} })), verdict{passed, "", "output-cut", ""}},
+	})
+}
+
+// withoutHistory does to a project what build does.
+func withoutHistory(t *testing.T, p *project) *project {
+	plan, err := judge.Preflight(p.input())
+	if err != nil || len(plan.Omit) == 0 {
+		t.Fatalf("nothing is left out: %v", err)
+	}
+	p = p.clone()
+	maps.DeleteFunc(p.files, func(name, _ string) bool { return plan.Omit[pathOf(name)] })
+	note, _ := json.Marshal(plan.History)
+	return p.write("history.json", string(note))
+}
+
+func TestHistoryWithoutItsFiles(t *testing.T) {
+	doc := func(ok string) change { return collecting("d.json", `{"ok": `+ok+`}`) }
+	checked := func() *project { return gate("files: {doc: unit/d.json}", "checks: [{id: c, expr: doc.ok}]") }
+	scan := func(found string) change {
+		return collecting("s.sarif", `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "x"}}, "results": [`+found+`]}]}`)
+	}
+	sum := strings.TrimPrefix(bag.Digest([]byte("done\n")), "sha256:")
+	counted := verdict{passed, "", "of which 1 did not pass", ""}
+	for _, s := range []scenario{
+		{"a failed command", gate().ran("unit", exit(1)).ran("unit", atB), counted},
+		{"a failed case", gate(results).ran("unit", out("a:fail")).ran("unit", atB, out("a")), counted},
+		{"a false check", checked().ran("unit", doc("false")).ran("unit", atB, doc("true")), counted},
+		{"a true check", checked().ran("unit", doc("true")).ran("unit", atB, doc("true")), verdict{passed, "", `"disclosures": []`, ""}},
+		{"a broken rule", gate("files: {scan: unit/s.sarif}", "vulnerabilities: {fail_on: low}").
+			ran("unit", scan(`{"ruleId": "CVE-1", "level": "error", "message": {"text": "m"}}`)).ran("unit", atB, scan("")), counted},
+		{"a stale original is not judged", gate(results).ran("unit", out("a")).write("unit/out.xml", junit("a")).ran("unit", atB), verdict{blocked, "file-missing", "", ""}},
+		{"a gate that reads another's files", gate().add(campaignYAML, "  - {id: report, files: {r: unit/out.xml}}\n").ran("unit", out("a")).set("source.commit", commitB),
+			verdict{historical, "gate-historical gate-historical", "", ""}},
+		{"a checksum list of all the evidence", gate().ran("unit").ran("unit", atB).write("SHA256SUMS", sum+"  "+folder("unit", 1)+"/output.log\n"), verdict{result: passed}},
+		{"a retained file", gate().ran("unit", collecting("trace.txt", "x")).ran("unit", atB).write(releaseYAML, "retained: {unit/trace.txt: A trace.}"), verdict{result: passed}},
+	} {
+		lean := withoutHistory(t, s.p)
+		run(t, []scenario{{s.name, lean, s.want}})
+		if diff := cmp.Diff(summary(s.p.expect(t, s.want)), summary(lean.expect(t, s.want))); diff != "" {
+			t.Errorf("%s: leaving out the files changes the verdict:\n%s", s.name, diff)
+		}
+	}
+	run(t, []scenario{
+		{"files that count must be there", withoutHistory(t, gate().ran("unit").ran("unit", atB)).set("source.commit", commitA), verdict{failed, "checksum-mismatch", "", ""}},
+	})
+}
+
+func TestRestrictedHoldsForAnyAttempt(t *testing.T) {
+	chat := collecting("chat.txt", "private")
+	with := func(path string) *project {
+		return gate("legs: [a]", "files: {chat: {path: '"+path+"', format: text, restricted: true, optional: true}}")
+	}
+	for name, p := range map[string]*project{
+		"a leg that is not listed":       with("unit/{leg}/chat.txt").ran("unit/b", chat),
+		"an attempt with no leg":         with("unit/{leg}/chat.txt").ran("unit", chat),
+		"a leg, for a path with none":    gate("files: {chat: {path: unit/chat.txt, format: text, restricted: true}}").ran("unit/a", chat),
+		"a try that ended before it was": with("unit/{leg}/chat.txt").ran("unit/a", exit(1)).ran("unit/a", chat),
+	} {
+		in := p.input()
+		record, err := judge.Judge(in)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var want []string
+		for _, f := range in.Files {
+			if strings.HasSuffix(f.Path, "/chat.txt") || strings.HasSuffix(f.Path, "/output.log") {
+				want = append(want, f.Path)
+			}
+		}
+		if diff := cmp.Diff(want, record.Restricted); diff != "" {
+			t.Errorf("%s:\n%s", name, diff)
+		}
+	}
+}
