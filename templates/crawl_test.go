@@ -23,7 +23,7 @@ var (
 		a b strong em small code pre br hr img ul ol li dl dt dd table thead tbody tr th td details summary blockquote
 		input select option button svg g rect path line text`)
 	ownAttributes = strings.Fields(`lang charset http-equiv content name rel href src defer id class scope tabindex hidden type value start
-		placeholder role alt loading aria-label aria-current aria-hidden data-kind data-parts data-columns data-group data-label
+		placeholder role alt loading aria-label aria-current aria-hidden data-kind data-parts data-columns data-group data-label target
 		viewbox preserveaspectratio width height x y x1 x2 y1 y2 rx d transform text-anchor`)
 )
 

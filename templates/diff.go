@@ -2,11 +2,12 @@ package templates
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"html"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/words"
@@ -16,31 +17,53 @@ import (
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
-// What each of a diff's nine sections may take, so that the page stays under 1 MB and the
+// What each of a comparison's eleven lists may take, so that the page stays under 1 MB and the
 // Markdown under 500 kB.
 var (
-	diffHTMLLimit     = table.Limit{Rows: 1000, Bytes: 100 << 10}
-	diffMarkdownLimit = table.Limit{Rows: 200, Bytes: 50 << 10}
+	diffHTMLLimit     = table.Limit{Rows: 1000, Bytes: 80 << 10}
+	diffMarkdownLimit = table.Limit{Rows: 200, Bytes: 40 << 10}
 )
 
+// Comparison is a diff with the two records that it is of.
+type Comparison struct {
+	*diff.Diff
+	Before, After Compared
+}
+
+// Compared is one record of a [Comparison].
+type Compared struct {
+	Record *report.Record
+	Name   string // where it is kept, if that tells it from the other
+	Caveat string // what has overtaken its result, such as a withdrawal
+	// Link returns the address of one of the record's pages, with a fragment unless that is empty. It may be nil.
+	Link func(page, fragment string) string
+}
+
+func (c Compared) link(page, fragment string) string {
+	if c.Link == nil {
+		return ""
+	}
+	return c.Link(page, fragment)
+}
+
 // DiffHTML writes what changed as a page that loads nothing.
-func DiffHTML(w io.Writer, d *diff.Diff) error {
-	return diffPage(d).Render(context.Background(), w)
+func DiffHTML(w io.Writer, c Comparison) error {
+	return c.Page(Page{Footer: "A comparison is not signed. Verify each record with dossier verify."}).Render(context.Background(), w)
 }
 
 // DiffMarkdown writes what changed as Markdown, for a pull request or a CI job's page.
-func DiffMarkdown(w io.Writer, d *diff.Diff) error {
+func DiffMarkdown(w io.Writer, c Comparison) error {
 	var b bytes.Buffer
-	sides, _ := diffSides(d).Markdown(diffMarkdownLimit)
-	fmt.Fprintf(&b, "# %s\n\n**%s**\n\n%s", markup.Markdown(diffTitle(d)), DiffSummary(d), sides)
-	for _, note := range d.Notes {
+	sides, _ := c.sidesTable().Markdown(diffMarkdownLimit)
+	fmt.Fprintf(&b, "# %s\n\n**%s**\n\n%s", markup.Markdown(c.title()), DiffSummary(c.Diff), sides)
+	for _, note := range c.Notes {
 		fmt.Fprintf(&b, "\n> %s\n", markup.Markdown(note))
 	}
-	for _, section := range DiffSections(d) {
-		rows, shown := diffTable(section).Markdown(diffMarkdownLimit)
-		fmt.Fprintf(&b, "\n## %s\n\n%s", section.Title, rows)
-		if shown < len(section.Changes) {
-			fmt.Fprintf(&b, "\n%s\n", diffOmitted(section, shown))
+	for _, list := range c.lists() {
+		rows, shown := changeTable(list.changes).Markdown(diffMarkdownLimit)
+		fmt.Fprintf(&b, "\n## %s\n\n%s", list.title, rows)
+		if shown < len(list.changes) {
+			fmt.Fprintf(&b, "\n%s\n", list.omitted(shown))
 		}
 	}
 	_, err := w.Write(b.Bytes())
@@ -78,49 +101,59 @@ func DiffSummary(d *diff.Diff) string {
 	return words.Count(d.Regressions, "regression") + " in " + words.Count(changes, "change") + "."
 }
 
-func diffTitle(d *diff.Diff) string {
-	return "What changed in " + plain.Line(plain.Cut(d.New.Name, 200))
+func shortLine(s string) string { return plain.Line(plain.Cut(s, 200)) }
+
+// labels name the two records by what tells them apart: their versions if those differ.
+func (c Comparison) labels() (before, after string) {
+	for _, pair := range [][2]string{{c.Old.Version, c.New.Version}, {c.Before.Name, c.After.Name}} {
+		if pair[0] != pair[1] && pair[0] != "" && pair[1] != "" {
+			return shortLine(pair[0]), shortLine(pair[1])
+		}
+	}
+	return "the old record", "the new record"
 }
 
-func diffOmitted(section DiffSection, shown int) string {
-	return "Not shown: " + words.Count(len(section.Changes)-shown, "further change") + ". The JSON form of the diff lists all."
+func (c Comparison) title() string {
+	before, after := c.labels()
+	return shortLine(cmp.Or(c.After.Record.Title, c.New.Name)) + ": what changed from " + before + " to " + after
 }
 
-func diffSides(d *diff.Diff) *table.Table {
+func builtText(s diff.Side) string { return s.Built.UTC().Format("2006-01-02 15:04 UTC") }
+
+func (c Comparison) sidesTable() *table.Table {
 	type side struct {
 		label string
 		diff.Side
 	}
-	return table.Of([]side{{"Old", d.Old}, {"New", d.New}}, []string{"Record", "Name", "Result", "Built", "Evidence root"}, func(row *table.Row, s *side) {
-		tone := table.Warn
-		switch s.Result {
-		case report.Passed:
-			tone = table.OK
-		case report.Failed:
-			tone = table.Bad
-		}
-		if row.Word(s.label, table.Plain).Cell().Text(s.Name); s.Illustrative {
+	return table.Of([]side{{"Old", c.Old}, {"New", c.New}}, []string{"Record", "Release", "Result", "Built", "Evidence root"}, func(row *table.Row, s *side) {
+		if row.Word(s.label, table.Plain).Cell().Text(s.Name + " " + s.Version); s.Illustrative {
 			row.Note().Text("illustrative")
 		}
-		row.Word(strings.ReplaceAll(string(s.Result), "_", " "), tone).Word(s.Built.UTC().Format("2006-01-02 15:04 UTC"), table.Plain)
-		row.Cell().Code(s.EvidenceRoot)
+		row.Word(spaced(string(s.Result)), table.Plain).Word(builtText(s.Side), table.Plain).Cell().Code(s.EvidenceRoot)
 	})
 }
 
-func diffTable(section DiffSection) *table.Table {
-	return table.Of(section.Changes, []string{"Change", "Gate", "What", "Old", "New"}, func(row *table.Row, c *diff.Change) {
-		if c.Regression {
-			row.Word("regression: "+string(c.Kind), table.Bad)
-		} else {
-			row.Word(string(c.Kind), table.Idle)
-		}
-		row.Cell().Text(c.Where()).Cell().Code(c.Name).Cell().Text(c.Old)
-		if row.Cell().Text(c.New); c.Why != "" {
-			row.Note().Text(c.Why)
-		}
-	})
+// changeList is the changes under one heading.
+type changeList struct {
+	title   string
+	folded  bool
+	changes []Change
 }
 
-func diffHTMLRows(t *table.Table) (table.Fragment, int) {
-	return t.HTML(0, diffHTMLLimit, "")
+func (l changeList) omitted(shown int) string {
+	return "Not shown: " + words.Count(len(l.changes)-shown, "further change") + ". The JSON form of the diff lists all."
+}
+
+// lists leads with what got worse, whatever it is of.
+func (c Comparison) lists() []changeList {
+	worse, better, others := c.sorted()
+	lists := append([]changeList{{"What got worse", false, worse}, {"What got better", false, better}}, others...)
+	return slices.DeleteFunc(lists, func(l changeList) bool { return len(l.changes) == 0 })
+}
+
+func changeTable(changes []Change) *table.Table {
+	return table.Of(changes, []string{"Change", "What", "Before and after"}, func(row *table.Row, c *Change) {
+		row.Word(c.Event, table.Tone(c.Tone)).Cell().Link(c.Subject, html.EscapeString(c.Href)).Note().Text(c.gate)
+		row.Cell().Text(c.Values).Note().Text(c.why)
+	}).As(table.Stack)
 }

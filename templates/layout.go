@@ -11,13 +11,17 @@ type Page struct {
 	Title string
 	// Assets is the prefix, such as "/assets/", under which the caller serves what [Asset] returns.
 	// If it is empty the page carries its own styles and loads nothing.
-	Assets string
-	Footer string
-	Home   string // where the masthead leads, if anywhere
-	Forms  bool   // with Assets: the page may send forms to its own server
+	Assets     string
+	Footer     string
+	Home       string // where the masthead leads, if anywhere
+	Navigation []Link
+	Forms      bool // with Assets: the page may send forms to its own server
 
 	illustrative bool
 }
+
+// Link is one entry of a page's navigation.
+type Link = layout.Link
 
 // Layout is a whole HTML document with its templ children as the main content, which should
 // begin with an h1. The stylesheet styles plain elements and these classes:
@@ -25,13 +29,14 @@ type Page struct {
 //	state              a result as a pill; add passed, failed, blocked, not_run or historical
 //	ok bad warn idle   other tones for state, notice, items and td
 //	scroll             a frame around a table; give it tabindex="0"
-//	card, cards        a panel, and a grid of panels
+//	card, columns      a panel, and a grid of panels
+//	summary            a result as a banner (verdict) over columns (answers) of short lists (points)
 //	items, facts       a ul of statements, a dl of names and values
 //	lead, note, notice an introduction, small print, a tinted box
 func Layout(p Page) templ.Component {
 	return layout.Frame(layout.Page{
 		Title: p.Title, Name: "dossier", Assets: p.Assets, Standalone: p.Assets == "",
-		Illustrative: p.illustrative, Footer: p.Footer, Home: p.Home, Forms: p.Forms,
+		Illustrative: p.illustrative, Footer: p.Footer, Home: p.Home, Forms: p.Forms, Navigation: p.Navigation,
 	})
 }
 

@@ -71,6 +71,7 @@ func (v *Viewer) listRecords(c echo.Context) error {
 	catalogue := v.store.Catalogue(c.Request().Context())
 	rows := catalogue.Select(filter)
 	list := listOf(catalogue, rows[min((at-1)*size, len(rows)):min(at*size, len(rows))], len(rows), v.links)
+	list.Complete = list.Complete && (filter.Package == "" || catalogue.Unsearchable(filter.Product) == 0)
 	if at*size < len(rows) {
 		query.Set("page", strconv.Itoa(at+1))
 		list.Next = v.links.Root + "api/records?" + query.Encode()
@@ -79,9 +80,9 @@ func (v *Viewer) listRecords(c echo.Context) error {
 }
 
 // withEntry runs show on a record's row, with the open record if it is authentic.
-func (v *Viewer) withEntry(c echo.Context, show func(*records.Catalogue, *records.Row, *records.OpenRecord) error) error {
+func (v *Viewer) withEntry(c echo.Context, name string, show func(*records.Catalogue, *records.Row, *records.OpenRecord) error) error {
 	ctx := c.Request().Context()
-	record, err := v.store.Open(ctx, c.Param("name"))
+	record, err := v.store.Open(ctx, name)
 	if refusal, ok := errors.AsType[records.Refusal](err); ok {
 		return show(nil, &records.Row{Summary: refusal.Summary, State: refusal.State}, nil)
 	}
@@ -94,7 +95,7 @@ func (v *Viewer) withEntry(c echo.Context, show func(*records.Catalogue, *record
 }
 
 func (v *Viewer) getRecord(c echo.Context) error {
-	return v.withEntry(c, func(_ *records.Catalogue, row *records.Row, record *records.OpenRecord) error {
+	return v.withEntry(c, c.Param("name"), func(_ *records.Catalogue, row *records.Row, record *records.OpenRecord) error {
 		entry := apiEntry{apiRecord: recordOf(row, v.links)}
 		if record != nil {
 			entry.Claim, entry.Verification = record.Report.Claim.Text, record.Verification

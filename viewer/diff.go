@@ -1,68 +1,69 @@
 package viewer
 
 import (
-	"bytes"
+	"context"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/dossier/dossier/report/diff"
-	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/templates"
+	"github.com/dossier/dossier/viewer/internal/page"
 	"github.com/dossier/dossier/viewer/internal/records"
 )
 
-func (v *Viewer) diffPage(c echo.Context) error {
-	return v.withDiff(c, func(changes *diff.Diff) error {
-		var html bytes.Buffer
-		if err := templates.DiffHTML(&html, changes); err != nil {
-			return err
-		}
-		c.Response().Header().Set(policyHeader, diffPolicy)
-		return sendMade(c, http.StatusOK, htmlType, html.Bytes())
-	})
-}
-
-func (v *Viewer) getDiff(c echo.Context) error {
-	return v.withDiff(c, func(changes *diff.Diff) error { return sendJSON(c, http.StatusOK, changes) })
-}
-
-// withDiff compares old with new, or the two records ticked in the index, the earlier first.
-func (v *Viewer) withDiff(c echo.Context, send func(*diff.Diff) error) error {
-	names, ticked := c.QueryParams()["r"]
-	if !ticked {
+// pair returns the two names of a comparison: old and new, or the records ticked in the index.
+func pair(c echo.Context) (names []string, ticked, ok bool) {
+	if names, ticked = c.QueryParams()["r"]; !ticked {
 		names = []string{c.QueryParam("old"), c.QueryParam("new")}
 	}
-	if len(names) != 2 || names[0] == "" || names[1] == "" {
-		return badQuery("a comparison takes exactly two records", "tick two in the index, or give old=NAME&new=NAME")
+	return names, ticked, len(names) == 2 && names[0] != "" && names[1] != ""
+}
+
+func (v *Viewer) diffPage(c echo.Context) error {
+	ctx := c.Request().Context()
+	names, ticked, ok := pair(c)
+	if !ok {
+		return sendPage(c, http.StatusOK, page.ChoosePair(v.links, v.store.Catalogue(ctx), names))
 	}
-	changes, err := v.compare(c, names[0], names[1], ticked)
+	comparison, err := v.compare(ctx, names[0], names[1], ticked)
 	if err != nil {
 		return err
 	}
-	return send(changes)
+	return sendPage(c, http.StatusOK, page.Changes(v.links, comparison))
 }
 
-func (v *Viewer) compare(c echo.Context, oldName, newName string, byTime bool) (*diff.Diff, error) {
-	ctx := c.Request().Context()
+func (v *Viewer) getDiff(c echo.Context) error {
+	names, ticked, ok := pair(c)
+	if !ok {
+		return badQuery("a comparison takes exactly two records", "give old=NAME&new=NAME")
+	}
+	comparison, err := v.compare(c.Request().Context(), names[0], names[1], ticked)
+	if err != nil {
+		return err
+	}
+	return sendJSON(c, http.StatusOK, comparison.Diff)
+}
+
+// compare puts the earlier record first if asked to order them.
+func (v *Viewer) compare(ctx context.Context, oldName, newName string, order bool) (none templates.Comparison, err error) {
 	select {
 	case v.diffs <- struct{}{}:
 		defer func() { <-v.diffs }()
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return none, ctx.Err()
 	}
 	before, err := v.store.Open(ctx, oldName)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	defer before.Release()
 	after, err := v.store.Open(ctx, newName)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	defer after.Release()
-	if known := v.store.Snapshot(); byTime && records.NewestFirst(known.Place(before.Summary), known.Place(after.Summary)) < 0 {
+	if known := v.store.Snapshot(); order && records.NewestFirst(known.Place(before.Summary), known.Place(after.Summary)) < 0 {
 		before, after = after, before
 	}
-	return site.Compare(before.Record, after.Record), nil
+	return page.Compare(v.links, before, after), nil
 }

@@ -30,7 +30,7 @@ func crawl(t *testing.T, start string, fetch func(address string) string) string
 		if !strings.HasPrefix(strings.ToLower(body), "<!doctype html>") || strings.Contains(queue[0], "/r/") {
 			continue
 		}
-		if strings.Contains(body, "<script") {
+		if strings.Contains(body, "<script") && !strings.Contains(queue[0], "/view/") {
 			t.Errorf("%s has a script", queue[0])
 		}
 		from, _ := url.Parse(queue[0])
@@ -86,7 +86,7 @@ func TestLookUp(t *testing.T) {
 		wantText(t, h.want(400, "/api/records?"+query).body, `"fix"`)
 	}
 	found := h.want(200, "/?q="+one.image()).body
-	if !strings.Contains(found, `href="/r/w1/"`) || strings.Contains(found, `href="/r/w3/"`) {
+	if !strings.Contains(found, `href="/view/w1/"`) || strings.Contains(found, `href="/view/w3/"`) {
 		t.Error("the page does not find the image")
 	}
 	wantText(t, h.want(200, "/").body, "data/evidence/status.json", "not authentic")
@@ -94,7 +94,7 @@ func TestLookUp(t *testing.T) {
 	if h.want(200, "/diff?r=w3&r=w1").body != h.want(200, "/diff?old=w1&new=w3").body {
 		t.Error("ticked records are not compared in order of time")
 	}
-	h.want(400, "/diff?r=w1")
+	h.want(400, "/api/diff?r=w1")
 	for _, path := range []string{"/r/edited/", "/exports/edited.zip", "/diff?old=w1&new=edited"} {
 		h.want(409, path)
 	}
@@ -187,12 +187,12 @@ func TestMoreRecordsThanStayOpenOrFitOnAPage(t *testing.T) {
 	for page := 1; page <= 3; page++ {
 		pages += h.want(200, fmt.Sprint("/?page=", page)).body
 	}
-	if n := strings.Count(pages, `href="/r/`); n != count {
+	if n := strings.Count(pages, `name="r"`); n != count {
 		t.Errorf("three pages list %d records", n)
 	}
 	m.build("gadget", release{product: "gadget"})
 	h.want(200, "/r/gadget/")
-	wantText(t, h.want(200, "/").body, `href="/r/gadget/"`, "all 230 records")
+	wantText(t, h.want(200, "/").body, `href="/view/gadget/"`, "all 230 records")
 }
 
 // asAnotherGenerator rewrites a record as if another version had written it, and returns its new digest.
@@ -221,7 +221,7 @@ func TestAnotherGeneratorsRecordShowsTheWorseResult(t *testing.T) {
 		if got := h.list("").Records[0]; got.Result != "failed" || got.Rendered {
 			t.Errorf("%+v", got)
 		}
-		wantText(t, h.want(200, "/").body, "pages not rendered again")
+		wantText(t, h.want(200, "/").body, "by another version")
 		wantText(t, h.want(200, "/r/old/").body, "no pages to show") // they would quote a file that the record restricts
 		h.want(403, "/r/old/data/evidence/status.json")
 		h.want(409, "/exports/old.zip")
@@ -258,7 +258,7 @@ func TestTimeAloneChangesTheAnswer(t *testing.T) {
 	built := m.open(m.build("one", release{claim: "valid_until: 2025-02-01"})).Report.Built
 	h := m.serve(viewer.Options{})
 	wantText(t, h.want(200, "/").body, "lapsed")
-	wantText(t, h.want(200, "/records/one").body, "The claim was established, and has lapsed.")
+	wantText(t, h.want(200, "/records/one").body, "Passed, now lapsed")
 
 	m.policy.MaxAge = time.Since(built) + time.Second
 	ageing := m.serve(viewer.Options{})
@@ -277,7 +277,7 @@ func TestStaticIndex(t *testing.T) {
 		path, _ := url.PathUnescape(strings.TrimPrefix(address, "/any/where/"))
 		return read(t, out, path)
 	})
-	wantText(t, visited, "changes/w3.html", "records/edited.html", "r/g%232%20%25/index.html", "lists/all-failed-1.html")
+	wantText(t, visited, "changes/w3.html", "view/w3.html", "records/edited.html", "r/g%232%20%25/index.html", "lists/all-failed-1.html")
 	m.open(filepath.Join(out, "r", "w3"))
 	audit := filepath.Join(out, "r", "w1", "data", "evidence", "audit.json")
 	for _, absent := range []string{audit, filepath.Join(out, "r", "edited")} {

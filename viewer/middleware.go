@@ -14,11 +14,9 @@ import (
 
 // What each kind of response may load. Anything not named otherwise is inert.
 const (
-	closedPolicy = "default-src 'none'; base-uri 'none'; frame-ancestors 'none'"
+	closedPolicy = "default-src 'none'; base-uri 'none'; frame-ancestors 'self'"
 	inertPolicy  = closedPolicy + "; form-action 'none'; img-src 'self'; sandbox"
-	viewerPolicy = closedPolicy + "; form-action 'self'; img-src 'self'; style-src 'self'"
-	// The diff carries its styles, and names their digest in a policy of its own.
-	diffPolicy = closedPolicy + "; form-action 'none'; img-src data:; style-src 'unsafe-inline'"
+	viewerPolicy = closedPolicy + "; form-action 'self'; img-src 'self'; style-src 'self'; script-src 'self'; frame-src 'self'"
 	// The pages of a public export hold whatever their signer put there, so their scripts do not run.
 	foreignPolicy = closedPolicy + "; form-action 'none'; img-src 'self'; style-src 'self'"
 	recordPolicy  = foreignPolicy + "; script-src 'self'"

@@ -1,8 +1,10 @@
 package viewer
 
 import (
-	"errors"
+	"context"
+	"io/fs"
 	"net/http"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -11,17 +13,53 @@ import (
 )
 
 func (v *Viewer) indexPage(c echo.Context) error {
-	filter, filterErr := parseFilter(c.QueryParams())
-	at, pageErr := number(c.QueryParams(), "page", 1, maxPage)
-	if err := errors.Join(filterErr, pageErr); err != nil {
-		return err
+	ctx := c.Request().Context()
+	at, _ := number(c.QueryParams(), "page", 1, maxPage)
+	listing := page.NewListing(v.store.Catalogue(ctx), lenientFilter(c.QueryParams()), v.source.Policy.Unanchored)
+	if at = max(1, min(at, listing.Pages())); at == 1 {
+		listing.News = v.newsOf(ctx, listing.Latest())
 	}
-	listing := page.NewListing(v.store.Catalogue(c.Request().Context()), filter, v.source.Policy.Unanchored)
-	return sendPage(c, http.StatusOK, listing.Page(v.links, min(at, listing.Pages())))
+	return sendPage(c, http.StatusOK, listing.Page(v.links, at))
+}
+
+// newsOf returns what changed in a release, or nil if there is none before it or one of them cannot be opened just now.
+func (v *Viewer) newsOf(ctx context.Context, row *records.Row) *page.News {
+	if row == nil || row.Previous == "" {
+		return nil
+	}
+	before := v.store.Snapshot().Named(row.Previous)
+	if before == nil {
+		return nil
+	}
+	key := [2]*records.Summary{before.Summary, row.Summary}
+	news, known := v.news.Get(key)
+	if !known {
+		comparison, err := v.compare(ctx, row.Previous, row.Name, false)
+		if err != nil {
+			return nil
+		}
+		news = page.NewsOf(comparison)
+		v.news.Add(key, news)
+	}
+	return news
+}
+
+// viewPage frames a file of a record. The parameter at is the fragment to show, which a browser would not send.
+func (v *Viewer) viewPage(c echo.Context) error {
+	name, file, _ := strings.Cut(c.Param("*"), "/")
+	return v.withEntry(c, name, func(catalogue *records.Catalogue, row *records.Row, record *records.OpenRecord) error {
+		if record == nil {
+			return sendPage(c, http.StatusConflict, page.Refused(v.links, row))
+		}
+		if !fs.ValidPath(file) { // it might lead to another record, under this one's signer
+			file = ""
+		}
+		return sendPage(c, http.StatusOK, page.View(v.links, catalogue, row, file, c.QueryParam("at")))
+	})
 }
 
 func (v *Viewer) entryPage(c echo.Context) error {
-	return v.withEntry(c, func(catalogue *records.Catalogue, row *records.Row, record *records.OpenRecord) error {
+	return v.withEntry(c, c.Param("name"), func(catalogue *records.Catalogue, row *records.Row, record *records.OpenRecord) error {
 		if record == nil {
 			return sendPage(c, http.StatusOK, page.Refused(v.links, row))
 		}

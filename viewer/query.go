@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	filterNames = []string{"q", "product", "result", "state", "signer", "digest", "commit"}
+	filterNames = []string{"q", "product", "result", "state", "signer", "digest", "commit", "package"}
 	wholeDigest = regexp.MustCompile(`^(?:(?:sha256:)?([0-9a-f]{64})|(?:sha512:)?([0-9a-f]{128}))$`)
 	someCommit  = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 )
@@ -25,7 +25,7 @@ func parseFilter(query url.Values) (records.Filter, error) {
 	get := func(name string) string { return strings.ToLower(strings.TrimSpace(query.Get(name))) }
 	f := records.Filter{
 		Product: query.Get("product"), Result: report.Result(get("result")), State: records.State(get("state")),
-		Signer: get("signer"), Digest: spellDigest(get("digest")), Commit: get("commit"), Text: get("q"),
+		Signer: get("signer"), Digest: spellDigest(get("digest")), Commit: get("commit"), Package: get("package"), Text: get("q"),
 	}
 	if digest := spellDigest(f.Text); digest != "" && strings.Contains(f.Text, "@") {
 		f.Text = digest
@@ -41,6 +41,21 @@ func parseFilter(query url.Values) (records.Filter, error) {
 		return f, badQuery("commit is not a commit hash", "give at least 7 hex digits")
 	}
 	return f, nil
+}
+
+// lenientFilter is parseFilter for a person: what it would refuse is searched for as text, or left out.
+func lenientFilter(query url.Values) records.Filter {
+	kept := url.Values{}
+	for _, name := range filterNames {
+		value := query.Get(name)
+		if _, err := parseFilter(url.Values{name: {value}}); err == nil && value != "" {
+			kept.Set(name, value)
+		} else if value != "" && !kept.Has("q") {
+			kept.Set("q", value)
+		}
+	}
+	f, _ := parseFilter(kept)
+	return f
 }
 
 // spellDigest takes a digest with or without its algorithm, or an image reference that ends in one.

@@ -123,6 +123,13 @@ func (w *indexWriter) writeShared(ctx context.Context, unanchored bool) error {
 			if address == fromTop.Home() {
 				links = fromTop
 			}
+			if latest := listing.Latest(); at == 1 && latest != nil && latest.Previous != "" {
+				comparison, err := w.compare(ctx, links, latest)
+				if err != nil {
+					return err
+				}
+				listing.News = page.NewsOf(comparison)
+			}
 			if err := w.render(ctx, address, listing.Page(links, at)); err != nil {
 				return err
 			}
@@ -161,15 +168,32 @@ func (w *indexWriter) writeRecord(ctx context.Context, row *records.Row) error {
 	if err := disarmEvidence(record, filepath.Join(w.dir, "r", row.Name), public); err != nil {
 		return err
 	}
+	if err := w.render(ctx, fromTop.View(row.Name), page.View(fromBelow, w.catalogue, row, "index.html", "")); err != nil {
+		return err
+	}
 	if err := w.render(ctx, fromTop.Entry(row.Name), page.Entry(fromBelow, w.catalogue, row, record, public)); err != nil || row.Previous == "" {
 		return err
 	}
-	before, err := w.store.Open(ctx, row.Previous)
+	comparison, err := w.compare(ctx, fromBelow, row)
 	if err != nil {
 		return err
 	}
+	return w.render(ctx, fromTop.Changes(row), page.Changes(fromBelow, comparison))
+}
+
+// compare compares a record with the release before it.
+func (w *indexWriter) compare(ctx context.Context, links page.Links, row *records.Row) (none templates.Comparison, err error) {
+	before, err := w.store.Open(ctx, row.Previous)
+	if err != nil {
+		return none, err
+	}
 	defer before.Release()
-	return w.write(fromTop.Changes(row), func(out io.Writer) error { return templates.DiffHTML(out, site.Compare(before.Record, record.Record)) })
+	after, err := w.store.Open(ctx, row.Name)
+	if err != nil {
+		return none, err
+	}
+	defer after.Release()
+	return page.Compare(links, before, after), nil
 }
 
 // disarmEvidence replaces, in the copy at dir, each file of the evidence that a browser might run.

@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/labstack/echo/v4"
 
 	"github.com/dossier/dossier/internal/oci"
@@ -30,6 +31,7 @@ const (
 	fileCacheSize = 64 << 20
 	maxUploads    = 4 // at one time; others wait
 	maxDiffs      = 4
+	keptNews      = 256 // products whose last comparison is remembered
 )
 
 // Source says which records are shown and what they are checked against.
@@ -85,6 +87,7 @@ type Viewer struct {
 	files   *filecache.Cache
 	uploads chan struct{}
 	diffs   chan struct{}
+	news    *lru.Cache[[2]*records.Summary, *page.News]
 	router  *echo.Echo
 }
 
@@ -116,6 +119,7 @@ func New(o Options) (*Viewer, error) {
 			return nil, err
 		}
 	}
+	v.news, _ = lru.New[[2]*records.Summary, *page.News](keptNews) // fails only for a size below 1
 	v.links = page.Links{Root: v.base + "/"}
 	v.store = records.New(source, o.Policy, v.log)
 	v.router = v.routes()
@@ -141,6 +145,7 @@ func (v *Viewer) routes() *echo.Echo {
 	read("/", v.indexPage)
 	read("/index.html", v.indexPage)
 	read("/records/:name", v.entryPage)
+	read("/view/*", v.viewPage)
 	read("/diff", v.diffPage)
 	read("/assets/:name", v.asset)
 	read("/r/*", v.recordFile)

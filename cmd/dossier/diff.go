@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,11 +16,11 @@ import (
 	"github.com/dossier/dossier/templates"
 )
 
-var diffWriters = map[string]func(io.Writer, *diff.Diff) error{
-	"text":     printDiff,
+var diffWriters = map[string]func(io.Writer, templates.Comparison) error{
+	"text":     func(w io.Writer, c templates.Comparison) error { return printDiff(w, c.Diff) },
 	"markdown": templates.DiffMarkdown,
 	"html":     templates.DiffHTML,
-	"json":     func(w io.Writer, d *diff.Diff) error { return printJSON(w, d) },
+	"json":     func(w io.Writer, c templates.Comparison) error { return printJSON(w, c.Diff) },
 }
 
 func newDiffCommand() *cobra.Command {
@@ -66,7 +67,10 @@ Both records must agree with themselves, and with any anchor that is given.`,
 				defer records[i].Close() //nolint:errcheck // it is only read
 			}
 			d := site.Compare(records[0], records[1])
-			if err := write(cmd.OutOrStdout(), d); err != nil {
+			side := func(i int) templates.Compared {
+				return templates.Compared{Record: records[i].Report, Name: filepath.Base(args[i])}
+			}
+			if err := write(cmd.OutOrStdout(), templates.Comparison{Diff: d, Before: side(0), After: side(1)}); err != nil {
 				return err
 			}
 			if failOn != "" && d.Regressions > 0 {
@@ -91,7 +95,7 @@ func printDiff(w io.Writer, d *diff.Diff) error {
 	const longest = 40
 	var b strings.Builder
 	for i, side := range []diff.Side{d.Old, d.New} {
-		fmt.Fprintf(&b, "%s  %s  %s  %s  %s\n", []string{"old", "new"}[i], plain.Line(side.Name), plain.Line(string(side.Result)),
+		fmt.Fprintf(&b, "%s  %s  %s  %s  %s\n", []string{"old", "new"}[i], plain.Line(strings.TrimSpace(side.Name+" "+side.Version)), plain.Line(string(side.Result)),
 			side.Built.UTC().Format("2006-01-02 15:04"), plain.Line(plain.Cut(side.EvidenceRoot, len("sha256:")+12)))
 	}
 	for _, section := range templates.DiffSections(d) {

@@ -35,6 +35,7 @@ type Diff struct {
 // Side is one of the two records.
 type Side struct {
 	Name         string        `json:"name"`
+	Version      string        `json:"version,omitempty"`
 	Result       report.Result `json:"result"`
 	EvidenceRoot string        `json:"evidence_root"`
 	Built        time.Time     `json:"built"`
@@ -107,5 +108,9 @@ func (c Change) urgency() int {
 }
 
 func sideOf(r *report.Record) Side {
-	return Side{Name: r.Name, Result: r.Result, EvidenceRoot: r.EvidenceRoot, Built: r.Built, Illustrative: r.Illustrative}
+	side := Side{Name: r.Name, Result: r.Result, EvidenceRoot: r.EvidenceRoot, Built: r.Built, Illustrative: r.Illustrative}
+	if i := slices.IndexFunc(r.Identity, func(v report.Value) bool { return v.Name == "artifact.version" }); i >= 0 {
+		side.Version = r.Identity[i].Value
+	}
+	return side
 }

@@ -115,7 +115,9 @@ func FuzzRead(f *testing.F) {
 			t.Skip()
 		}
 		text, o := strings.Repeat(unit, times), Options{Lines: []int{line}, Marks: map[int]Mark{line: {}}}
-		o.Targets = func(line int) []Target { return []Target{{Spot: Spot{Line: line, Name: "b"}, Mark: Mark{Class: "bad"}}} }
+		o.Targets = func(line int) []Target {
+			return []Target{{Spot: Spot{Line: line, Name: "b"}, Mark: Mark{Class: "bad"}}}
+		}
 		if large {
 			o.Size = 1 << 30
 		}

@@ -3,8 +3,8 @@ package markup
 import (
 	"bytes"
 	"html"
-	"strconv"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -170,7 +170,7 @@ func (p *prose) element(node ast.Node) [2]string {
 		}
 	}
 	if address := p.address(node); address != "" {
-		return [2]string{`<a rel="noopener nofollow" href="` + html.EscapeString(address) + `">`, "</a>"}
+		return [2]string{`<a rel="noopener nofollow" target="_top" href="` + html.EscapeString(address) + `">`, "</a>"}
 	}
 	return elements[node.Kind()]
 }

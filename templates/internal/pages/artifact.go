@@ -103,13 +103,12 @@ func (v *view) scanSections(file *report.GateFile, scan *fact.Scan) []section {
 			standing = append(standing, &scan.Findings[i])
 		}
 	}
-	// An unknown severity may be the worst, so it is listed with the grave ones.
-	order := []string{"critical", "high", "unknown", "medium", "low", "none"}
-	slices.SortStableFunc(standing, func(a, b *fact.Finding) int { return slices.Index(order, a.Severity) - slices.Index(order, b.Severity) })
-	tones := map[string]table.Tone{"critical": table.Bad, "high": table.Bad, "low": table.Idle, "none": table.Idle}
+	slices.SortStableFunc(standing, func(a, b *fact.Finding) int {
+		return slices.Index(severities, a.Severity) - slices.Index(severities, b.Severity)
+	})
 	findings := table.Of(standing, []string{"Severity", "Finding", "In", "Fixed in"}, func(row *table.Row, finding **fact.Finding) {
 		f := *finding
-		row.Word(f.Severity, cmp.Or(tones[f.Severity], table.Warn))
+		row.Word(f.Severity, findingTone(f.Severity))
 		if row.Cell().Link(f.ID, v.spotLink(file.Path, scanSpot(f))).Note().Text(f.Title); f.Dismissed {
 			row.Note().Text("The analyser reports it as dismissed.")
 		}

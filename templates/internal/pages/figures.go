@@ -57,6 +57,44 @@ func (v *view) figures() []figure {
 		figures = append(figures, figure{number(rows - untested), "of " + words.Count(rows, "capability") + " tested", number(untested) + " not shown to work",
 			v.chapterHref("coverage"), []part{{table.OK, rows - untested}, {table.Idle, untested}}})
 	}
+	return append(figures, v.supplyFigures()...)
+}
+
+// supplyFigures sums up the reports of code coverage, and the scans.
+func (v *view) supplyFigures() (figures []figure) {
+	var covered, lines int64
+	scans, open := 0, map[string]int{}
+	for _, a := range v.artifacts {
+		switch f := a.facts().(type) {
+		case *fact.Coverage:
+			covered, lines = covered+f.Covered, lines+f.Total
+		case *fact.Scan:
+			scans++
+			setAside := suppressedIn(a.file)
+			for i, finding := range f.Findings {
+				if !setAside[i] && !finding.Dismissed {
+					open[finding.Severity]++
+				}
+			}
+		}
+	}
+	href := v.chapterHref("supply-chain")
+	if lines > 0 {
+		share := int(permille(covered, lines))
+		figures = append(figures, figure{percent(covered, lines), "code coverage", "of the code ran in tests", href, []part{{table.OK, share}, {table.Idle, 1000 - share}}})
+	}
+	if scans > 0 {
+		f, all := figure{href: href}, 0
+		var details []string
+		for _, severity := range severities {
+			if n := open[severity]; n > 0 {
+				all, details, f.parts = all+n, append(details, number(n)+" "+severity), append(f.parts, part{findingTone(severity), n})
+			}
+		}
+		f.value, f.of, _ = strings.Cut(counted(all, "open finding"), " ")
+		f.detail = "by scans: " + cmp.Or(strings.Join(details, ", "), "none")
+		figures = append(figures, f)
+	}
 	return figures
 }
 

@@ -17,7 +17,7 @@ func (v *view) findingsChapter() chapter {
 // finding is a finding with the failed test or check that it reports, if it reports one.
 type finding struct {
 	report.Finding
-	test *report.Case
+	test  *report.Case
 	check *report.Check
 }
 

@@ -157,13 +157,28 @@ func (v *view) inventories(inventories []report.Inventory) *table.Table {
 	})
 }
 
-// percent rounds down, so that it never reads 100% unless all is covered.
-func percent(covered, total int64) string {
+// permille rounds down, so that it never reads 100% unless all is covered.
+func permille(covered, total int64) int64 {
 	if total <= 0 || covered < 0 {
-		return "0%"
+		return 0
 	}
 	for covered > 1<<50 {
 		covered, total = covered/2, total/2+1
 	}
-	return tenths(covered*1000/total) + "%"
+	return covered * 1000 / total
+}
+
+func percent(covered, total int64) string { return tenths(permille(covered, total)) + "%" }
+
+// An unknown severity may be the worst, so it is listed with the grave ones.
+var severities = []string{"critical", "high", "unknown", "medium", "low", "none"}
+
+func findingTone(severity string) table.Tone {
+	switch severity {
+	case "critical", "high":
+		return table.Bad
+	case "low", "none":
+		return table.Idle
+	}
+	return table.Warn
 }

@@ -82,6 +82,9 @@ func (v *view) in(m medium) *view {
 // Pages are numbered, not named after what they show, so that no two names can clash on any disk.
 func pageName(kind string, index int) string { return kind + "-" + strconv.Itoa(index+1) }
 
+// GatePath is the page of the gate with that index.
+func GatePath(index int) string { return pagePath(pageName("gate", index), 0) }
+
 func pagePath(name string, part int) string {
 	if part == 0 {
 		return pagesFolder + name + ".html"

@@ -23,6 +23,47 @@ func (l Links) Record(name string) string {
 	return l.Root + "r/" + url.PathEscape(name) + "/" + l.ifStatic("index.html")
 }
 
+// View is a record within the viewer's navigation.
+func (l Links) View(name string) string {
+	if l.Static {
+		return l.Root + "view/" + url.PathEscape(name) + ".html"
+	}
+	return l.Root + "view/" + url.PathEscape(name) + "/"
+}
+
+// Open leads to a record, or to why it is not served.
+func (l Links) Open(row *records.Row) string {
+	if !row.Authentic {
+		return l.Entry(row.Name)
+	}
+	return l.View(row.Name)
+}
+
+// File is a file of a record, with a fragment unless that is empty.
+func (l Links) File(name, file, fragment string) string {
+	address := l.Root + "r/" + url.PathEscape(name) + "/" + (&url.URL{Path: file}).EscapedPath()
+	if fragment == "" {
+		return address
+	}
+	return address + "#" + fragment
+}
+
+// Within is a page of a record within the viewer's navigation, which static files have for the first page only.
+func (l Links) Within(name, page, fragment string) string {
+	switch {
+	case page == "index.html" && fragment == "":
+		return l.View(name)
+	case l.Static:
+		return l.File(name, page, fragment)
+	case fragment == "":
+		return l.View(name) + page
+	}
+	return l.View(name) + page + "?" + url.Values{"at": {fragment}}.Encode()
+}
+
+// Product is a product's page.
+func (l Links) Product(name string) string { return l.List(records.Filter{Product: name}, 1) }
+
 // Entry says what the viewer verified of a record.
 func (l Links) Entry(name string) string {
 	return l.Root + "records/" + url.PathEscape(name) + l.ifStatic(".html")
@@ -57,6 +98,7 @@ func (l Links) List(f records.Filter, page int) string {
 	query := url.Values{}
 	for name, value := range map[string]string{
 		"q": f.Text, "product": f.Product, "result": string(f.Result), "state": string(f.State), "signer": f.Signer, "digest": f.Digest, "commit": f.Commit,
+		"package": f.Package,
 	} {
 		if value != "" {
 			query.Set(name, value)

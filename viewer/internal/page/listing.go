@@ -3,6 +3,7 @@ package page
 import (
 	"slices"
 
+	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/viewer/internal/records"
 )
@@ -10,7 +11,8 @@ import (
 const (
 	rowsPerPage   = 100
 	groupsPerPage = 12 // when there are too many rows for one page, and each group shows only its newest
-	rowsPerGroup  = 8
+	rowsPerGroup  = 4
+	stripReleases = 12
 	maxChoices    = 300
 )
 
@@ -28,6 +30,10 @@ type Listing struct {
 	facets     []facet
 	total      int
 	pages      [][]group
+	story      story // if the listing is a product's page
+
+	// News is what changed in the product's latest release, for the caller to fill in.
+	News *News
 }
 
 // group is the records of one product, or those in one state that is not served.
@@ -36,6 +42,7 @@ type group struct {
 	title  string
 	rows   []*records.Row
 	total  int
+	story  story
 }
 
 // facet narrows the listing to one result or state.
@@ -56,20 +63,75 @@ func NewListing(catalogue *records.Catalogue, filter records.Filter, unanchored 
 		rows = catalogue.Select(filter)
 	}
 	l.total = len(rows)
-	switch groups := groupsOf(rows, filter); {
-	case len(rows) <= rowsPerPage:
+	groups := groupsOf(rows, filter)
+	products := slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return g.filter.Product == "" })
+	if len(products) == 1 && filter == (records.Filter{Product: filter.Product}) {
+		l.story = products[0].story
+	}
+	switch {
+	case len(rows) <= rowsPerPage && (len(products) < 2 || filter != records.Filter{}):
 		l.pages = [][]group{groups}
 	case len(groups) == 1:
 		for part := range slices.Chunk(rows, rowsPerPage) {
-			l.pages = append(l.pages, []group{{groups[0].filter, groups[0].title, part, len(rows)}})
+			l.pages = append(l.pages, []group{{groups[0].filter, groups[0].title, part, len(rows), groups[0].story}})
 		}
 	default:
+		l.story = nil
 		for i, g := range groups {
 			groups[i].rows = g.rows[:min(len(g.rows), rowsPerGroup)]
 		}
 		l.pages = slices.Collect(slices.Chunk(groups, groupsPerPage))
 	}
 	return l
+}
+
+// Latest returns the latest release if the listing is a product's page, or nil.
+func (l *Listing) Latest() *records.Row {
+	if len(l.story) == 0 {
+		return nil
+	}
+	return l.story[0]
+}
+
+func (l *Listing) title() string {
+	switch {
+	case len(l.story) > 0:
+		return l.pages[0][0].title
+	case l.searches():
+		return "Search results"
+	case l.filter.Product != "" && l.total > 0:
+		return l.pages[0][0].title
+	}
+	return "All products"
+}
+
+func (l *Listing) searches() bool {
+	f := l.filter
+	f.Product, f.Result, f.State = "", "", ""
+	return f != records.Filter{}
+}
+
+func (l *Listing) found() string {
+	if l.total == 1 {
+		return "1 record matches."
+	}
+	return words.Count(l.total, "record") + " match."
+}
+
+// unsearchable counts the records in which a search for a package or a CVE could find nothing.
+func (l *Listing) unsearchable() int {
+	if l.filter.Text == "" && l.filter.Package == "" {
+		return 0
+	}
+	return l.catalogue.Unsearchable(l.filter.Product)
+}
+
+// releaseNamed returns the version of the record with that name.
+func (l *Listing) releaseNamed(name string) string {
+	if row := l.catalogue.Named(name); row != nil {
+		return releaseOf(row)
+	}
+	return name
 }
 
 // Pages is at least 1.
@@ -81,7 +143,7 @@ func (l *Listing) Related() (filters []records.Filter) {
 		filters = append(filters, f.filter)
 	}
 	for _, g := range slices.Concat(l.pages...) {
-		filters = append(filters, g.filter)
+		filters = append(filters, g.filter, records.Filter{Product: g.filter.Product})
 	}
 	return filters
 }
@@ -110,6 +172,11 @@ func groupsOf(rows []*records.Row, filter records.Filter) []group {
 		groups[i].rows = append(groups[i].rows, row)
 		groups[i].total++
 	}
+	for i, g := range groups {
+		if g.filter == (records.Filter{Product: g.filter.Product}) && g.filter.Product != "" {
+			groups[i].story = storyOf(g.rows)
+		}
+	}
 	return groups
 }
 
@@ -133,21 +200,6 @@ func facetsOf(rows []*records.Row, wide records.Filter) []facet {
 		}
 	}
 	return facets
-}
-
-// products returns the choices of the product filter, or none if there are too many to choose from.
-func (l *Listing) products() []string {
-	var names []string
-	seen := map[string]bool{"": true}
-	for _, row := range l.catalogue.Rows {
-		if !seen[row.Product] {
-			if seen[row.Product], names = true, append(names, row.Product); len(names) > maxChoices {
-				return nil
-			}
-		}
-	}
-	slices.Sort(names)
-	return names
 }
 
 // nearPages returns the first page, the last and those around at, with 0 for a gap.

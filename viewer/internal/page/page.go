@@ -1,4 +1,4 @@
-// Package page renders the viewer's own pages: the index, a record's entry and failures.
+// Package page renders the viewer's own pages: the index, a product's story, comparisons, and what it knows of a record.
 // They need no script.
 package page
 
@@ -17,16 +17,22 @@ import (
 	"github.com/dossier/dossier/viewer/internal/records"
 )
 
-const stylesheetName = "style.css"
+const stylesheetName, scriptName = "style.css", "view.js"
 
 //go:embed viewer.css
 var stylesheet []byte
 
+//go:embed view.js
+var script []byte
+
 // Assets names the files that the pages load from assets/.
-var Assets = []string{stylesheetName, "icon.svg"}
+var Assets = []string{stylesheetName, scriptName, "icon.svg"}
 
 // Asset returns one of [Assets].
 func Asset(name string) (content []byte, mediaType string, ok bool) {
+	if name == scriptName {
+		return script, "text/javascript; charset=utf-8", true
+	}
 	if content, mediaType, ok = templates.Asset(name); name == stylesheetName {
 		content = slices.Concat(content, stylesheet)
 	}
@@ -35,6 +41,7 @@ func Asset(name string) (content []byte, mediaType string, ok bool) {
 
 func frame(links Links, title string) templates.Page {
 	p := templates.Page{Title: plain.Line(title), Assets: links.Root + "assets/", Home: links.Home(), Forms: !links.Static}
+	p.Navigation = []templates.Link{{Label: "All products", Href: links.Home()}}
 	p.Footer = "This viewer verifies a record before it serves it, and checks each file as it sends it. To rely on no server, download the export and run dossier verify."
 	if links.Static {
 		p.Footer = "These records were verified when this index was written; nothing checks them as they are served. To rely on one, download its export and run dossier verify."
@@ -49,10 +56,35 @@ func resultLabel(r report.Result) string { return plain.Line(strings.ReplaceAll(
 func stateLabel(s records.State) string  { return strings.ReplaceAll(string(s), "_", " ") }
 
 func resultTone(r report.Result) string {
-	if slices.Contains(Results, r) {
-		return string(r)
+	return cmp.Or(map[report.Result]string{report.Passed: "ok", report.Blocked: "warn", report.NotRun: "idle", report.Historical: "past"}[r], "bad")
+}
+
+// standing is a record's result in a word, unless something has overtaken it.
+type standing struct{ word, tone, sign string }
+
+func standingOf(row *records.Row) standing {
+	switch {
+	case !row.Authentic:
+		return standing{stateLabel(row.State), stateTone(row.State), "!"}
+	case row.Result == report.Passed && len(row.Lapsed) > 0:
+		return standing{"passed, now lapsed", "warn", "!"}
+	case row.Result == report.Passed:
+		return standing{"passed", "ok", "✓"}
+	case row.Result == report.Failed:
+		return standing{"failed", "bad", "✕"}
 	}
-	return "bad"
+	return standing{resultLabel(row.Result), resultTone(row.Result), "–"}
+}
+
+func signedText(row *records.Row) string {
+	if len(row.Signers) == 0 {
+		return "No signature checked"
+	}
+	var names []string
+	for _, signer := range row.Signers {
+		names = append(names, signerLabel(signer))
+	}
+	return "Signed by " + words.List(names, 2)
 }
 
 func stateTone(s records.State) string {
@@ -65,16 +97,6 @@ func stateTone(s records.State) string {
 	return "idle"
 }
 
-func claimStanding(row *records.Row) string {
-	switch {
-	case row.Result != report.Passed:
-		return "The claim is not established."
-	case len(row.Lapsed) > 0:
-		return "The claim was established, and has lapsed."
-	}
-	return "The claim is established."
-}
-
 func verifyCommand(withheld bool) string {
 	if withheld {
 		return "dossier verify RECORD.zip --key SIGNER.pub --allow-withheld"
@@ -83,23 +105,27 @@ func verifyCommand(withheld bool) string {
 }
 
 // caveat is something that narrows a result, and stands beside it.
-type caveat struct{ label, tone, detail string }
+type caveat struct {
+	label, tone, detail string
+	grave               bool   // the record's own pages cannot say it, so it stands above them
+	see                 string // the record to read instead
+}
 
 func caveatsOf(row *records.Row) (caveats []caveat) {
-	add := func(applies bool, label, tone, detail string) {
+	add := func(applies bool, c caveat) {
 		if applies {
-			caveats = append(caveats, caveat{label, tone, detail})
+			caveats = append(caveats, c)
 		}
 	}
-	add(row.State == records.ReviewReady, "review ready", "warn", "It waits for the reviews that its campaign requires. A reviewer downloads the export and runs dossier review.")
-	add(row.State == records.Superseded, "superseded", "idle", "This is a draft. The same evidence is here with its reviews.")
-	add(!row.Anchored, "unanchored", "bad", "It agrees with itself, but was checked against no key or digest: anyone could have made it.")
-	add(len(row.Lapsed) > 0, "lapsed", "warn", plain.Line(capitalised(strings.Join(row.Lapsed, "; "))))
-	add(!row.Rendered, "pages not rendered again", "warn", "Its signed pages could not be checked here. Those shown are rendered from its evidence or, in a public export, marked as the signer's word.")
-	add(row.Withheld > 0, words.Count(row.Withheld, "file")+" withheld", "idle", "This is a public export. Without its restricted files it cannot be judged again.")
-	add(row.Excluded > 0, words.Count(row.Excluded, "gate")+" excluded", "idle", "The claim leaves these out, and gives the reasons.")
-	add(row.Waivers > 0, words.Count(row.Waivers, "waiver"), "warn", "Known failures are accepted for a time.")
-	add(row.Illustrative, "illustrative", "idle", "The evidence is made up and qualifies no real release.")
+	add(len(row.Lapsed) > 0, caveat{"lapsed", "warn", plain.Line(capitalised(strings.Join(row.Lapsed, "; "))) + ".", true, ""})
+	add(row.State == records.ReviewReady, caveat{"review ready", "warn", "It waits for the reviews that its publisher requires. A reviewer downloads it and runs dossier review.", true, ""})
+	add(row.State == records.Superseded, caveat{"superseded", "warn", "A later record of this release replaces it.", true, row.SupersededBy})
+	add(row.Authentic && !row.Anchored, caveat{"signer unknown", "bad", "It agrees with itself, but was checked against no key or digest: anyone could have made it.", true, ""})
+	add(row.Withheld > 0, caveat{words.Count(row.Withheld, "file") + " withheld", "idle", "This is a public copy. Without its restricted files its result cannot be worked out again, so its pages are the signer's word.", true, ""})
+	add(row.Authentic && !row.Rendered && row.Withheld == 0, caveat{"by another version", "idle", "Another version of dossier wrote it, so the viewer made the pages that it shows. The download has the signed ones.", false, ""})
+	add(row.Excluded > 0, caveat{words.Count(row.Excluded, "gate") + " left out", "idle", "The publisher left these stages of testing out, and gives the reasons.", false, ""})
+	add(row.Waivers > 0, caveat{words.Count(row.Waivers, "waiver"), "warn", "Known failures are accepted for a time.", false, ""})
+	add(row.Illustrative, caveat{"illustrative", "idle", "The evidence is made up and qualifies no real release.", false, ""})
 	return caveats
 }
 

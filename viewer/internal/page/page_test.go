@@ -84,7 +84,7 @@ func TestEveryRecordCanBeReachedAndNoPageIsLong(t *testing.T) {
 
 func BenchmarkIndexOf10000(b *testing.B) {
 	c := madeUp(10_000, 20)
-	for name, filter := range map[string]records.Filter{"all": {}, "search": {Text: "0f0f0f0f"}} {
+	for name, filter := range map[string]records.Filter{"all": {}, "search": {Text: "0f0f0f0f"}, "product": {Product: "product-1"}} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				if err := NewListing(c, filter, false).Page(Links{Root: "/"}, 1).Render(b.Context(), io.Discard); err != nil {

@@ -92,6 +92,9 @@ func newCatalogue(summaries []*Summary) *Catalogue {
 // Complete reports whether every record in the source has been either verified or refused.
 func (c *Catalogue) Complete() bool { return !c.Unlisted && c.Verifying+c.unavailable == 0 }
 
+// Named returns the row with that name, or nil.
+func (c *Catalogue) Named(name string) *Row { return c.byName[name] }
+
 // Place returns a record's row, or one without neighbours if the catalogue knows another record by that name.
 func (c *Catalogue) Place(s *Summary) *Row {
 	if row := c.byName[s.Name]; row != nil && row.RecordDigest == s.RecordDigest && row.Summary.State == s.State {
@@ -108,7 +111,8 @@ type Filter struct {
 	Signer  string // a name, identity or key ID
 	Digest  string // of the artifact, whole
 	Commit  string // or its beginning
-	Text    string // part of a name, version or signer, or the beginning of a commit or any digest
+	Package string // a name, name@version or a package URL
+	Text    string // whatever the search box takes
 }
 
 // Select returns the rows that match, in order. The caller must not change them.
@@ -129,7 +133,8 @@ func (f Filter) matches(r *Row) bool {
 	return (f.Product == "" || r.Product == f.Product) &&
 		(f.Result == "" || r.Result == f.Result) &&
 		(f.State == "" || r.State == f.State) &&
-		(f.Digest == "" || slices.Contains(r.Digests, f.Digest)) &&
+		(f.Digest == "" || slices.Contains(r.Digests, f.Digest) || slices.Contains(r.Contents.imageDigests, f.Digest)) &&
+		(f.Package == "" || r.holds(f.Package)) &&
 		strings.HasPrefix(r.Commit, f.Commit) &&
 		(f.Signer == "" || r.signedBy(f.Signer, strings.EqualFold)) &&
 		(f.Text == "" || r.mentions(f.Text))
@@ -143,20 +148,3 @@ func (r *Row) signedBy(who string, match func(have, want string) bool) bool {
 	}
 	return false
 }
-
-func (r *Row) mentions(text string) bool {
-	if contains(r.Name, text) || contains(r.Product, text) || contains(r.Title, text) || contains(r.Version, text) {
-		return true
-	}
-	if len(text) < 4 { // so few characters would match hashes by chance
-		return false
-	}
-	begins := func(digest string) bool {
-		_, hex, _ := strings.Cut(digest, ":")
-		return strings.HasPrefix(digest, text) || strings.HasPrefix(hex, text)
-	}
-	return strings.HasPrefix(r.Commit, text) || slices.ContainsFunc(r.Digests, begins) ||
-		begins(r.EvidenceRoot) || begins(r.RecordDigest) || r.signedBy(text, contains)
-}
-
-func contains(s, lowered string) bool { return strings.Contains(strings.ToLower(s), lowered) }

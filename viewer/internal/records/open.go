@@ -35,6 +35,7 @@ func newOpenRecord(name string, record *site.Record, release func()) *OpenRecord
 		_, present := r.File(path)
 		r.restricted[path], r.hasRestricted = true, r.hasRestricted || present
 	}
+	r.Summary.Contents = contentsOf(record.Report, r.Summary.Digests, r.IsRestricted)
 	r.users.Store(1)
 	return r
 }

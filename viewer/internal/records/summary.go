@@ -55,6 +55,8 @@ type Summary struct {
 	Waivers      int      `json:"waivers,omitempty"`
 	Withheld     int      `json:"withheld_files,omitempty"`
 
+	Contents Contents `json:"-"`
+
 	Problems []site.Problem `json:"problems,omitempty"`
 	// Cause is why it is unavailable. It names the server's own paths and hosts, so readers are not told.
 	Cause error `json:"-"`

@@ -1,0 +1,40 @@
+package page
+
+import (
+	"slices"
+
+	"github.com/a-h/templ"
+
+	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/templates"
+	"github.com/dossier/dossier/viewer/internal/records"
+)
+
+// Compare returns what changed between two records, with links into both.
+func Compare(links Links, before, after *records.OpenRecord) templates.Comparison {
+	side := func(r *records.OpenRecord) templates.Compared {
+		name := r.Summary.Name
+		return templates.Compared{Record: r.Report, Name: name, Link: func(page, fragment string) string { return links.Within(name, page, fragment) }}
+	}
+	return templates.Comparison{Diff: site.Compare(before.Record, after.Record), Before: side(before), After: side(after)}
+}
+
+// Changes is the page of a comparison.
+func Changes(links Links, c templates.Comparison) templ.Component {
+	p := frame(links, "")
+	p.Navigation = append(p.Navigation, templates.Link{Label: "This product", Href: links.Product(c.New.Name)})
+	return c.Page(p)
+}
+
+// News is the beginning of a comparison, small enough to keep.
+type News struct {
+	worse, better       []templates.Change
+	moreWorse, moreGood int
+}
+
+// NewsOf cuts a comparison short.
+func NewsOf(c templates.Comparison) *News {
+	const shown = 4
+	worse, better := c.Highlights()
+	return &News{slices.Clone(worse[:min(len(worse), shown)]), slices.Clone(better[:min(len(better), shown)]), max(len(worse)-shown, 0), max(len(better)-shown, 0)}
+}

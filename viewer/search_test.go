@@ -1,0 +1,137 @@
+package viewer_test
+
+import (
+	"fmt"
+	"html"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/dossier/dossier/viewer"
+)
+
+const supplyGate = `  - id: supply
+    files:
+      image: {path: image.json, format: image}
+      base: {path: base.json, format: image}
+      sbom: {path: sbom.json, format: cyclonedx, restricted: %t}
+      scan: {path: scan.json, format: vulns, restricted: %[1]t}
+      tests: {path: tests.xml, format: junit}
+`
+
+func digestOf(letter string, n int) string {
+	return "sha256:" + strings.Repeat(fmt.Sprintf("%s%03x", letter, n), 16)
+}
+
+// stocked is a release with an image, packages, a scan and as many tests as its number.
+func stocked(n int, gear string, restricted bool) release {
+	r := release{number: n, campaign: fmt.Sprintf(supplyGate, restricted)}
+	const inspect = `[{"Id": %q, "RepoTags": [%q], "RepoDigests": ["example.test/x@%s"], "Config": {}, "RootFS": {"Type": "layers", "Layers": []}}]`
+	tests := ""
+	for i := range n {
+		tests += fmt.Sprintf(`<testcase name="t%d"/>`, i)
+	}
+	r.evidence = map[string]string{
+		"image.json": fmt.Sprintf(inspect, r.image(), fmt.Sprint("example.test/team/app:build-", n), digestOf("a", n)),
+		"base.json":  fmt.Sprintf(inspect, digestOf("b", n), "base:1", digestOf("e", n)),
+		"sbom.json": fmt.Sprintf(`{"bomFormat": "CycloneDX", "specVersion": "1.5", "components": [
+			{"type": "library", "name": "libGear", "version": %q, "purl": "pkg:deb/debian/libgear@%s?arch=amd64"},
+			{"type": "library", "group": "@acme", "name": "core", "version": "4.%d", "purl": "pkg:npm/%%40acme/core@4.%[3]d"}]}`, gear, url.QueryEscape(gear), n),
+		"scan.json": fmt.Sprintf(`{"SchemaVersion": 2, "ArtifactName": "x", "Results": [{"Target": "x", "Class": "os-pkgs", "Vulnerabilities": [
+			{"VulnerabilityID": "CVE-2025-100%d", "PkgName": "libgear", "Severity": "LOW"}]}]}`, n),
+		"tests.xml": "<testsuite>" + tests + "</testsuite>",
+	}
+	return r
+}
+
+func textOf(page string) string {
+	return strings.Join(strings.Fields(html.UnescapeString(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(page, " "))), " ")
+}
+
+func TestSearchTakesWhatACustomerHasInHand(t *testing.T) {
+	t.Parallel()
+	m := newMaker(t)
+	m.build("one", stocked(1, "2.1+b1", false))
+	m.build("two", stocked(2, "3.0", false))
+	h := m.serve(viewer.Options{})
+	for query, want := range map[[2]string]string{
+		{"digest", digestOf("a", 1)}:                     "one",
+		{"digest", digestOf("e", 1)}:                     "", // another image in its evidence
+		{"q", digestOf("e", 1)}:                          "one",
+		{"q", "example.test/x@" + digestOf("a", 2)[:19]}: "two",
+		{"q", "team/app:build-2"}:                        "two",
+		{"q", "v1.2"}:                                    "two",
+		{"q", "widget@1.1"}:                              "one",
+		{"q", "cve-2025-1002"}:                           "two",
+		{"q", "CVE-2025-100"}:                            "",
+		{"q", "gear"}:                                    "two one",
+		{"q", "libgear 3.0"}:                             "two",
+		{"package", "gear"}:                              "",
+		{"package", "libgear"}:                           "two one",
+		{"package", "libgear@2.1+b1"}:                    "one",
+		{"package", "libgear@2.1"}:                       "",
+		{"package", "pkg:deb/debian/libgear@2.1%2Bb1?arch=arm64"}: "one",
+		{"package", "pkg:npm/libgear"}:                            "",
+		{"package", "@acme/core@4.2"}:                             "two",
+		{"package", "pkg:npm/@acme/core"}:                         "two one",
+	} {
+		got := h.list("?" + query[0] + "=" + url.QueryEscape(query[1]))
+		if names := strings.ReplaceAll(got.String(), ":published", ""); names != want || !got.Complete {
+			t.Errorf("%s finds %q, want %q; complete: %v", query, names, want, got.Complete)
+		}
+	}
+	wantText(t, textOf(h.want(200, "/?q=libgear").body), "holds libGear 3.0", "holds libGear 2.1+b1")
+	wantText(t, textOf(h.want(200, "/?q=CVE-2025-1001").body), "CVE-2025-1001 in libgear is open")
+	for _, typed := range []string{"/?digest=abc", "/?commit=main", "/?result=ok&page=0", "/?q=%ff%00@", "/?q=&digest=", "/?page=9", "/?product=none", "/diff", "/diff?r=one"} {
+		h.want(200, typed)
+	}
+}
+
+func TestRestrictedFilesReachNoSearchOrChart(t *testing.T) {
+	t.Parallel()
+	m := newMaker(t)
+	m.build("one", stocked(1, "2.1", true))
+	m.build("two", stocked(2, "3.0", true))
+	h := m.serve(viewer.Options{Access: viewer.Access{Restricted: []string{"*"}}})
+	for _, query := range []string{"?package=libgear", "?q=libgear", "?q=CVE-2025-1001"} {
+		if got := h.list(query); got.Total > 0 || got.Complete && strings.Contains(query, "package") {
+			t.Errorf("%s: %#v", query, got)
+		}
+	}
+	wantText(t, h.want(200, "/?q=libgear").body, "2 records could not be searched")
+	if page := h.want(200, "/?product=widget").body; strings.Contains(page, "CVE-2025") || strings.Contains(page, "Open scan findings") {
+		t.Error("the product's page tells of a restricted scan")
+	}
+}
+
+func TestAProductsPageTellsItsStory(t *testing.T) {
+	t.Parallel()
+	m, out := newMaker(t), filepath.Join(t.TempDir(), "public")
+	m.build("one", stocked(1, "2.1", false))
+	last := stocked(4, "3.0", false)
+	last.failing = true
+	m.build("four", last)
+	h := m.serve(viewer.Options{})
+	_, err := viewer.WriteIndex(t.Context(), viewer.Source{Location: m.dir, Policy: m.policy}, out, viewer.IndexOptions{})
+	must(t, err)
+	for _, page := range []string{h.want(200, "/?product=widget").body, read(t, out, "index.html")} {
+		wantText(t, textOf(page), "1.4: failed This is the latest release. The last that passed is 1.1", "Worse than in 1.1 ok Check not met",
+			"CVE-2025-1004 in libgear New scan finding", "Tests 4 up 3 from 1.1", "Signed by key ", "1.4 failed 4 0 0 1 0 1.1 passed 1 0 0 1 0")
+	}
+}
+
+func TestTheViewFramesOneRecordAndSaysWhatItCannot(t *testing.T) {
+	t.Parallel()
+	m := newMaker(t)
+	m.build("one", release{claim: "valid_until: 2025-02-01"})
+	must(t, os.Remove(filepath.Join(m.build("broken", release{}), "index.html")))
+	h := m.serve(viewer.Options{BasePath: "/qa"})
+	wantText(t, h.want(200, "/qa/view/one/pages/gate-1.html?at=L3").body, `src="/qa/r/one/pages/gate-1.html#L3"`, `href="/qa/?product=widget"`, "Lapsed.", "Signed by key ")
+	wantText(t, h.want(200, "/qa/view/one/%2e%2e/broken/").body, `src="/qa/r/one/"`)
+	wantText(t, h.want(200, "/qa/r/one/").header.Get("Content-Security-Policy"), "frame-ancestors 'self'")
+	h.want(409, "/qa/view/broken/")
+	h.want(404, "/qa/view/absent/")
+}
