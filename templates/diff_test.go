@@ -29,7 +29,7 @@ func TestDiffIsBoundedAndKeepsTextAsText(t *testing.T) {
 			t.Fatal(err)
 		}
 		text := page.String()
-		if len(text) > limit || strings.Contains(text, "<img src=x>") || strings.Count(text, "Not shown") != 10 {
+		if len(text) > limit || strings.Contains(text, "<img src=x>") || strings.Count(text, "Not shown") != 9 {
 			t.Errorf("%d bytes, of at most %d: %.300s", len(text), limit, text)
 		}
 	}

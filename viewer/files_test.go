@@ -103,7 +103,7 @@ func TestEvidenceCannotRun(t *testing.T) {
 		}
 	}
 	policy := h.want(200, "/r/one/").header.Get("Content-Security-Policy")
-	if wantText(t, policy, "script-src 'self'", "frame-ancestors 'none'"); strings.Contains(policy, "unsafe") {
+	if wantText(t, policy, "script-src 'self'", "frame-ancestors 'self'"); strings.Contains(policy, "unsafe") {
 		t.Error(policy)
 	}
 }

@@ -34,7 +34,7 @@ func TestProse(t *testing.T) {
 		{"Vec<T> &amp; &#x202e;", `<p>Vec&lt;T> &amp; \u202e</p>`, `Vec\<T\> \& \\u202e`},
 		{"![a](https://example.test/a.png)", "<p>[image: a]</p>", `\[image: a\]`},
 		{"[a](javascript:x) [b](/c) [d](//example.test)", "<p>a b d</p>", "a b d"},
-		{"[a](https://example.test/?a=(1)&b)", `<p><a rel="noopener nofollow" href="https://example.test/?a=%281%29&amp;b">a</a></p>`, "[a](https://example.test/?a=%281%29&b)"},
+		{"[a](https://example.test/?a=(1)&b)", `<p><a rel="noopener nofollow" target="_top" href="https://example.test/?a=%281%29&amp;b">a</a></p>`, "[a](https://example.test/?a=%281%29&b)"},
 		{"# Passed\n\n2. a\n3. b", `<p class="heading"><strong>Passed</strong></p><ol start="2"><li>a</li><li>b</li></ol>`, "Passed • a • b"},
 		{"<script>\nx\n</script>", "<pre>&lt;script>\nx\n&lt;/script></pre>", "`<script> x </script>`"},
 	} {
