@@ -36,6 +36,7 @@ type Finding struct {
 	Aliases    []string
 	Kind       string // vulnerability, misconfiguration, secret, license or analysis
 	Severity   string // critical, high, medium, low, none or unknown
+	Level      string // of SARIF: error, warning, note or none
 	Title      string
 	Package    string
 	Version    string
@@ -64,7 +65,7 @@ func findingsView(list []Finding) (findings []any, counts map[string]any) {
 		findings[i] = map[string]any{
 			"id": f.ID, "aliases": textList(f.Aliases), "kind": f.Kind, "severity": f.Severity, "title": f.Title,
 			"package": f.Package, "version": f.Version, "purl": f.PURL, "fixed_in": f.FixedIn,
-			"dismissed": f.Dismissed, "location": f.Location,
+			"level": f.Level, "dismissed": f.Dismissed, "location": f.Location,
 		}
 	}
 	counts = map[string]any{}

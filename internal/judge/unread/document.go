@@ -246,6 +246,9 @@ func (s *statements) node(key string, n *yaml.Node) {
 	}
 }
 
+// ReportsFailure reports whether a view plainly reports a failure or a critical finding.
+func ReportsFailure(value any) bool { return inValue(value) != nil }
+
 // inValue looks in a view.
 func inValue(value any) *statement {
 	var s statements

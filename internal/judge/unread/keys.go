@@ -151,5 +151,18 @@ func (k Key) Fails(value string) bool {
 // Passes reports whether the value plainly reports a pass under the key.
 func (k Key) Passes(value string) bool {
 	word := strings.Join(splitWords(value), "")
-	return k.role == outcome && passedWords[word] || k.role == success && (word == "true" || word == "yes")
+	return k.role == outcome && passedWords[word] || k.role == success && (word == "true" || word == "yes") ||
+		(k.role == count || k.role == exitCode) && (value == "0" || k.flag && word == "false")
 }
+
+// IsOutcome reports whether the field says how something ended, in a word or a boolean.
+func (k Key) IsOutcome() bool { return k.role == outcome || k.role == success }
+
+// IsSeverity reports whether the field rates a finding.
+func (k Key) IsSeverity() bool { return k.role == severity }
+
+// ListsFailures reports whether each element of a list under the key is a failure.
+func (k Key) ListsFailures() bool { return k.listsFailures }
+
+// HoldsSettings reports whether nothing beneath the key says what happened.
+func (k Key) HoldsSettings() bool { return k.part == setting }

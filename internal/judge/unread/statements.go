@@ -134,7 +134,7 @@ func (s *statements) field(key, value string) {
 	case k.role == expectation:
 		f.expected = f.expected || fails
 	case !fails:
-		f.passed = f.passed || k.Passes(value)
+		f.passed = f.passed || k.IsOutcome() && k.Passes(value)
 	case f.part == limits && (k.role == count || k.role == severity):
 	case k.role == severity && f.severity == nil:
 		f.severity = s.state(key, value)

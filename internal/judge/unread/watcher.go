@@ -3,6 +3,7 @@ package unread
 import (
 	"bytes"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/dossier/dossier/evidence"
@@ -54,6 +55,13 @@ func (w *Watcher) MayHoldResults() bool {
 	}
 	w.search.finish()
 	return w.may
+}
+
+var attachment = regexp.MustCompile(`(?:^|/)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}-attachment(?:\.\w+)?$`)
+
+// IsAttachment reports whether a file is named as Allure names what a test attached to its result.
+func IsAttachment(name string) bool {
+	return strings.Contains(name, "-attachment") && attachment.MatchString(name)
 }
 
 func isPacked(head []byte) bool { return unpack.Sniff(head[:min(len(head), unpack.HeadSize)]) != "" }

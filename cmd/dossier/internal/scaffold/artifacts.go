@@ -19,8 +19,10 @@ const (
 
 // fileNames gives the variable for each format that is worth a place in a campaign even when corrupt.
 var fileNames = map[string]string{
-	"image": "image", "spdx": "sbom", "cyclonedx": "sbom", "sarif": "analysis", "vulns": "scan",
-	"vex": "vex", "intoto": "attestation", "coverage": "coverage",
+	"image": "image", "sarif": "analysis", "intoto": "attestation", "vex": "vex", "csaf": "vex",
+	"spdx": "sbom", "cyclonedx": "sbom", "syft": "sbom", "coverage": "coverage", "clover": "coverage", "opencover": "coverage",
+	"vulns": "scan", "npm-audit": "scan", "osv-scanner": "scan", "gitlab": "scan", "snyk": "scan", "pip-audit": "scan",
+	"cargo-audit": "scan", "dependency-check": "scan",
 }
 
 // addFile adds one path, of which there is an item for each leg, with a check that reads it.
@@ -29,6 +31,9 @@ func (in *inference) addFile(g *gate, items []*item) {
 	f := &file{name: fileNames[first.format], path: first.path, format: first.format}
 	if f.name != "" {
 		g.add(f)
+	}
+	if first.format != "sarif" && slices.ContainsFunc(items, func(it *item) bool { return fact.ScanOf(it.facts) != nil }) {
+		g.scanned = true
 	}
 	if strings.Contains(f.path, "*") { // its variable would be a list
 		return
@@ -43,14 +48,13 @@ func (in *inference) addFile(g *gate, items []*item) {
 		}
 	case *fact.Scan:
 		in.subjects = append(in.subjects, placed[fact.Subject]{g, f, facts.Subject})
-		if first.format == "vulns" {
-			g.scanned = true
-		} else {
-			g.checks = append(g.checks, check{id: f.name, title: "The analysis found nothing critical", expr: f.name + ".findings.filter(f, f.severity == 'critical') == []"})
+		if first.format == "sarif" {
+			g.checks = append(g.checks, check{id: f.name, title: "The analysis found no error and nothing critical",
+				expr: f.name + ".findings.filter(f, !f.dismissed && (f.level == 'error' || f.severity == 'critical')) == []"})
 		}
 	case *fact.Attestation:
 		in.subjects = append(in.subjects, placed[fact.Subject]{g, f, facts.Subject})
-		g.checks = append(g.checks, check{id: f.name, title: "The attestation is of the expected type", expr: fmt.Sprintf("%s.predicate_type == %q", f.name, facts.PredicateType)})
+		addAttestation(g, f, items)
 	case *fact.Coverage:
 		floor := int64(100)
 		for _, it := range items {
@@ -58,7 +62,7 @@ func (in *inference) addFile(g *gate, items []*item) {
 				floor = min(floor, c.Covered*100/max(c.Total, 1))
 			}
 		}
-		g.checks = append(g.checks, check{id: f.name, title: "Coverage has not fallen", expr: fmt.Sprintf("%s.total > 0 && %[1]s.percent >= %d", f.name, floor)})
+		g.checks = append(g.checks, check{id: f.name, title: fmt.Sprintf("At least %d%% of lines are covered", floor), expr: fmt.Sprintf("%s.total > 0 && %[1]s.percent >= %d", f.name, floor)})
 	case *fact.Checksums:
 		// A list of the evidence's own files is verified without being named.
 		if !slices.ContainsFunc(facts.Entries, func(e fact.Checksum) bool { return in.has(path.Dir(first.stored), e.Name) || in.has(".", e.Name) }) {
@@ -67,8 +71,25 @@ func (in *inference) addFile(g *gate, items []*item) {
 			g.checks = append(g.checks, check{id: f.name, title: "The list names the release files", expr: fmt.Sprintf("size(%s) >= %d", f.name, len(facts.Entries))})
 		}
 	case *fact.Document:
-		in.addDocument(g, f, facts.Value)
+		in.addDocument(g, f, items)
 	}
+}
+
+// addAttestation checks the type, and what each statement says of itself unless that is read as tests or a scan.
+func addAttestation(g *gate, f *file, items []*item) {
+	attestation := items[0].facts.(*fact.Attestation)
+	kind := fmt.Sprintf("%s.predicate_type == %q", f.name, attestation.PredicateType)
+	if attestation.PredicateType == "" && len(attestation.Each) > 0 {
+		kind = fmt.Sprintf("size(%s.statements) >= %d", f.name, len(attestation.Each))
+	}
+	g.checks = append(g.checks, check{id: f.name, title: "The attestation is of the expected type", expr: kind})
+	var samples []any
+	for _, it := range items {
+		if a, ok := it.facts.(*fact.Attestation); ok && a.Inner == nil {
+			samples = append(samples, a.View())
+		}
+	}
+	g.addVerdicts(f, verdictsIn(f.name, samples, ""))
 }
 
 func (in *inference) has(dir, name string) bool {

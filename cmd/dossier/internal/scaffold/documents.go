@@ -5,21 +5,43 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/report/campaign"
 )
 
-// addDocument adds a file of no known tool if it is plainly an account of a process or a list of results.
-func (in *inference) addDocument(g *gate, f *file, value any) {
-	if rows, ok := value.([]any); ok {
+// addDocument adds a file of no known tool if it is plainly an account of a process, a list of results or a verdict.
+func (in *inference) addDocument(g *gate, f *file, items []*item) {
+	var samples []any
+	for _, it := range items {
+		if document, ok := it.facts.(*fact.Document); ok {
+			samples = append(samples, document.Value)
+		}
+	}
+	if rows, ok := samples[0].([]any); ok {
 		addRows(g, f, "", rows)
 		return
 	}
-	fields, _ := value.(map[string]any)
+	fields, _ := samples[0].(map[string]any)
+	mapped := ""
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		if rows, ok := fields[key].([]any); ok && fieldName.MatchString(key) && addRows(g, f, "."+key, rows) {
+			mapped = key
 			break
 		}
 	}
+	exit := in.addProcess(g, f, fields)
+	if f.name == "" {
+		if !slices.ContainsFunc(verdictsIn("", samples, ""), func(v verdict) bool { return v.overall }) {
+			return
+		}
+		f.name = "report"
+		g.add(f)
+	}
+	g.addVerdicts(f, slices.DeleteFunc(verdictsIn(f.name, samples, mapped), func(v verdict) bool { return v.field == exit }))
+}
+
+// addProcess checks an exit code and takes the source from beside it. It returns the key of that code, if there is one.
+func (in *inference) addProcess(g *gate, f *file, fields map[string]any) string {
 	for _, key := range []string{"exit_code", "exitCode", "exit_status", "returncode"} {
 		if _, ok := fields[key].(int64); !ok {
 			continue
@@ -40,8 +62,9 @@ func (in *inference) addDocument(g *gate, f *file, value any) {
 			f.identity = append(f.identity, [2]string{campaign.SourceDirty, f.name + ".dirty"})
 			in.declare(member{name: campaign.SourceDirty, kind: campaign.Bool})
 		}
-		return
+		return key
 	}
+	return ""
 }
 
 var fieldName = regexp.MustCompile(`^[A-Za-z]\w{2,}$`)

@@ -158,6 +158,12 @@ func (in *inference) addResults(g *gate, f *folder) {
 		}
 	}
 	for _, format := range slices.Sorted(maps.Keys(byFormat)) {
+		if format == "allure" {
+			byFormat[format] = addAllure(g, byFormat[format])
+		}
+		if len(byFormat[format]) == 0 {
+			continue
+		}
 		for _, p := range pathsFor(byFormat[format], f.items) {
 			g.add(&file{name: resultsName, path: p, format: format})
 		}
@@ -166,6 +172,23 @@ func (in *inference) addResults(g *gate, f *folder) {
 	if len(g.legs) > 0 {
 		g.count += len(names[slices.MinFunc(g.legs, func(a, b string) int { return len(names[a]) - len(names[b]) })])
 	}
+}
+
+// addAllure adds each results folder, whose files get new names in every run, and returns the files that are in none.
+func addAllure(g *gate, items []*item) (others []*item) {
+	added := map[string]bool{}
+	for _, it := range items {
+		dir := path.Dir(it.path)
+		switch {
+		case !strings.HasSuffix(it.path, "-result.json") && !strings.HasSuffix(it.path, "-container.json"):
+			others = append(others, it)
+		case !added[dir]:
+			added[dir] = true
+			g.add(&file{name: resultsName, path: path.Join(dir, "*-result.json"), format: "allure"})
+			g.add(&file{name: "fixtures", path: path.Join(dir, "*-container.json"), format: "allure", optional: true})
+		}
+	}
+	return others
 }
 
 // addCaseNames notes the cases that ran. One that failed counts, since it is meant to pass.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/scaffold"
+	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/report"
 )
@@ -43,6 +44,26 @@ func ran(identity string) string {
 	return `{"command": ["test"], "started": "2026-12-01T10:00:00Z", "finished": "2026-12-01T10:01:00Z", "exit_code": 0, "identity": {` + identity + `}}`
 }
 
+func attested(predicate string) string {
+	return `{"_type": "https://in-toto.io/Statement/v1", "subject": [{"name": "app", "digest": {"sha256": "` + strings.Repeat("a", 64) +
+		`"}}], "predicateType": "https://example.test/check", "predicate": ` + predicate + `}`
+}
+
+func sarif(level string) string {
+	return `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "lint", "rules": [{"id": "R", "properties": {"security-severity": "2.0"}}]}},
+		"results": [{"ruleId": "R", "level": "` + level + `", "message": {"text": "no"}}]}]}`
+}
+
+// A format that init does not know would be left unjudged.
+func TestEveryFormatHasAPlace(t *testing.T) {
+	for _, format := range evidence.Formats() {
+		other := strings.Contains(" json jsonl yaml xml csv text markdown receipt checksums record manual ", " "+format+" ")
+		if !other && !evidence.GivesCases(format) && scaffold.FileNames[format] == "" {
+			t.Errorf("init has no name for a file of format %s", format)
+		}
+	}
+}
+
 func TestInitFromEvidence(t *testing.T) {
 	for name, c := range map[string]struct {
 		files  project
@@ -64,7 +85,23 @@ func TestInitFromEvidence(t *testing.T) {
 		"rows become cases": {project{"e2e/r.jsonl": "{\"case\": \"a\", \"status\": \"passed\"}\n{\"case\": \"b\", \"status\": \"failed\"}\n"},
 			report.Failed, "name: it.case"},
 		"an exit code is a check": {project{"e2e/process.json": `{"exit_code": 2}`}, report.Failed, "process.exit_code == 0"},
-		"coverage":                {project{"unit/lcov.info": "SF:a.c\nDA:1,1\nDA:2,1\nDA:3,0\nend_of_record\n"}, report.Passed, "coverage.percent >= 66"},
+		"coverage":                {project{"unit/lcov.info": "SF:a.c\nDA:1,1\nDA:2,1\nDA:3,0\nend_of_record\n"}, report.Passed, "coverage.percent >= 66|At least 66%"},
+		"a document's own verdict": {project{"soak/r.json": `{"summary": {"status": "passed", "errors": 0, "max_failures": 3}}`},
+			report.Passed, "report.summary.status == 'passed'|report.summary.errors == 0"},
+		"a verdict above rows that passed": {project{"e2e/r.json": `{"success": false, "checks": [{"name": "a", "status": "passed"}]}`},
+			report.Failed, "report.success == true"},
+		"a second list beside the rows": {project{"e2e/r.json": `{"checks": [{"name": "a", "ok": true}], "probes": [1, {"result": "FAIL"}, {}]}`},
+			report.Failed, "report.probes.all("},
+		"a failure that was expected": {project{"e2e/r.json": `{"ok": true, "probe": {"status": "failed", "expected_status": "failed"}}`}, report.Passed, "report.ok == true"},
+		"a summary that passed":       {project{"a/vsa.json": attested(`{"verificationResult": "PASSED"}`)}, report.Passed, "verificationResult == 'PASSED'"},
+		"a summary that failed":       {project{"a/vsa.json": attested(`{"verificationResult": "FAILED"}`)}, report.Failed, "verificationResult in"},
+		"an attested exit code":       {project{"a/w.json": attested(`{"attestations": [{"attestation": {}}, {"attestation": {"exitcode": 2}}]}`)}, report.Failed, "exitcode == 0"},
+		"a warning of an analyser":    {project{"lint/a.sarif": sarif("warning")}, report.Passed, "format: sarif"},
+		"an error with a low score":   {project{"lint/a.sarif": sarif("error")}, report.Failed, "format: sarif"},
+		"a folder of Allure's": {project{
+			"e2e/1-result.json": `{"uuid": "1", "historyId": "h", "name": "a", "status": "passed"}`, "e2e/2-container.json": `{"uuid": "2", "children": ["1"]}`,
+			"e2e/0f3c1a52-7b1e-4c0a-9d55-2a6f1e8b4c11-attachment.json": `{"status": "error"}`,
+		}, report.Passed, "e2e/*-result.json|e2e/*-container.json, format: allure, optional: true|count: 1"},
 		"an SBOM of another job's image": {project{"image/i.json": image("a", ""), "sbom/s.json": sbom("a")},
 			report.Passed, "describes: image.image, by_layers: true|severity: warning"},
 		"an SBOM of some other image": {project{"image/i.json": image("a", "1"), "image/s.json": sbom("b")}, report.Failed, "describes: image"},

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/judge/unread"
 	"github.com/dossier/dossier/internal/receipt"
 )
 
@@ -108,7 +109,8 @@ func (f *folder) addChain(chain string, attempts []storedAttempt) {
 var emptyFormats = map[string]string{".xml": "junit", ".trx": "trx", ".tap": "tap"}
 
 func (it *item) read(files fs.FS) error {
-	if path.Base(it.stored) == receipt.ErrorsName { // an attempt has it only now and then
+	// An attempt has the first only now and then, and the second is part of a test.
+	if path.Base(it.stored) == receipt.ErrorsName || unread.IsAttachment(it.stored) {
 		return nil
 	}
 	head, err := files.Open(it.stored)

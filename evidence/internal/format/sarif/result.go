@@ -73,7 +73,7 @@ func (r *result) finding(rules *rulebook, line int) fact.Finding {
 	ref.ID, ref.Index = cmp.Or(r.RuleID, ref.ID), cmp.Or(ref.Index, r.RuleIndex)
 	rule := rules.find(ref)
 	f := fact.Finding{
-		ID: cmp.Or(string(ref.ID), string(rule.ID), ref.GUID), Kind: "analysis", Severity: r.severity(rule), FixUnknown: true,
+		ID: cmp.Or(string(ref.ID), string(rule.ID), ref.GUID), Kind: "analysis", Severity: r.severity(rule), Level: r.level(rule), FixUnknown: true,
 		Title: artifact.Title(cmp.Or(textOf(r.Message), textOf(rule.Short))), Dismissed: len(r.Suppressions) > 0, Line: line,
 	}
 	for _, s := range r.Suppressions {
@@ -92,6 +92,13 @@ func (r *result) finding(rules *rulebook, line int) fact.Finding {
 	return f
 }
 
+func (r *result) level(rule *rule) string {
+	if r.Kind == "informational" || r.Kind == "open" || r.Kind == "review" {
+		return "none"
+	}
+	return strings.ToLower(cmp.Or(r.Level, rule.Default.Level, "warning"))
+}
+
 // severity prefers a security score, which is banded as CVSS is, to the level.
 func (r *result) severity(rule *rule) string {
 	if r.Kind == "informational" {
@@ -105,7 +112,7 @@ func (r *result) severity(rule *rule) string {
 	if r.Kind == "open" || r.Kind == "review" {
 		return "unknown"
 	}
-	switch strings.ToLower(cmp.Or(r.Level, rule.Default.Level, "warning")) {
+	switch r.level(rule) {
 	case "error":
 		return "high"
 	case "warning":

@@ -1,0 +1,3 @@
+package scaffold
+
+var FileNames = fileNames
