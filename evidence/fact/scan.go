@@ -6,6 +6,7 @@ import "time"
 type Scan struct {
 	Subject   Subject
 	Tool      string
+	Examines  Target
 	Time      time.Time // zero if the file does not say
 	Findings  []Finding
 	Database  time.Time // when its advisories were last updated; zero if the file does not say
@@ -14,6 +15,15 @@ type Scan struct {
 	EndOfLife string    // a scanned system that gets no more advisories
 	Errors    []string  // what the scanner could not examine, though it reports success
 }
+
+// Target is what a scan looks at.
+type Target int
+
+// The targets. One file may hold runs of several tools.
+const (
+	Packages Target = 1 << iota // for known vulnerabilities
+	Code                        // the project's own
+)
 
 // ScanOf returns the scan that a file is, holds or attests, or nil.
 func ScanOf(facts Facts) *Scan {

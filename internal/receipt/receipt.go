@@ -82,6 +82,7 @@ type Imported struct {
 // Digested is an identity value that is the digest of a file.
 type Digested struct {
 	Name string `json:"name"`
+	File string `json:"file,omitempty"` // its base name, by which an SBOM or an attestation may name it
 	// Written says that the file was written during this attempt, or during an earlier one at the same source.
 	Written bool `json:"written"`
 }

@@ -116,6 +116,7 @@ func (s *Statement) Parse(parse Parser) (fact.Facts, error) {
 	switch facts := facts.(type) {
 	case *fact.SBOM:
 		inherit(&facts.Subject)
+		facts.States.Add(fact.Signature, s.Signed)
 		placeVEX(facts.VEX)
 		for i := range facts.Packages {
 			facts.Packages[i].Line = place(facts.Packages[i].Line)

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -131,7 +132,7 @@ func (r *run) observeDigests() {
 		before := r.leftovers[file]
 		written := before == nil || !before.ModTime().Equal(info.ModTime()) || before.Size() != info.Size() || r.writtenEarlier(name, digest, info)
 		r.receipt.Identity[name] = digest
-		r.receipt.Digested = append(r.receipt.Digested, receipt.Digested{Name: name, Written: written})
+		r.receipt.Digested = append(r.receipt.Digested, receipt.Digested{Name: name, File: r.secrets.text(filepath.Base(file)), Written: written})
 		if !written {
 			r.notify("no attempt here at this source wrote %s; unless another job's did, the record will say that its origin is unknown", r.Digest[name])
 		}

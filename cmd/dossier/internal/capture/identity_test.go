@@ -125,7 +125,7 @@ func TestWhoWroteTheArtifact(t *testing.T) {
 		sh(t, "echo old > ignored; touch -t 202001010000 ignored")
 		keep(t, c.earlier, Options{Gate: "build"})
 		sh(t, c.between)
-		if got := keep(t, c.script, Options{Digest: digest}).Receipt.Digested; len(got) != 1 || got[0] != (receipt.Digested{Name: "artifact.archive", Written: c.written}) {
+		if got := keep(t, c.script, Options{Digest: digest}).Receipt.Digested; len(got) != 1 || got[0] != (receipt.Digested{Name: "artifact.archive", File: "ignored", Written: c.written}) {
 			t.Errorf("%s: %+v", name, got)
 		}
 	}

@@ -122,3 +122,11 @@ func holdTotals(c *fact.Coverage, entries int64, stated fact.FileCoverage) *fact
 	}
 	return c
 }
+
+// ownTotals goes by the totals of a partial report, in the formats whose summary is that of the whole project.
+func ownTotals(c *fact.Coverage) *fact.Coverage {
+	if c.Stated != nil {
+		c.Covered, c.Total = c.Stated.Covered, c.Stated.Total
+	}
+	return c
+}

@@ -72,11 +72,13 @@ func (c *component) describe(subject *artifact.Subject) {
 	subject.Name = string(c.Name)
 	subject.Manifest(c.PURL)
 	subject.Digest(artifact.Pinned(string(c.Version)), artifact.Pinned(string(c.Name)))
-	if c.Type == "file" { // where syft puts the digest of a file
-		subject.File(subject.Name, artifact.Pinned(string(c.Version)))
+	file := subject.Name
+	if c.Type == "container" { // its digest is not that of the archive whose name it may have
+		file = ""
 	}
+	subject.File(file, artifact.Pinned(string(c.Version))) // where syft puts the digest of a file
 	for _, h := range c.Hashes {
-		subject.File(subject.Name, artifact.Hash(h.Algorithm, h.Content))
+		subject.File(file, artifact.Hash(h.Algorithm, h.Content))
 	}
 	for _, p := range c.Properties {
 		if name, ok := strings.CutPrefix(p.name, trivyPrefix); ok {

@@ -11,7 +11,7 @@ import (
 // scan returns a finding for each thing that each of the vulnerabilities affects. One whose own
 // analysis clears it is dismissed.
 func (b *bom) scan(sbom *fact.SBOM, vulnerabilities []entry[vulnerability]) *fact.Scan {
-	scan := &fact.Scan{Subject: sbom.Subject, Tool: sbom.Tool, Time: artifact.Time(b.Metadata.Timestamp)}
+	scan := &fact.Scan{Subject: sbom.Subject, Tool: sbom.Tool, Examines: fact.Packages, Time: artifact.Time(b.Metadata.Timestamp)}
 	for i := range vulnerabilities {
 		v := &vulnerabilities[i].Value
 		common := fact.Finding{

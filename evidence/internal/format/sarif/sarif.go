@@ -3,6 +3,7 @@ package sarif
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -124,6 +125,7 @@ func Parse(src *source.Source) (fact.Facts, error) {
 		for _, repository := range r.Sources {
 			subject.Commit(repository.Commit)
 		}
+		scan.Examines |= r.examines()
 		rules := r.rulebook()
 		for j := range r.Results {
 			if each := &r.Results[j]; each.Value.reportsProblem() {
@@ -174,4 +176,21 @@ func (r *run) time() time.Time {
 		return time.Time{}
 	}
 	return artifact.Time(cmp.Or(r.Invocations[0].Ended, r.Invocations[0].Started))
+}
+
+// SARIF does not say what a tool looks at, so these are known by name.
+var (
+	ofPackages = regexp.MustCompile(`(?i)trivy|grype|osv|govulncheck|dependency|scout|snyk (open source|container)|audit|xray|clair`)
+	ofNeither  = regexp.MustCompile(`(?i)leaks|trufflehog|secret|ggshield|scorecard|checkov|kics|tfsec|terrascan|iac\b|hadolint|dockle|kube|actionlint|zizmor|zap|nuclei|markdown|spell`)
+	advisoryID = regexp.MustCompile(`^(CVE|GHSA)-`)
+)
+
+func (r *run) examines() fact.Target {
+	switch name := r.Tool.Driver.Name; {
+	case ofPackages.MatchString(name), slices.ContainsFunc(r.Results, func(each jsondoc.At[result]) bool { return advisoryID.MatchString(string(each.Value.RuleID)) }):
+		return fact.Packages
+	case ofNeither.MatchString(name):
+		return 0
+	}
+	return fact.Code
 }

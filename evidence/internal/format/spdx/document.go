@@ -51,7 +51,11 @@ func listFile(f *spdx.File) listedFile {
 func listPackage(p *spdx.Package) listedPackage {
 	listed := listedPackage{
 		Package: fact.Package{Name: p.PackageName, Version: p.PackageVersion, States: elementsOf(p)},
-		id:      p.PackageSPDXIdentifier, fileName: p.PackageFileName, checksums: p.PackageChecksums, notes: p.PackageAttributionTexts,
+		id:      p.PackageSPDXIdentifier, checksums: p.PackageChecksums, notes: p.PackageAttributionTexts,
+	}
+	// An image's digest is not that of the archive whose name it may have.
+	if p.PrimaryPackagePurpose != "CONTAINER" {
+		listed.fileName = cmp.Or(p.PackageFileName, p.PackageName)
 	}
 	if license := cmp.Or(asserted(p.PackageLicenseConcluded), asserted(p.PackageLicenseDeclared)); license != "" {
 		listed.Licenses = []string{license}
@@ -179,7 +183,7 @@ func (p *listedPackage) describe(subject *artifact.Subject, described bool) {
 		for _, purl := range p.purls {
 			subject.Manifest(purl)
 		}
-		noteChecksums(subject, cmp.Or(p.fileName, p.Name), p.checksums)
+		noteChecksums(subject, p.fileName, p.checksums)
 		subject.Digest(artifact.Pinned(p.Name), artifact.Pinned(p.Version))
 	}
 	for _, note := range p.notes {

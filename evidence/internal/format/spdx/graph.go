@@ -185,7 +185,7 @@ func (g *graph) asPackage(e *element) *spdx.Package {
 		PackageLicenseConcluded: joinLicenses(g.stated[[2]string{"hasConcludedLicense", e.id()}], "AND"),
 		PackageLicenseDeclared:  joinLicenses(g.stated[[2]string{"hasDeclaredLicense", e.id()}], "AND"),
 	}
-	if e.Purpose == "operatingSystem" {
+	if p.PrimaryPackagePurpose = strings.ToUpper(e.Purpose); e.Purpose == "operatingSystem" {
 		p.PrimaryPackagePurpose = "OPERATING-SYSTEM"
 	}
 	if e.PURL != "" {

@@ -77,7 +77,7 @@ func parseAttestedFindings(src *source.Source, span jsondoc.Span) (*fact.Scan, e
 	if err := span.Decode(src, &results); err != nil {
 		return nil, err
 	}
-	scan := &fact.Scan{}
+	scan := &fact.Scan{Examines: fact.Packages}
 	for i := range results {
 		r := &results[i].Value
 		var ratings []string

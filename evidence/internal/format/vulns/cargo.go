@@ -90,7 +90,7 @@ func ReadCargo(src *source.Source) (fact.Facts, error) {
 			scan.Findings = append(scan.Findings, f)
 		}
 	}
-	return checked(scan)
+	return ofPackages(scan)
 }
 
 func (e *cargoEntry) finding(line int) fact.Finding {

@@ -104,7 +104,7 @@ func ReadDependencyCheck(src *source.Source) (fact.Facts, error) {
 		scan.Findings = append(scan.Findings, dependency.findings(dependency.Found, src, span)...)
 		scan.Ignored = append(scan.Ignored, dependency.findings(dependency.Suppressed, src, span)...)
 	}
-	return checked(scan)
+	return ofPackages(scan)
 }
 
 func (d *checkDependency) findings(list []jsondoc.At[checkFinding], src *source.Source, span jsondoc.Span) []fact.Finding {

@@ -41,6 +41,8 @@ type gitlabFinding struct {
 	} `json:"location"`
 }
 
+var gitlabTargets = map[string]fact.Target{"dependency_scanning": fact.Packages, "container_scanning": fact.Packages, "sast": fact.Code}
+
 // ReadGitLab returns a [fact.Scan].
 func ReadGitLab(src *source.Source) (fact.Facts, error) {
 	var d struct {
@@ -71,6 +73,9 @@ func ReadGitLab(src *source.Source) (fact.Facts, error) {
 		return nil, source.Corrupt(0, "keep the job's gl-*-report.json", "nothing in it shows that a scan ran")
 	}
 	scan := &fact.Scan{Tool: strings.TrimSpace("GitLab " + d.Scan.Scanner.Name + " " + string(d.Scan.Scanner.Version)), Time: artifact.Time(d.Scan.Ended)}
+	if scan.Examines = gitlabTargets[d.Scan.Type]; d.Scan.Scanner.Name == "kics" { // it calls its scan of settings sast
+		scan.Examines = 0
+	}
 	for _, message := range d.Scan.Messages {
 		switch message.Level {
 		case "fatal":

@@ -94,7 +94,7 @@ func parseGovulncheck(src *source.Source) (fact.Facts, error) {
 	}
 	// It gives no time of its own, but is no older than its database.
 	updated := artifact.Time(s.config.Modified)
-	return &fact.Scan{Tool: strings.TrimSpace(s.config.Name + " " + s.config.Version), Time: updated, Database: updated, Findings: s.findings}, nil
+	return &fact.Scan{Tool: strings.TrimSpace(s.config.Name + " " + s.config.Version), Examines: fact.Packages, Time: updated, Database: updated, Findings: s.findings}, nil
 }
 
 func (s *goScan) take(m *goMessage, line int) error {

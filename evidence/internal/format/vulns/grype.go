@@ -68,7 +68,7 @@ func parseGrype(src *source.Source, span jsondoc.Span) (*fact.Scan, error) {
 	if d.Matches == nil || len(d.Matches) == 0 && d.Source == nil && d.Descriptor.Name == "" {
 		return nil, source.Corrupt(src.Line(span.Start), fixScan, "nothing in it shows that a scan ran")
 	}
-	scan := &fact.Scan{Tool: strings.TrimSpace("Grype " + d.Descriptor.Version), Time: artifact.Time(d.Descriptor.Timestamp)}
+	scan := &fact.Scan{Tool: strings.TrimSpace("Grype " + d.Descriptor.Version), Examines: fact.Packages, Time: artifact.Time(d.Descriptor.Timestamp)}
 	scan.Database = artifact.Time(cmp.Or(d.Descriptor.DB.Status.Object.Built, d.Descriptor.DB.Built))
 	if d.Source != nil {
 		scan.Subject = d.Source.Target.Object.Subject(d.Source.Target.Text)

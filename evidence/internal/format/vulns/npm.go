@@ -1,6 +1,7 @@
 package vulns
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -14,8 +15,10 @@ import (
 )
 
 // SniffNPM takes `npm audit --json` in both versions of its report. pnpm writes the first.
+// It also takes the error that npm writes in its place, which must not pass as some other document.
 func SniffNPM(h *sniff.Head) bool {
-	return h.Has("auditReportVersion") || h.Has("advisories") && (h.Has("actions") || h.Has("muted") || h.Has("metadata.vulnerabilities"))
+	return h.Has("auditReportVersion") || h.Has("advisories") && (h.Has("actions") || h.Has("muted") || h.Has("metadata.vulnerabilities")) ||
+		h.Has("error.summary") && (strings.Contains(h.Value("message"), "/-/npm/v1/security/") || h.Value("error.code") == "ENOLOCK" || h.Value("error.code") == "ENOAUDIT")
 }
 
 // npmPackage is a vulnerable package of version 2. A via that is a name only passes on another's advisory.
@@ -49,7 +52,11 @@ func ReadNPM(src *source.Source) (fact.Facts, error) {
 		Packages   map[string]jsondoc.At[npmPackage]  `json:"vulnerabilities"`
 		Advisories map[string]jsondoc.At[npmAdvisory] `json:"advisories"`
 		Muted      []jsondoc.At[npmAdvisory]          `json:"muted"`
-		Metadata   struct {
+		Message    jsondoc.Text                       `json:"message"`
+		Error      artifact.TextOr[struct {
+			Summary string `json:"summary"`
+		}] `json:"error"`
+		Metadata struct {
 			Counts map[string]int `json:"vulnerabilities"`
 		} `json:"metadata"`
 	}
@@ -57,6 +64,8 @@ func ReadNPM(src *source.Source) (fact.Facts, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case d.Message != "" || d.Error.Object.Summary != "":
+		return nil, source.Corrupt(0, fixRun, "npm could not audit: %s", source.Quote(cmp.Or(d.Error.Object.Summary, string(d.Message))))
 	case d.Version != "" && d.Version != "2":
 		return nil, source.Corrupt(0, "convert the report to SARIF", "its auditReportVersion is %s, and dossier reads 2", source.Quote(string(d.Version)))
 	case d.Packages == nil && d.Advisories == nil:
@@ -103,7 +112,7 @@ func ReadNPM(src *source.Source) (fact.Facts, error) {
 			})
 		}
 	}
-	return checked(scan)
+	return ofPackages(scan)
 }
 
 func (a *npmAdvisory) finding(name, version string, line int) fact.Finding {

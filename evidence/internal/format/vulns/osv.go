@@ -107,7 +107,7 @@ func ReadOSV(src *source.Source) (fact.Facts, error) {
 			scan.Findings = append(scan.Findings, p.findings(common)...)
 		}
 	}
-	return checked(scan)
+	return ofPackages(scan)
 }
 
 func (p *osvPackage) findings(common fact.Finding) []fact.Finding {

@@ -63,5 +63,5 @@ func ReadPip(src *source.Source) (fact.Facts, error) {
 			})
 		}
 	}
-	return checked(scan)
+	return ofPackages(scan)
 }

@@ -17,6 +17,7 @@ import (
 func SniffSnyk(h *sniff.Head) bool {
 	for _, in := range []string{"", "[]."} {
 		if h.Has(in+"vulnerabilities", in+"ok") && (h.Has(in+"dependencyCount") || h.Has(in+"packageManager")) ||
+			h.Has(in+"error", in+"path") && h.Value(in+"ok") == "false" && strings.Contains(strings.ToLower(h.Value(in+"error")), "snyk") ||
 			strings.HasPrefix(h.Value(in+"vulnerabilities.[].id"), "SNYK-") && !h.Has("bomFormat") {
 			return true
 		}
@@ -98,7 +99,7 @@ func ReadSnyk(src *source.Source) (fact.Facts, error) {
 		scan.Ignored = append(scan.Ignored, p.findings(p.Filtered.Ignored, src, span)...)
 	}
 	scan.Subject = subject.Fact()
-	return checked(scan)
+	return ofPackages(scan)
 }
 
 func (p *snykProject) findings(list []jsondoc.At[snykFinding], src *source.Source, span jsondoc.Span) []fact.Finding {

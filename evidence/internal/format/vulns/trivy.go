@@ -13,7 +13,7 @@ import (
 )
 
 type trivyResult struct {
-	Target            string
+	Target, Class     string
 	Vulnerabilities   []jsondoc.At[trivyFinding]
 	Misconfigurations []jsondoc.At[trivyFinding]
 	Secrets           []jsondoc.At[trivyFinding]
@@ -139,6 +139,9 @@ func parseOldTrivy(src *source.Source, span jsondoc.Span) (*fact.Scan, error) {
 
 func addTrivyResults(scan *fact.Scan, results []trivyResult, src *source.Source, span jsondoc.Span) {
 	for _, result := range results {
+		if strings.HasSuffix(result.Class, "-pkgs") || result.Class == "" || len(result.Vulnerabilities) > 0 {
+			scan.Examines = fact.Packages
+		}
 		for i := range result.Modified {
 			if m := &result.Modified[i]; m.Value.Finding.Status != "PASS" {
 				scan.Ignored = append(scan.Ignored, m.Value.Finding.finding(m.Value.Type, result.Target, m.Line(src, span)))

@@ -72,6 +72,12 @@ func decode(src *source.Source, into any) (jsondoc.Span, error) {
 	return span, err
 }
 
+// ofPackages is checked for a scanner that looks at nothing else.
+func ofPackages(scan *fact.Scan) (fact.Facts, error) {
+	scan.Examines = fact.Packages
+	return checked(scan)
+}
+
 func checked(scan *fact.Scan) (fact.Facts, error) {
 	for _, finding := range scan.Findings {
 		if finding.ID == "" {
