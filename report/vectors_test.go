@@ -116,3 +116,34 @@ func TestVectors(t *testing.T) {
 		}
 	}
 }
+
+var declaredCode = regexp.MustCompile(`(?m)^\t\w+ +(Code|Gap|Disclosure) += "([a-z-]+)"`)
+
+func TestEveryCodeHasAVectorAndARule(t *testing.T) {
+	if *update {
+		t.Skip("the vectors are being written")
+	}
+	var heads, source string
+	for _, archive := range vectors(t) {
+		heads += string(archive.Comment)
+	}
+	names, _ := filepath.Glob("../internal/judge/finding/*.go")
+	for _, name := range names {
+		text, _ := os.ReadFile(name)
+		source += string(text)
+	}
+	rules, _ := os.ReadFile("../docs/judging.md")
+	codes := declaredCode.FindAllStringSubmatch(source, -1)
+	if len(codes) < 50 {
+		t.Fatalf("found only %d codes", len(codes))
+	}
+	for _, code := range codes {
+		line := map[string]string{"Code": "(error|warning) %s ", "Gap": "gap %s\n", "Disclosure": "disclosure %s\n"}[code[1]]
+		if !regexp.MustCompile(fmt.Sprintf(line, code[2])).MatchString(heads) {
+			t.Errorf("no vector has the %s %s", strings.ToLower(code[1]), code[2])
+		}
+		if !strings.Contains(string(rules), "`"+code[2]+"`") {
+			t.Errorf("docs/judging.md does not name %s", code[2])
+		}
+	}
+}

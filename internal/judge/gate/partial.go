@@ -8,11 +8,12 @@ import (
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/internal/judge/attempts"
-	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/record"
+	"github.com/dossier/dossier/internal/judge/unread"
 	"github.com/dossier/dossier/internal/receipt"
 )
+
 
 // checkWholeRetries looks for a pass that is put together from an attempt that failed and a retry of
 // only some cases. If the one that failed stopped early, some cases may never have run at all.
@@ -89,17 +90,13 @@ func arguments(a *attempts.Attempt) []string {
 	return strings.Fields(strings.Join(a.Receipt.Command, " "))
 }
 
-var (
-	selectsCases = regexp.MustCompile(`^(--(lf|last-failed|sw|stepwise|deselect|onlyFailures|only-failures|next-failure|rerun-?failed|testNamePattern|tests|filter|grep|gtest_filter|example)|-k|-run|-Dtest)(=|$)|\w::\w`)
-	stopsEarly   = regexp.MustCompile(`^(--?(exitfirst|maxfail|max-failures|fail-?fast|bail|stop-on-failure|exitonfailure|gtest_fail_fast))(=|$)`)
-	saysStopped  = regexp.MustCompile(`(?m)! (stopping after \d+ failures|Interrupted: |KeyboardInterrupt)|^Bail out!|^panic: |Testing stopped early|tests? (was|were) not run due to|Test Suites:.* \d+ of \d+ total`)
-)
+var selectsCases = regexp.MustCompile(`^(--(lf|last-failed|sw|stepwise|deselect|onlyFailures|only-failures|next-failure|rerun-?failed|testNamePattern|tests|filter|grep|gtest_filter|example)|-k|-run|-Dtest)(=|$)|\w::\w`)
 
 // stoppedEarly goes by how the command ended, what it was told, and what the runner says.
 func (j *judge) stoppedEarly(a *attempts.Attempt) bool {
 	const timeoutCommand, firstSignal, lastSignal = 124, 129, 159 // as a shell reports them
 	r := a.Receipt
-	if r.Finished == nil || r.TimedOut || r.Signal != "" || slices.ContainsFunc(arguments(a), stopsEarly.MatchString) {
+	if r.Finished == nil || r.TimedOut || r.Signal != "" || unread.StopsAtFailure(r.Command) {
 		return true
 	}
 	if code := r.ExitCode; code != nil && (*code == timeoutCommand || *code >= firstSignal && *code <= lastSignal) {
@@ -110,20 +107,14 @@ func (j *judge) stoppedEarly(a *attempts.Attempt) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc([]string{receipt.OutputName, receipt.ErrorsName}, func(name string) bool {
-		f := j.Index.Find(a.File.Folder + "/" + name)
-		return f != nil && saysStopped.Match(j.tail(f))
-	})
-}
-
-// tail returns the end of an output, which is where a runner says that it gave up.
-func (j *judge) tail(f *files.File) (end []byte) {
-	const size = 256 << 10
-	j.Index.With(f, func(content io.Reader) (err error) {
-		if _, err = io.CopyN(io.Discard, content, max(f.Size-size, 0)); err == nil {
-			end, err = io.ReadAll(content)
+	stopped := false
+	for _, name := range []string{receipt.OutputName, receipt.ErrorsName} {
+		if f := j.Index.Find(a.File.Folder + "/" + name); f != nil && !stopped {
+			j.Index.With(f, func(output io.Reader) (err error) {
+				stopped, err = unread.Stopped(output)
+				return err
+			})
 		}
-		return err
-	})
-	return end
+	}
+	return stopped
 }
