@@ -15,7 +15,7 @@ func TestCases(t *testing.T) {
 	}
 	run(t, []scenario{
 		{"failure", with("", "a", "b:fail"), verdict{failed, "case-failed", "s.b failed: no", "a.xml:3"}},
-		{"skip is a gap", with("", "a", "b:skip"), verdict{passed, "", "skipped 1 case: s.b", ""}},
+		{"skip is a gap", with("", "a", "b:skip"), verdict{passed, "", "skipped 1 test: s.b", ""}},
 		{"all skipped", with("require: {count: 1}", "a:skip"), verdict{notRun, "case-missing", "no case that ran", ""}},
 		{"one file with no case does not spoil a pattern", with("", "a").write("unit/b.xml", junit()), verdict{result: passed}},
 		{"cut short", with("require: {count: 1, cases: [s.a]}").write("unit/a.xml", "<testsuite>\n<testcase"), verdict{failed, "file-corrupt", "", ""}},

@@ -24,7 +24,7 @@ func TestFullCampaign(t *testing.T) {
 	}
 	const once = `phrases: {exactly once: {means: One request., proved_by: [q3.one-mutation]}}`
 	run(t, []scenario{
-		{"clean", sample(t, "hermes"), verdict{passed, "", "29 of the 35 coverage rows", ""}},
+		{"clean", sample(t, "hermes"), verdict{passed, "", "29 of the 35 capabilities", ""}},
 		{"no evidence", hermes().remove("q").remove("cleanup").replace(releaseYAML, "historical:\n  - {gate: q5", "#"),
 			verdict{notRun, "file-missing file-missing file-missing exclusion-missing exclusion-missing file-missing", "", ""}},
 		{"history", hermes().remove("q5"), verdict{historical, "gate-historical", "", ""}},

@@ -72,7 +72,7 @@ func TestReceipts(t *testing.T) {
 	tests := func() *project { return gate("retries: disclose", results) }
 	first := folder("unit", 1)
 	run(t, []scenario{
-		{"pass", bare().ran("unit"), verdict{passed, "", "bound to source.commit", ""}},
+		{"pass", bare().ran("unit"), verdict{passed, "", "its evidence names source.commit", ""}},
 		{"exit code", bare().ran("unit", exit(7)), verdict{failed, "check-failed", "exited 7", ""}},
 		{"accepted exit code", bare().ran("unit", exit(1), edit(func(r *receipt.Receipt) { r.OKExit = []int{1} })), verdict{passed, "", "--ok-exit", ""}},
 		{"killed", tests().ran("unit", killed), verdict{failed, "check-failed", "did not finish", ""}},
@@ -112,7 +112,7 @@ func TestReceipts(t *testing.T) {
 		{"another artifact", bare().add(campaignYAML, "identity: {artifact.file: digest}").ran("unit", observing("artifact.file", digestC)).
 			set("artifact.file", strings.Repeat("d", 64)), verdict{historical, "gate-historical", "", ""}},
 		{"dirty", bare().ran("unit", observing("source.dirty", "true")), verdict{blocked, "source-dirty", "", ""}},
-		{"declared dirty", bare().ran("unit", observing("source.dirty", "true")).set("source.dirty", "true"), verdict{passed, "", "The source was dirty", ""}},
+		{"declared dirty", bare().ran("unit", observing("source.dirty", "true")).set("source.dirty", "true"), verdict{passed, "", "had uncommitted changes", ""}},
 
 		{"removed attempt", bare().ran("unit", exit(1)).ran("unit").remove(first), verdict{failed, "checksum-mismatch", "", ""}},
 		{"edited attempt", bare().ran("unit", exit(1)).ran("unit").replace(first+"/receipt.json", `"exit_code":1`, `"exit_code":0`), verdict{failed, "checksum-mismatch", "", ""}},

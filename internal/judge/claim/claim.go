@@ -70,9 +70,9 @@ func achievement(g *record.Gate) string {
 		text += " on " + words.List(legs, 20)
 	}
 	if len(g.BoundTo) == 0 {
-		return text + ", bound to no identity."
+		return text + ", and its evidence names no source or build."
 	}
-	return text + ", bound to " + words.List(g.BoundTo, 20) + "."
+	return text + ", and its evidence names " + words.List(g.BoundTo, 20) + "."
 }
 
 func (w *writer) headline() string {
@@ -84,11 +84,11 @@ func (w *writer) headline() string {
 	passed, claimed := len(r.Claim.Passed), len(r.Claim.Passed)+len(r.Claim.Unmet)
 	switch {
 	case r.Result != record.Passed:
-		return fmt.Sprintf("At %s the claim for %s is not established: the result is %s, with %d of %s passed.", words.Instant(r.Built), subject, r.Result, passed, words.Count(claimed, "claimed gate"))
+		return fmt.Sprintf("At %s the claim for %s is not established: the result is %s, with %d of %s passed.", words.Instant(r.Built), subject, r.Result, passed, words.Count(claimed, "required gate"))
 	case claimed == 1:
-		return fmt.Sprintf("At %s the evidence shows that %s passed its one claimed gate.", words.Instant(r.Built), subject)
+		return fmt.Sprintf("At %s the evidence shows that %s passed its one required gate.", words.Instant(r.Built), subject)
 	}
-	return fmt.Sprintf("At %s the evidence shows that %s passed its %d claimed gates.", words.Instant(r.Built), subject, claimed)
+	return fmt.Sprintf("At %s the evidence shows that %s passed its %d required gates.", words.Instant(r.Built), subject, claimed)
 }
 
 // artifactNames returns the values that say which thing the claim is about.

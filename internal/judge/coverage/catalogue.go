@@ -35,7 +35,7 @@ func Read(rule *campaign.Coverage, e *read.Evidence, notes *finding.Notes) []rec
 	}
 	switch {
 	case from == nil:
-		notes.Gap(finding.GapCoverageUnread, "There is no coverage matrix: the catalogue in gate %s could not be read.", rule.Catalogue.Gate.Text)
+		notes.Gap(finding.GapCoverageUnread, "Which capabilities were tested is not known: their list in gate %s could not be read.", rule.Catalogue.Gate.Text)
 	case rule.Count != nil && *rule.Count != len(rows):
 		if len(rows) > 0 {
 			at = record.Place{File: rows[0].Source.File}

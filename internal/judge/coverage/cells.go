@@ -43,7 +43,7 @@ func Fill(rows []record.Row, out *record.Record, outcomes []*gate.Outcome, notes
 		}
 	}
 	if len(unobserved) > 0 {
-		notes.Gap(finding.GapCoverageUnobserved, "No claimed gate that passed observed %d of the %s: %s.", len(unobserved), words.Count(len(rows), "coverage row"), words.List(unobserved, 200))
+		notes.Gap(finding.GapCoverageUnobserved, "Not tested in a required gate that passed, %d of the %s: %s.", len(unobserved), words.Count(len(rows), "capability"), words.List(unobserved, 200))
 	}
 	for _, decision := range out.Release.Decisions {
 		if !slices.ContainsFunc(rows, func(row record.Row) bool { return rules.NameMatches(decision.Name, row.Key) || decision.Name == row.ID }) {

@@ -132,10 +132,10 @@ func (j *judge) noteCaseGaps() {
 		}
 	}
 	if len(skipped) > 0 {
-		j.notes.Gap(finding.GapCasesSkipped, "%s skipped %s: %s.", j.Label(), words.Count(len(skipped), "case"), titles(skipped, 8))
+		j.notes.Gap(finding.GapCasesSkipped, "%s skipped %s: %s.", j.Label(), words.Count(len(skipped), "test"), titles(skipped, 8))
 	}
 	if len(inapplicable) > 0 {
-		j.notes.Gap(finding.GapCasesNotApplicable, "%s skipped %s as not applicable: %s.", j.Label(), words.Count(len(inapplicable), "case"), titles(inapplicable, 8))
+		j.notes.Gap(finding.GapCasesNotApplicable, "%s skipped %s as not applicable: %s.", j.Label(), words.Count(len(inapplicable), "test"), titles(inapplicable, 8))
 	}
 	if cached > 0 {
 		j.notes.Gap(finding.GapCasesCached, "%s has %s that the runner took from its cache and did not run again.", j.Label(), words.Count(cached, "result"))

@@ -75,7 +75,7 @@ func Gates(known gate.Known, outcomes []*gate.Outcome, results Results, oldFailu
 		if first != nil && !excluded {
 			notes.Add(unbound, finding.GateUnbound, first.Place(), "nothing in the evidence of %s says which source or artifact it is of", g.ID).Warning().
 				Hint("%s", identity.HowToObserve(first, campaign.SourceCommit))
-			notes.On(first.Leg).Gap(finding.GapGateUnbound, "%s is bound to no identity: its evidence does not say which source or artifact it is of.", g.ID)
+			notes.On(first.Leg).Gap(finding.GapGateUnbound, "%s has evidence that does not say which source code or build it is of.", g.ID)
 		}
 		gates = append(gates, g)
 	}

@@ -31,13 +31,13 @@ func CheckIdentity(known gate.Known, results Results, notes *finding.Notes) {
 			continue
 		}
 		dirty = true
-		notes.Gap(finding.GapSourceDirty, "The source was dirty: what was tested differs from its commit.")
+		notes.Gap(finding.GapSourceDirty, "What was tested had uncommitted changes, so it differs from its commit.")
 		if !v.Declared {
 			notes.Add(nil, finding.SourceDirty, v.Observations[0].Place, "the source had changes that were not committed")
 		}
 	}
 	if len(onTrust) > 0 {
-		notes.Gap(finding.GapDeclaredOnly, "Stated, and observed by no claimed gate: %s.", words.List(onTrust, 40))
+		notes.Gap(finding.GapDeclaredOnly, "Only the publisher's word, since no required gate's evidence states them: %s.", words.List(onTrust, 40))
 	}
 }
 

@@ -87,7 +87,7 @@ func FuzzMarkdown(f *testing.F) {
 	})
 }
 
-var harmless = regexp.MustCompile(`</?(p|em|strong|code|pre|ul|ol|li|hr|blockquote|div|table|tr|th|td|a)( (class|start|tabindex|rel)="[a-z0-9 ]*"| href="(?i:https?://|mailto:)[^"<]*")*( /)?>`)
+var harmless = regexp.MustCompile(`</?(p|em|strong|code|pre|ul|ol|li|hr|blockquote|div|table|tr|th|td|a)( (class|start|tabindex|rel)="[a-z0-9 ]*"| target="_top"| href="(?i:https?://|mailto:)[^"<]*")*( /)?>`)
 
 func FuzzProse(f *testing.F) {
 	for _, seed := range seeds {

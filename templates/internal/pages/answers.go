@@ -127,10 +127,17 @@ func (s *sheet) untestedPoints() (points []point) {
 	if open := s.openQuestions(); len(open) > 0 {
 		points = append(points, point{table.Warn, "Supply chain", "Not checked: " + strings.Join(open, ", "), s.chapterLink("supply-chain")})
 	}
-	gaps, limits := len(s.Claim.Gaps), len(s.Claim.Limits)
-	if gaps > 0 {
-		points = append(points, point{tone: table.Warn, text: counted(gaps, "gap") + " in the evidence, in all", href: "#" + s.anchor(section{id: "gaps"})})
+	gaps := only(s.gaps(), func(gap *report.Statement) bool { // but for those counted above
+		return !slices.Contains([]string{"cases-skipped", "cases-not-applicable", "coverage-unobserved"}, string(gap.Code))
+	})
+	if len(gaps) > 0 {
+		first := s.plainValueNames(gaps[0].Text)
+		if rest, ok := strings.CutPrefix(first, gaps[0].Gate); ok {
+			first = s.gateName(gaps[0].Gate) + rest
+		}
+		points = append(points, point{table.Warn, counted(len(gaps), "gap") + " in the evidence", brief(first), "#" + s.anchor(section{id: "gaps"})})
 	}
+	limits := len(s.Claim.Limits)
 	if limits > 0 {
 		points = append(points, point{table.Idle, counted(limits, "limit") + " stated by the publisher", brief(markup.ProseText(s.Claim.Limits[0])), "#" + s.anchor(section{id: "limits"})})
 	}

@@ -33,7 +33,7 @@ func (v *view) overview() overview {
 		untested: v.onFirstPage(
 			section{id: "missing", title: "Required, and missing", table: v.missingList(), rows: 12},
 			section{id: "exclusions", title: "Left out by the publisher", table: v.statements(claim.Exclusions, table.Warn), rows: 12},
-			section{id: "gaps", title: "Gaps in the evidence", table: v.statements(claim.Gaps, table.Warn), rows: 12},
+			section{id: "gaps", title: "Gaps in the evidence", table: v.statements(v.gaps(), table.Warn), rows: 12},
 			section{id: "limits", title: "Limits stated by the publisher", table: proseList(claim.Limits), rows: 12},
 		),
 		scope: v.onFirstPage(
@@ -52,6 +52,14 @@ func (v *view) overview() overview {
 				note: "They are never quoted here, and a public export withholds them."},
 		),
 	}
+}
+
+// gaps leaves out the waivers that the page lists as such: those were tested, and failed.
+func (v *view) gaps() []report.Statement {
+	return only(v.Claim.Gaps, func(gap *report.Statement) bool {
+		i, ok := v.gateIndex[gap.Gate]
+		return gap.Code != "waived" || !ok || len(v.Gates[i].Waivers) == 0
+	})
 }
 
 func (v *view) missingList() *table.Table {
