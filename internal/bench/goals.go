@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"strings"
 )
 
 func (b *bench) build() command {
@@ -46,6 +47,11 @@ func (b *bench) workload(kind string) error {
 	case "logs":
 		builders = append(builders, copyPeers(1)...)
 		verifiers = append(verifiers, hashingPeer)
+	case "onelog":
+		builders = append(builders, shell("openssl", "openssl", "", "openssl dgst -sha256 input/evidence/unit/node-0.log"))
+	case "zips":
+		builders = append(builders, shell("unzip -t on all cores", "unzip", "",
+			fmt.Sprintf("find input -name '*.zip' -print0 | xargs -0 -P %d -n 1 unzip -tq", runtime.NumCPU())))
 	case "files":
 		builders = append(builders, copyPeers(2000)...)
 		verifiers = append(verifiers,
@@ -67,6 +73,13 @@ func (b *bench) workload(kind string) error {
 	b.table.add(title, built)
 	b.table.add(title, verified)
 	b.table.judge(kind, title, built, verified)
+	if kind == "rows" {
+		info, err := os.Stat(filepath.Join(b.dir, "input", "evidence", "unit", rowsFile))
+		if err != nil {
+			return err
+		}
+		b.table.atMost("build, "+title, built[0], result{name: "the file", memory: info.Size()}, memory, 3)
+	}
 	if b.growth {
 		err = b.grow(kind, built[0], verified[0])
 	}
@@ -80,6 +93,11 @@ func (t *table) judge(kind, title string, built, verified []result) {
 		t.atMost("verify, "+title, verify, verified[1], wall, 1.1)
 		t.atMost("build, "+title, build, built[1], wall, 2)
 		t.memoryUnder("build, "+title, build, 100)
+	case "onelog":
+		t.atMost("build, "+title, build, built[1], wall, 1.5)
+		t.memoryUnder("build, "+title, build, 100)
+	case "zips":
+		t.atMost("build, "+title, build, built[1], wall, 1)
 	case "files":
 		t.atMost("verify, "+title, verify, verified[1], wall, 1)
 		t.atMost("verify, "+title, verify, verified[2], wall, 1.0/5)
@@ -134,6 +152,24 @@ func (b *bench) startup() error {
 		b.table.atMost("check, the demo", results[0], results[1], wall, 5)
 	}
 	return err
+}
+
+// capture times `dossier run` of a command that prints much.
+func (b *bench) capture() error {
+	if err := b.writeInput("onelog", b.scale*printedBytes/logBytes); err != nil {
+		return err
+	}
+	const printing = "cat input/evidence/unit/node-0.log"
+	results, err := b.compare([]command{
+		{name: "dossier run", output: "evidence", args: append([]string{b.binary, "run", "--gate", "unit", "--"}, strings.Fields(printing)...)},
+		shell("tee, then openssl", "openssl", "copy", printing+" | tee copy | openssl dgst -sha256"),
+	})
+	if err == nil {
+		title := megabytes(int64(b.scale*printedBytes)) + " of output"
+		b.table.add(title, results)
+		b.table.atMost("run, "+title, results[0], results[1], wall, 1.2)
+	}
+	return errors.Join(err, b.clear("input", "evidence"))
 }
 
 // writeInput runs in a process of its own, since a child's peak memory starts from its parent's.

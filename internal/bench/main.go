@@ -27,7 +27,7 @@ type bench struct {
 	table  table
 }
 
-var order = []string{"logs", "files", "cases", "sbom", "startup"}
+var order = []string{"logs", "onelog", "zips", "files", "cases", "sbom", "rows", "run", "startup"}
 
 func main() {
 	b := new(bench)
@@ -72,9 +72,12 @@ func (b *bench) run(chosen []string) (err error) {
 		return err
 	}
 	for _, name := range chosen {
-		if name == "startup" {
+		switch name {
+		case "startup":
 			err = b.startup()
-		} else {
+		case "run":
+			err = b.capture()
+		default:
 			err = b.workload(name)
 		}
 		if err != nil {

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"archive/zip"
 	"bytes"
+	"compress/flate"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -15,6 +18,7 @@ import (
 // A workload is the widget sample with one large, made-up part added. Each is judged passed.
 var workloads = map[string]func(evidence string, scale float64) error{
 	"logs": writeLogs, "files": writeFiles, "cases": writeCases, "sbom": writeSBOM,
+	"onelog": writeOneLog, "zips": writeZips, "rows": writeRows,
 }
 
 const (
@@ -23,6 +27,9 @@ const (
 	smallFiles   = 50_000
 	caseCount    = 100_000
 	packageCount = 50_000
+	zippedBytes  = 1 << 30
+	rowCount     = 1_000_000
+	printedBytes = 500_000_000
 )
 
 func scaled(n int, scale float64) int { return max(1, int(math.Round(float64(n)*scale))) }
@@ -31,6 +38,12 @@ func describe(kind string, scale float64) string {
 	switch kind {
 	case "logs":
 		return fmt.Sprintf("%.3g GiB of logs", logBytes*scale/(1<<30))
+	case "onelog":
+		return fmt.Sprintf("%.3g GiB in one log", logBytes*scale/(1<<30))
+	case "zips":
+		return fmt.Sprintf("%.3g GiB of logs in zip files", zippedBytes*scale/(1<<30))
+	case "rows":
+		return fmt.Sprintf("%d rows of JSON", scaled(rowCount, scale))
 	case "files":
 		return fmt.Sprintf("%d small files", scaled(smallFiles, scale))
 	case "cases":
@@ -72,22 +85,72 @@ func logText(lines int) []byte {
 	return text
 }
 
-func writeLogs(evidence string, scale float64) error {
-	block := logText(100_000)
-	for i := range logFiles {
-		file, err := os.Create(filepath.Join(evidence, "unit", fmt.Sprintf("node-%d.log", i)))
+// writeLog writes about size bytes, and no two logs are the same.
+func writeLog(dst io.Writer, number int, block []byte, size int) error {
+	_, err := fmt.Fprintf(dst, "log %d\n", number)
+	for left := size; left > 0 && err == nil; left -= len(block) {
+		_, err = dst.Write(block[:min(left, len(block))])
+	}
+	return err
+}
+
+// writeEach makes count files, whose names hold their numbers.
+func writeEach(evidence, name string, count int, write func(dst io.Writer, number int) error) error {
+	for i := range count {
+		file, err := os.Create(filepath.Join(evidence, "unit", fmt.Sprintf(name, i)))
 		if err != nil {
 			return err
 		}
-		_, err = fmt.Fprintf(file, "log %d\n", i)
-		for left := scaled(logBytes/logFiles, scale); left > 0 && err == nil; left -= len(block) {
-			_, err = file.Write(block[:min(left, len(block))])
-		}
-		if err := errors.Join(err, file.Close()); err != nil {
+		if err := errors.Join(write(file, i), file.Close()); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func writeLogs(evidence string, scale float64) error { return writeLogsIn(evidence, logFiles, scale) }
+
+func writeOneLog(evidence string, scale float64) error { return writeLogsIn(evidence, 1, scale) }
+
+func writeLogsIn(evidence string, files int, scale float64) error {
+	block := logText(100_000)
+	return writeEach(evidence, "node-%d.log", files, func(dst io.Writer, i int) error {
+		return writeLog(dst, i, block, scaled(logBytes/logFiles, scale)*logFiles/files)
+	})
+}
+
+func writeZips(evidence string, scale float64) error {
+	block := logText(100_000)
+	return writeEach(evidence, "trace-%d.zip", logFiles, func(dst io.Writer, i int) error {
+		archive := zip.NewWriter(dst)
+		archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
+		log, err := archive.Create("node.log")
+		if err != nil {
+			return err
+		}
+		return errors.Join(writeLog(log, i, block, scaled(zippedBytes/logFiles, scale)), archive.Close())
+	})
+}
+
+const rowsFile = "rows-0.json"
+
+func writeRows(evidence string, scale float64) error {
+	const gate = `  - id: load
+    files: {load: {path: unit/` + rowsFile + `, format: json}}
+    checks: [{id: quick, title: No order took a second, expr: "load.orders.all(o, o.ms < 1000)"}]
+`
+	rng := rand.New(rand.NewPCG(1, 1))
+	text := []byte(`{"orders": [`)
+	for i := range scaled(rowCount, scale) {
+		text = fmt.Appendf(text, `{"id": %d, "path": "/v2/order/%d", "status": 200, "ms": %d, "node": "node-%d"}, `, i, rng.IntN(1e6), rng.IntN(900), i%5)
+	}
+	text = append(bytes.TrimSuffix(text, []byte(", ")), "]}"...)
+	path := filepath.Join(evidence, "..", "campaign.yaml")
+	campaign, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.WriteFile(filepath.Join(evidence, "unit", rowsFile), text, 0o666), os.WriteFile(path, append(campaign, gate...), 0o666))
 }
 
 func writeFiles(evidence string, scale float64) error {

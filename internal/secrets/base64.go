@@ -50,13 +50,14 @@ func (w *window) findBase64() {
 func nextRun(text []byte, at int) int {
 	const probe, ones = 16, 0x0101010101010101
 	const high = 0x80 * ones
+	// from has the high bit of each ASCII byte set that is c or more.
+	from := func(word, c uint64) uint64 { return word + (0x80-c)*ones }
 	for ; at+probe <= len(text); at += minBase64 - probe {
 		block := (*[probe]byte)(text[at:])
 		a, b := binary.LittleEndian.Uint64(block[:]), binary.LittleEndian.Uint64(block[8:])
-		// Each sum has a byte's high bit set where that byte has reached the bound.
-		fromPlus := (a + (0x80-'+')*ones) & (b + (0x80-'+')*ones) & high
-		pastHex := (((a | 0x20*ones) + (0x80-'g')*ones) | ((b | 0x20*ones) + (0x80-'g')*ones)) & high
-		if fromPlus == high && pastHex != 0 && base64Body.hasAll(block[:]) {
+		// No space or quote, none of :;<=>? and, since base64 of text is never hex, a letter past f.
+		likely := from(a, '+') & from(b, '+') &^ ((from(a, ':') ^ from(a, '@')) | (from(b, ':') ^ from(b, '@')))
+		if likely&high == high && (from(a|0x20*ones, 'g')|from(b|0x20*ones, 'g'))&high != 0 && base64Body.hasAll(block[:]) {
 			return at
 		}
 	}

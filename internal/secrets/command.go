@@ -40,8 +40,8 @@ var passwordFlags = map[string]string{
 const loginPrograms = " docker podman buildah nerdctl skopeo oras auth registry cosign az acr oc cf argocd "
 
 func commandKeywords() []keyword {
-	var keywords []keyword
-	for _, stem := range strings.Fields("mysql mariadb mongo redis-cli valkey-cli sqlcmd cqlsh sshpass twine mosquitto_ ldap zip nuget login") {
+	keywords := []keyword{{text: "zip ", inspect: inspectProgram}, {text: `zip"`, inspect: inspectProgram}}
+	for _, stem := range strings.Fields("mysql mariadb mongo redis-cli valkey-cli sqlcmd cqlsh sshpass twine mosquitto_ ldap nuget login") {
 		keywords = append(keywords, keyword{text: stem, inspect: inspectProgram})
 	}
 	for _, ending := range strings.Fields("-pass -pwd storepass keypass -passin -passout -key -creds -auth -credentials sonar.login") {
@@ -192,7 +192,10 @@ func (w *window) valueAt(i int) argument {
 	if w.writer.syntax == jsonSyntax && w.text[i] == '"' && !w.isEscaped(i) && !listOpeners[w.at(w.spanBack(i, whiteSpace, maxValue)-1)] {
 		return argument{} // it closes the string around the command
 	}
-	return w.quotedValue(i, i+1)
+	if arg := w.quotedValue(i, i+1); w.writer.syntax != jsonSyntax || w.isEscaped(i) || w.at(w.span(arg.end+1, blanks)) != ':' {
+		return arg
+	}
+	return argument{} // it is the next key
 }
 
 var listOpeners = setOf(",[")
@@ -218,11 +221,22 @@ func (w *window) quotedValue(quote, start int) argument {
 		if w.text[i] == w.text[quote] && w.isEscaped(i) == escaped {
 			return argument{start, i, true}
 		}
-		if w.text[i] == '"' && w.writer.syntax != plainSyntax && !w.isEscaped(i) && (w.writer.syntax == jsonSyntax || escaped) {
+		if w.leavesText(quote, i) {
 			break
 		}
 	}
 	return argument{}
+}
+
+// leavesText reports whether the byte at i is the structure of the file around the mark that opened a value.
+func (w *window) leavesText(opener, i int) bool {
+	switch c := w.text[i]; w.writer.syntax {
+	case jsonSyntax:
+		return c == '"' && !w.isEscaped(i)
+	case xmlSyntax:
+		return (c == '"' || c == '<') && !w.isEscaped(i) && w.isEscaped(opener)
+	}
+	return false
 }
 
 // reportArgument masks the value of an option in the command at that place, unless it is prose, as in
@@ -234,7 +248,7 @@ func (w *window) reportArgument(command int, arg argument, kind secrecy) {
 		}
 		return
 	}
-	if w.has(arg.start, "pass:") { // as openssl takes it
+	if hasAt(w.text[arg.start:arg.end], 0, "pass:") { // as openssl takes it
 		arg.start += len("pass:")
 	}
 	value := w.text[arg.start:arg.end]

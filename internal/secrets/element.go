@@ -37,8 +37,10 @@ func (w *window) inspectElement(nameEnd int) {
 	if at := bytes.IndexByte(value, '<'); at >= 0 && !literal && w.isEscaped(start+at) == w.isEscaped(tag-1) || bytes.ContainsAny(value, "\r\n") || !isSecretValue(value) {
 		return
 	}
-	if w.writer.syntax == jsonSyntax && w.stringEnd(start, false) < end {
-		return
+	for i := start; i < end; i++ {
+		if w.leavesText(tag-1, i) {
+			return
+		}
 	}
 	switch secrecyOf(w.text[tag:nameEnd]) {
 	case passwordName:

@@ -20,6 +20,18 @@ type keyword struct {
 type index struct {
 	slots   [1 << 16]uint8 // by hash of three bytes: 0, or a bucket
 	buckets [256][]candidate
+	// What may stand before and after the three bytes, by bucket. Most hits end at these.
+	before, after [256]neighbours
+}
+
+// neighbours is a set of bytes by their low five bits, which are the same in either case.
+type neighbours uint32
+
+func neighbourAt(text string, i int) neighbours {
+	if i < 0 || i >= len(text) {
+		return ^neighbours(0)
+	}
+	return 1 << (text[i] & 31)
 }
 
 type candidate struct {
@@ -45,7 +57,7 @@ func keywordIndex() *index {
 }
 
 // slot hashes the low three bytes of a word without regard to case.
-func slot(word uint32) uint16 { return uint16((word | 0x202020) * 0x9e3779_00 >> 16) }
+func slot(word uint32) uint32 { return (word | 0x202020) * 0x9e3779_00 >> 16 }
 
 func newIndex(keywords []keyword) *index {
 	x := new(index)
@@ -56,6 +68,8 @@ func newIndex(keywords []keyword) *index {
 			*s = uint8(1 + used%255)
 			used++
 		}
+		x.before[*s] |= neighbourAt(k.text, offset-1)
+		x.after[*s] |= neighbourAt(k.text, offset+3)
 		if entry := (candidate{k, offset, k.text[0] | 0x20, k.text[len(k.text)-1] | 0x20, len(k.text)}); !slices.Contains(x.buckets[*s], entry) {
 			x.buckets[*s] = append(x.buckets[*s], entry)
 		}
@@ -90,6 +104,9 @@ func rarest(text string, parity int) (best int) {
 				rarity += len(byFrequency) / 2
 			}
 		}
+		if offset > 0 && offset+3 < len(text) {
+			rarity += len(byFrequency) / 2 // both neighbours are known
+		}
 		if rarity > highest {
 			best, highest = offset, rarity
 		}
@@ -97,22 +114,41 @@ func rarest(text string, parity int) (best int) {
 	return best
 }
 
-const stride = 16
+const (
+	stride = 16
+	batch  = 256 // strides
+)
 
+// search works through a batch in steps that hardly branch on the text, since the processor's wrong
+// guesses would cost more than all else.
 func (x *index) search(w *window) {
 	text := w.text
+	var buckets [batch][stride / 2]uint8
+	var hit [batch]uint8
+	var places [batch * stride / 2]int32
 	at := 0
-	for {
-		var hits uint64
-		if at, hits = x.nextHits(text, at); hits == 0 {
-			break
+	for at+stride+2 <= len(text) {
+		strides := buckets[:min(batch, (len(text)-at-2)/stride)]
+		x.lookUp(strides, text[at:])
+		hits, fitting := 0, 0
+		for i := range strides {
+			word := binary.LittleEndian.Uint64(strides[i][:])
+			hit[uint8(hits)] = uint8(i)
+			hits += int((word | -word) >> 63)
 		}
-		for hits != 0 {
-			shift := bits.TrailingZeros64(hits) &^ 7
-			x.inspect(w, at+shift/4, uint8(hits>>shift))
-			hits &^= 0xff << shift
+		for _, i := range hit[:hits] {
+			for word := binary.LittleEndian.Uint64(buckets[i][:]); word != 0; {
+				shift := bits.TrailingZeros64(word) & 56
+				place, bucket := at+int(i)*stride+shift/4, uint8(word>>shift)
+				places[fitting] = int32(place)
+				fitting += int(x.before[bucket] >> (text[max(place-1, 0)] & 31) & (x.after[bucket] >> (text[place+3] & 31)) & 1)
+				word &^= 0xff << shift
+			}
 		}
-		at += stride
+		for _, place := range places[:fitting] {
+			x.inspect(w, int(place), x.slots[slot(binary.LittleEndian.Uint32(text[place:]))])
+		}
+		at += len(strides) * stride
 	}
 	for ; at+3 <= len(text); at += 2 {
 		x.inspect(w, at, x.slots[slot(uint32(text[at])|uint32(text[at+1])<<8|uint32(text[at+2])<<16)])
@@ -132,23 +168,18 @@ func (x *index) inspect(w *window, at int, bucket uint8) {
 	}
 }
 
-// nextHits skips the strides in which no keyword can be, and returns the buckets of the next that
-// may have one, a byte for each position. Most of a scan's time is spent here.
-func (x *index) nextHits(text []byte, at int) (int, uint64) {
+// lookUp gives the bucket of every second position. Most of a scan's time is spent here.
+func (x *index) lookUp(strides [][stride / 2]uint8, text []byte) {
 	slots := &x.slots
-	for ; at+stride+2 <= len(text); at += stride {
-		block := (*[stride + 2]byte)(text[at:])
-		hits := uint64(slots[slot(binary.LittleEndian.Uint32(block[0:]))]) |
-			uint64(slots[slot(binary.LittleEndian.Uint32(block[2:]))])<<8 |
-			uint64(slots[slot(binary.LittleEndian.Uint32(block[4:]))])<<16 |
-			uint64(slots[slot(binary.LittleEndian.Uint32(block[6:]))])<<24 |
-			uint64(slots[slot(binary.LittleEndian.Uint32(block[8:]))])<<32 |
-			uint64(slots[slot(binary.LittleEndian.Uint32(block[10:]))])<<40 |
-			uint64(slots[slot(binary.LittleEndian.Uint32(block[12:]))])<<48 |
-			uint64(slots[slot(binary.LittleEndian.Uint32(block[14:]))])<<56
-		if hits != 0 {
-			return at, hits
-		}
+	for i := range strides {
+		block, buckets := (*[stride + 2]byte)(text[i*stride:]), &strides[i]
+		buckets[0] = slots[slot(binary.LittleEndian.Uint32(block[0:]))]
+		buckets[1] = slots[slot(binary.LittleEndian.Uint32(block[2:]))]
+		buckets[2] = slots[slot(binary.LittleEndian.Uint32(block[4:]))]
+		buckets[3] = slots[slot(binary.LittleEndian.Uint32(block[6:]))]
+		buckets[4] = slots[slot(binary.LittleEndian.Uint32(block[8:]))]
+		buckets[5] = slots[slot(binary.LittleEndian.Uint32(block[10:]))]
+		buckets[6] = slots[slot(binary.LittleEndian.Uint32(block[12:]))]
+		buckets[7] = slots[slot(binary.LittleEndian.Uint32(block[14:]))]
 	}
-	return at, 0
 }

@@ -12,7 +12,9 @@ import (
 func TestMaskedDocumentsStillParse(t *testing.T) {
 	pieces := append(keyLines("PRIVATE KEY"), githubToken, opaque, "hunter2", "Authorization", "Bearer ", "pg://ci:", "@db", "?password=", "A_TOKEN", "ENV ",
 		"--token ", `"Env":["`, `"created_by":"`, "eyJhIjoi", ":", "=", `"`, "'", `\`, "\n", " ", "&", "<", ">", "]", "}", ",", ";", "é", "n", "u00",
-		"x22", "amp;", "value", "https://", "%2F%2F", "%40", "access_token", `"auths":{"auth":"`, "\x1b[", "(B", "token=")
+		"x22", "amp;", "value", "https://", "%2F%2F", "%40", "access_token", `"auths":{"auth":"`, "\x1b[", "(B", "token=",
+		"--password", "--password ", "-Ddb.password=", "mysql ", "-p", "docker login -p ", "--creds ", "pass:", "-e ", "<password>", "</password>", "Server=a;", "Pwd", "{", "ci:", "@tcp(",
+		"Cookie: sid=", `"cookies":[{"name":"sid","value":"`, "CVE-1", "+ ", ";base64,", encoded(githubToken), wrapped(opaque+" "+githubToken, 60, "\n"))
 	rng := rand.New(rand.NewPCG(1, 1))
 	text := func() string {
 		var b strings.Builder
@@ -36,6 +38,7 @@ func TestMaskedDocumentsStillParse(t *testing.T) {
 		}{{json.Marshal, json.Unmarshal}, {xml.Marshal, xml.Unmarshal}} {
 			original, _ := format.marshal(d)
 			masked := new(Scanner).Mask(string(original))
+			new(Scanner).Mask(d.Key + d.CreatedBy + d.Out[0]) // as plain text, where only a panic would show
 			var back document
 			if err := format.unmarshal([]byte(masked), &back); err != nil || back.Count != 7 || len(back.Env) != 2 || len(back.Out) != 2 {
 				t.Fatalf("%s\nbecame\n%s\n%v", original, masked, err)

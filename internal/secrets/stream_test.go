@@ -192,6 +192,23 @@ func TestWindowBoundariesChangeNothing(t *testing.T) {
 	}
 }
 
+func TestReadingAheadChangesNothing(t *testing.T) {
+	s, filler := &Scanner{}, strings.Repeat("a line\n", windowSize)
+	samples := strings.Join(boundarySamples(), "\nbetween\n") + "\n"
+	maskedSamples := s.Mask(samples)
+	// The samples fall on the edge of a block at many offsets, with clean blocks between them.
+	text := strings.Repeat(filler, 3)
+	for i := range 12 {
+		text += filler[:(2*windowSize+i*997)/7*7] + samples
+	}
+	text += strings.Repeat("one long line, ", windowSize/5) + githubToken
+	want := strings.Replace(strings.ReplaceAll(text, samples, maskedSamples), githubToken, maskWord, 1)
+	got, result := scan(t, s, text)
+	if got != want || result.Finds[len(result.Finds)-1].Line != strings.Count(text, "\n")+1 {
+		t.Errorf("got %d bytes, want %d; the last find is %v", len(got), len(want), result.Finds[len(result.Finds)-1])
+	}
+}
+
 func TestWriteSizesChangeNothing(t *testing.T) {
 	s := &Scanner{}
 	text := strings.Join(boundarySamples(), "\nbetween\n")

@@ -265,7 +265,12 @@ func allBut(excluded string) *byteSet {
 }
 
 func (s *byteSet) hasAll(text []byte) bool {
-	return !slices.ContainsFunc(text, func(c byte) bool { return !s[c] })
+	for _, c := range text {
+		if !s[c] {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *byteSet) hasAny(text []byte) bool {

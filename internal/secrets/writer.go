@@ -74,7 +74,10 @@ func (w *Writer) ReadFrom(r io.Reader) (total int64, err error) {
 		if total += int64(n); err != nil || ended {
 			return total, err
 		}
-		w.flush(false)
+		if w.flush(false); total >= readAheadAfter && w.syntax != unknownSyntax && w.scanner.allowsReadingAhead() {
+			n, err := w.readAhead(r)
+			return total + n, err
+		}
 	}
 	return total, w.err
 }

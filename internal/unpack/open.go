@@ -29,15 +29,15 @@ func (k *walk) zip(m Member, src *layer, buffered io.Reader, depth int) (Reason,
 		defer func() { k.bufferLeft += size }()
 	}
 	archive, err := zip.NewReader(at, size)
+	within := append(slices.Clip(m.Within), m.Name)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return Damaged, nil
+		return Damaged, k.salvage(within, bufio.NewReader(io.NewSectionReader(at, 0, size)), depth)
 	}
 	archive.RegisterDecompressor(zip.Deflate, inflater())
 	for method, format := range map[uint16]Format{12: Bzip2, 93: Zstd, 95: Xz} {
 		archive.RegisterDecompressor(method, func(r io.Reader) io.ReadCloser { return k.decompressor(format, r) })
 	}
 	k.label(archive.Comment)
-	within := append(slices.Clip(m.Within), m.Name)
 	for _, file := range archive.File {
 		k.label(file.Comment)
 		inner := Member{Name: file.Name, Within: within, Mode: file.Mode(), Modified: file.Modified}
@@ -76,8 +76,13 @@ func inflater() zip.Decompressor {
 	buffered := bufio.NewReaderSize(nil, 32<<10)
 	reader := flate.NewReader(buffered)
 	return func(r io.Reader) io.ReadCloser {
-		buffered.Reset(r)
-		_ = reader.(flate.Resetter).Reset(buffered, nil) // it reads nothing yet
+		// The decompressor takes from a bufio.Reader no more than it needs.
+		src, ok := r.(*bufio.Reader)
+		if !ok {
+			buffered.Reset(r)
+			src = buffered
+		}
+		_ = reader.(flate.Resetter).Reset(src, nil) // it reads nothing yet
 		return io.NopCloser(reader)
 	}
 }

@@ -80,7 +80,7 @@ func list(name string, src io.Reader, size int, shallow bool) (met []string, err
 }
 
 func TestWalk(t *testing.T) {
-	whole, inner := gzipped(tarred("a", log), 1), zipped(0, "b", log)
+	whole, inner, two := gzipped(tarred("a", log), 1), zipped(0, "b", log), zipped(0, "a", "1", "b", "2")
 	for _, c := range []struct {
 		name, content string
 		shallow       bool
@@ -97,7 +97,8 @@ func TestWalk(t *testing.T) {
 		{"deep", gzipped(log, unpack.MaxDepth), false, []string{"deep=" + log}},
 		{"deeper", gzipped(log, unpack.MaxDepth+1), false, []string{"gzip archive that is nested more than 8 deep"}},
 		{"locked.zip", zipped(1, "a", log), false, []string{"a: zip archive that is encrypted"}},
-		{"cut.zip", inner[:len(inner)-9], false, []string{"zip archive that is damaged or cut short"}},
+		{"cut.zip", inner[:len(inner)-9], false, []string{"b=" + log, "zip archive that is damaged or cut short"}},
+		{"cut2.zip", two[:len(two)-30], false, []string{"a=1", "b=2", "zip archive that is damaged or cut short"}},
 		{"cut.tgz", whole[:len(whole)-4], false, []string{"a=" + log, "gzip archive that is damaged or cut short"}},
 		{"cut.tar", tarred("a", log)[:516], false, []string{"a=line", "tar archive that is damaged or cut short"}},
 		{"some.zip", zipped(0, "a.7z", "7z\xbc\xaf\x27\x1c", "b", log), false, []string{"a.7z: 7z archive that is packed in a way that dossier cannot open", "b=" + log}},

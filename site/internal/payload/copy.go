@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -135,8 +136,17 @@ func (c *copier) spareCache(file *tree.File, from, to int64) {
 }
 
 func (s *sink) Write(p []byte) (int, error) {
-	if s.err = cmp.Or(s.err, s.copier.ctx.Err()); s.err == nil && s.file != nil {
-		_, s.err = s.file.Write(p)
+	before := s.hasher.Size()
+	hash := func() error { _, err := s.hasher.Write(p); return err }
+	write := func() error { _, err := s.file.Write(p); return err }
+	switch s.err = cmp.Or(s.err, s.copier.ctx.Err()); {
+	case s.err != nil:
+	case s.file == nil:
+		s.err = hash()
+	case before > largeFile && len(p) > 64<<10 && s.copier.hasIdleCores():
+		s.err = parallel.Do(hash, write)
+	default:
+		s.err = cmp.Or(hash(), write())
 	}
 	if s.err != nil {
 		return 0, s.err
@@ -146,9 +156,16 @@ func (s *sink) Write(p []byte) (int, error) {
 		s.copier.progress(int(s.copier.files.Load()), len(s.copier.items), bytes)
 	}
 	if s.file != nil {
-		s.copier.spareCache(s.file, s.hasher.Size(), s.hasher.Size()+int64(len(p)))
+		s.copier.spareCache(s.file, before, s.hasher.Size())
 	}
-	return s.hasher.Write(p)
+	return len(p), nil
+}
+
+const largeFile = 4 << 20
+
+// hasIdleCores reports whether each file that is left has several cores to itself.
+func (c *copier) hasIdleCores() bool {
+	return 3*(len(c.items)-int(c.files.Load())) <= runtime.GOMAXPROCS(0)
 }
 
 func (c *copier) write(name string, fill func(io.Writer) error) (report.File, error) {
