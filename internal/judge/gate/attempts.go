@@ -123,7 +123,7 @@ func (j *judge) noteArtifactOrigin(a *attempts.Attempt) {
 	for _, digested := range a.Receipt.Digested {
 		wrote := func(by *attempts.Attempt) bool {
 			return (by == a || by.Receipt.SameSource(a.Receipt)) && by.Receipt.Identity[digested.Name] == a.Receipt.Identity[digested.Name] &&
-				slices.Contains(by.Receipt.Digested, receipt.Digested{Name: digested.Name, Written: true})
+				slices.ContainsFunc(by.Receipt.Digested, func(d receipt.Digested) bool { return d.Name == digested.Name && d.Written })
 		}
 		if a.Role == record.Current && !slices.ContainsFunc(j.Ledger.All, wrote) {
 			j.notes.Gap(finding.GapArtifactOrigin, "No recorded command at this source wrote the file that is %s, so it may be left from another build.", digested.Name)
