@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"cmd", "internal/bench"},
 	{"viewer"},
 	{"internal/oci"},
-	{"site", "internal/verify", "internal/keyless", "internal/authority"},
+	{"site", "internal/current", "internal/verify", "internal/keyless", "internal/authority"},
 	{"templates"},
 	{"report", "internal/judge"},
 	// The judge's stages, last to first.

@@ -2,6 +2,7 @@ package site
 
 import (
 	"context"
+	"regexp"
 	"strings"
 	"time"
 
@@ -15,6 +16,9 @@ const (
 	summaryPredicateType    = "https://slsa.dev/verification_summary/v1"
 	testResultPredicateType = "https://in-toto.io/attestation/test-result/v0.1"
 )
+
+// uriForm is RFC 3986's, less HOST:PORT/NAME and NAME:1.0, which are an image's name without a scheme.
+var uriForm = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+-]*:(?:[A-Za-z/_~-]|%[0-9A-Fa-f]{2})(?:[\w.~:/?#\[\]@!$&'()*+,;=-]|%[0-9A-Fa-f]{2})*$`)
 
 // AttestOptions say how [Record.Attest] restates a verdict.
 type AttestOptions struct {
@@ -63,6 +67,9 @@ func (r *Record) checkAttestable(o AttestOptions) error {
 		if uri != "" && o.Type != "vsa" {
 			return problem.New("only a verification summary names a resource or a verifier").Hint("leave those flags out, or pass --type vsa")
 		}
+		if uri != "" && !uriForm.MatchString(uri) {
+			return problem.New("%q is not a URI", uri).Hint("begin it with a scheme, as in oci://registry.example.com/widget or https://example.com/gate")
+		}
 	}
 	if err := r.requireOneVerdict(); err != nil {
 		return err
@@ -71,7 +78,7 @@ func (r *Record) checkAttestable(o AttestOptions) error {
 		return problem.New("the record is illustrative, and made-up evidence must admit nothing").At(r.path, 0).Hint("attest a record of real evidence")
 	}
 	if lapsed := r.Report.Lapsed(o.Now); len(lapsed) > 0 {
-		return problem.New("the record has expired: %s", strings.Join(lapsed, "; ")).At(r.path, 0).Hint("qualify the release again")
+		return problem.New("the record has expired: %s", strings.Join(lapsed, "; ")).At(r.path, 0).Hint("renew the waiver with `dossier amend`, or qualify the release again")
 	}
 	return nil
 }

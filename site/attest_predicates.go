@@ -18,19 +18,30 @@ import (
 // resource is an in-toto ResourceDescriptor.
 type resource struct {
 	dsse.Subject
-	URI string `json:"uri"`
+	URI         string      `json:"uri"`
+	Annotations annotations `json:"annotations,omitzero"`
+}
+
+// annotations hold the end date, for which neither predicate has a field.
+type annotations struct {
+	ValidUntil *time.Time `json:"validUntil,omitempty"`
 }
 
 func (r *Record) campaignResource() resource {
-	return resource{dsse.NewSubject(path.Base(report.CampaignPath), r.Report.CampaignDigest), "urn:dossier:campaign:" + url.PathEscape(r.Report.Name)}
+	return resource{dsse.NewSubject(path.Base(report.CampaignPath), r.Report.CampaignDigest), "urn:dossier:campaign:" + url.PathEscape(r.Report.Name), annotations{r.Verification.ValidUntil}}
 }
 
 func (r *Record) recordResource() resource {
-	return resource{dsse.NewSubject(bag.TagManifestName, r.Verification.RecordDigest), "urn:dossier:record:" + r.Verification.RecordDigest}
+	return resource{dsse.NewSubject(bag.TagManifestName, r.Verification.RecordDigest), "urn:dossier:record:" + r.Verification.RecordDigest, annotations{}}
+}
+
+// attestsPass need not ask what has run out, since such a record is refused.
+func (r *Record) attestsPass() bool {
+	return r.Verification.Result == report.Passed && r.Verification.Withdrawn == nil
 }
 
 func (r *Record) attestedResult() string {
-	if r.Verification.Result == report.Passed {
+	if r.attestsPass() {
 		return "PASSED"
 	}
 	return "FAILED"
@@ -58,7 +69,7 @@ func (r *Record) summary(o AttestOptions) verificationSummary {
 		VerifiedLevels:     []string{"FAILED"},
 	}
 	summary.Verifier.ID = cmp.Or(o.VerifierID, "urn:dossier:verifier")
-	if r.Verification.Result != report.Passed {
+	if !r.attestsPass() {
 		return summary
 	}
 	summary.VerifiedLevels = []string{"DOSSIER_PASSED"}

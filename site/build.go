@@ -23,7 +23,8 @@ import (
 // BuildOptions are the choices of [Build] and [Check]. The zero value makes an unsigned record, now.
 type BuildOptions struct {
 	Set     map[string]string // identity values, which override those of release.yaml
-	At      time.Time         // the time of the record; zero for the present
+	At      time.Time         // the time of the record; zero for that of the record given, or else for Now
+	Now     time.Time         // stands for the present, as SOURCE_DATE_EPOCH does; may be zero
 	Reviews []string          // the paths of signed reviews
 	Roots   []string          // evidence roots that the record must have, or the error is a [*NotAuthenticError]
 
@@ -92,13 +93,6 @@ type builder struct {
 }
 
 func newBuilder(ctx context.Context, dir string, o BuildOptions) (*builder, error) {
-	if o.At.IsZero() {
-		o.At = time.Now()
-	}
-	o.At = o.At.UTC().Truncate(time.Second)
-	if o.At.Year() < 1970 || o.At.Year() > 9999 {
-		return nil, problem.New("the record's time is in the year %d", o.At.Year()).Hint("give --at as in 2026-12-02T09:30:00Z, or SOURCE_DATE_EPOCH in seconds")
-	}
 	if err := verify.CheckSpelling(o.Roots); err != nil {
 		return nil, err
 	}
@@ -112,13 +106,25 @@ func newBuilder(ctx context.Context, dir string, o BuildOptions) (*builder, erro
 		}
 	}
 	if err == nil {
-		err = b.readReviews()
+		err = cmp.Or(b.chooseTime(), b.readReviews())
 	}
 	if err != nil {
 		b.close()
 		return nil, err
 	}
 	return b, nil
+}
+
+// chooseTime keeps a record's time, so that rendering it again or adding a review makes nothing newer.
+func (b *builder) chooseTime() error {
+	if b.At.IsZero() && b.draft != nil {
+		b.At = b.draft.Report.Built
+	}
+	b.At = cmp.Or(b.At, b.Now, time.Now()).UTC().Truncate(time.Second)
+	if b.At.Year() < 1970 || b.At.Year() > 9999 {
+		return problem.New("the record's time is in the year %d", b.At.Year()).Hint("give --at as in 2026-12-02T09:30:00Z, or SOURCE_DATE_EPOCH in seconds")
+	}
+	return nil
 }
 
 func (b *builder) close() {

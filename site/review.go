@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dossier/dossier/internal/current"
 	"github.com/dossier/dossier/internal/dsse"
-	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
@@ -80,9 +80,4 @@ func (r *Record) judgeWith(review report.ReviewFile) (*report.Record, error) {
 
 // AwaitsReview reports whether the record is a draft: short of the reviews that its campaign requires,
 // and rejected by none. A record of the same evidence that is no draft supersedes it.
-func (r *Record) AwaitsReview() bool {
-	has := func(code report.Code) bool {
-		return slices.ContainsFunc(r.Report.Findings, func(f report.Finding) bool { return f.Code == code && f.Severity == report.Error })
-	}
-	return has(finding.ReviewMissing) && !has(finding.ReviewRejected)
-}
+func (r *Record) AwaitsReview() bool { return current.AwaitsReview(r.Report) }

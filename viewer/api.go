@@ -26,14 +26,17 @@ type apiRecord struct {
 	*records.Row
 	URL       string `json:"url,omitempty"`
 	ExportURL string `json:"export_url,omitempty"`
+	NoticeURL string `json:"notice_url,omitempty"`
 }
 
 type apiList struct {
 	Records []apiRecord `json:"records"`
 	Total   int         `json:"total"`
-	// Complete is false while a record that would match may still be unverified, unreadable or unlisted.
-	Complete bool   `json:"complete"`
-	Next     string `json:"next,omitempty"`
+	// Complete is false while a record that would match may still be unverified, unreadable or unlisted,
+	// or one that was refused may be newer than those listed. Doubts names those.
+	Complete bool     `json:"complete"`
+	Doubts   []string `json:"doubts,omitempty"`
+	Next     string   `json:"next,omitempty"`
 }
 
 type apiEntry struct {
@@ -46,11 +49,18 @@ func recordOf(row *records.Row, links page.Links) apiRecord {
 	if !row.Authentic {
 		return apiRecord{Row: row}
 	}
-	return apiRecord{row, links.Record(row.Name), links.Export(row.Name)}
+	record := apiRecord{Row: row, URL: links.Record(row.Name), ExportURL: links.Export(row.Name)}
+	if row.Notice != "" {
+		record.NoticeURL = links.Notice(row.Notice)
+	}
+	return record
 }
 
-func listOf(catalogue *records.Catalogue, rows []*records.Row, total int, links page.Links) apiList {
-	list := apiList{Records: make([]apiRecord, len(rows)), Total: total, Complete: catalogue.Complete()}
+func listOf(catalogue *records.Catalogue, filter records.Filter, rows []*records.Row, total int, links page.Links) apiList {
+	list := apiList{Records: make([]apiRecord, len(rows)), Total: total, Complete: catalogue.Complete(filter)}
+	for _, row := range catalogue.Doubts(filter) {
+		list.Doubts = append(list.Doubts, row.Name)
+	}
 	for i, row := range rows {
 		list.Records[i] = recordOf(row, links)
 	}
@@ -70,7 +80,7 @@ func (v *Viewer) listRecords(c echo.Context) error {
 	}
 	catalogue := v.store.Catalogue(c.Request().Context())
 	rows := catalogue.Select(filter)
-	list := listOf(catalogue, rows[min((at-1)*size, len(rows)):min(at*size, len(rows))], len(rows), v.links)
+	list := listOf(catalogue, filter, rows[min((at-1)*size, len(rows)):min(at*size, len(rows))], len(rows), v.links)
 	list.Complete = list.Complete && (filter.Package == "" || catalogue.Unsearchable(filter.Product) == 0)
 	if at*size < len(rows) {
 		query.Set("page", strconv.Itoa(at+1))
@@ -98,10 +108,18 @@ func (v *Viewer) getRecord(c echo.Context) error {
 	return v.withEntry(c, c.Param("name"), func(_ *records.Catalogue, row *records.Row, record *records.OpenRecord) error {
 		entry := apiEntry{apiRecord: recordOf(row, v.links)}
 		if record != nil {
-			entry.Claim, entry.Verification = record.Report.Claim.Text, record.Verification
+			entry.Claim, entry.Verification = record.Report.Claim.Text, row.Verification(record)
 		}
 		return sendJSON(c, http.StatusOK, entry)
 	})
+}
+
+func (v *Viewer) notice(c echo.Context) error {
+	notice := v.store.Catalogue(c.Request().Context()).Notices[c.Param("name")]
+	if notice == nil {
+		return &failure{http.StatusNotFound, "no notice has this name", "take its address from the record's notice_url"}
+	}
+	return sendMade(c, http.StatusOK, jsonType, notice.Encoded)
 }
 
 func (v *Viewer) describeAPI(c echo.Context) error {

@@ -76,6 +76,8 @@ func newMaker(t testing.TB) *maker {
 type release struct {
 	product  string
 	number   int
+	hours    int    // after the time that its number gives
+	version  string // in place of the one that its number gives
 	failing  bool
 	evidence map[string]string
 	campaign string // more lines
@@ -93,12 +95,12 @@ func (m *maker) build(name string, r release) string {
 	in, out := m.t.TempDir(), filepath.Join(m.dir, name)
 	write(m.t, filepath.Join(in, "campaign.yaml"), fmt.Sprintf(campaignText, cmp.Or(r.product, "widget"))+r.campaign)
 	write(m.t, filepath.Join(in, "release.yaml"), fmt.Sprintf(
-		"illustrative: true\nidentity: {source.commit: %s, artifact.image_id: %q, artifact.version: 1.%d}\nclaim: {%s}\n", r.commit(), r.image(), r.number, r.claim))
+		"illustrative: true\nidentity: {source.commit: %s, artifact.image_id: %q, artifact.version: %s}\nclaim: {%s}\n", r.commit(), r.image(), cmp.Or(r.version, fmt.Sprint("1.", r.number)), r.claim))
 	write(m.t, filepath.Join(in, "evidence", "status.json"), fmt.Sprintf(`{"ok": %t}`, !r.failing))
 	for path, content := range r.evidence {
 		write(m.t, filepath.Join(in, "evidence", path), content)
 	}
-	at := time.Date(2025, 1, 1, r.number, 0, 0, 0, time.UTC)
+	at := time.Date(2025, 1, 1, r.number+r.hours, 0, 0, 0, time.UTC)
 	_, err := site.Build(m.t.Context(), in, out, site.BuildOptions{Signer: m.signer, At: at, Reviews: r.reviews, Force: true})
 	must(m.t, err)
 	return out

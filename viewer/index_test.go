@@ -15,6 +15,7 @@ import (
 
 	"github.com/dossier/dossier/internal/atomicfs"
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/viewer"
@@ -75,7 +76,9 @@ func TestLookUp(t *testing.T) {
 		"?signer=nobody":                              "",
 		"?per_page=3&page=2":                          "edited:not_authentic",
 	} {
-		if got := h.list(query); got.String() != want || !got.Complete {
+		// The edited record is the newest widget.
+		doubted := !strings.Contains(query, "digest=") && !strings.Contains(query, "commit=") || want == ""
+		if got := h.list(query); got.String() != want || got.Complete == doubted {
 			t.Errorf("%s: %s, want %s", query, got, want)
 		}
 	}
@@ -173,11 +176,12 @@ func TestRecordWithoutItsManifestsIsListed(t *testing.T) {
 func TestMoreRecordsThanStayOpenOrFitOnAPage(t *testing.T) {
 	t.Parallel()
 	m := newMaker(t)
-	export := read(t, m.zip(m.build("r000", release{})))
 	const count = 230
-	for i := 1; i < count; i++ {
-		write(t, filepath.Join(m.dir, fmt.Sprintf("r%03d.zip", i)), export)
-	}
+	first := m.build("r000", release{})
+	must(t, parallel.Each(t.Context(), count-1, func(i int) error {
+		_, err := site.Build(t.Context(), first, filepath.Join(m.dir, fmt.Sprintf("r%03d", i+1)), site.BuildOptions{Signer: m.signer, At: time.Unix(int64(i), 0)})
+		return err
+	}))
 	h := m.serve(viewer.Options{})
 	for i := range count {
 		h.want(200, fmt.Sprintf("/r/r%03d/", i))

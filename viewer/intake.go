@@ -16,6 +16,7 @@ import (
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/viewer/internal/intake"
 	"github.com/dossier/dossier/viewer/internal/records"
@@ -51,7 +52,12 @@ func (v *Viewer) receive(c echo.Context) error {
 	if err := v.readBody(c, export, upload.Digest); err != nil {
 		return err
 	}
-	receipt, err := v.accept(req.Context(), export.Name(), upload.Product)
+	// Told by its content, since the signature does not cover the media type.
+	accept, first := v.accept, []byte{0}
+	if _, _ = export.ReadAt(first, 0); first[0] == '{' {
+		accept = v.acceptNotice
+	}
+	receipt, err := accept(req.Context(), export.Name(), upload.Product)
 	if err != nil {
 		return err
 	}
@@ -95,7 +101,7 @@ func (r impatientReader) Read(p []byte) (int, error) {
 }
 
 func (v *Viewer) accept(ctx context.Context, export, product string) (*Published, error) {
-	record, err := site.Open(ctx, export, v.source.Policy)
+	record, err := site.Open(ctx, export, v.store.Policy())
 	if refusal, ok := errors.AsType[*site.NotAuthenticError](err); ok {
 		first := refusal.Verification.Problems[0]
 		return nil, &failure{http.StatusUnprocessableEntity, "the record is not authentic: " + first.String(), first.Fix}
@@ -120,6 +126,28 @@ func (v *Viewer) accept(ctx context.Context, export, product string) (*Published
 	}
 	row := v.store.Snapshot().Place(summary)
 	return &Published{Name: name, Added: added, State: string(row.State), Result: row.Result, RecordDigest: row.RecordDigest, URL: v.links.Record(name)}, nil
+}
+
+func (v *Viewer) acceptNotice(ctx context.Context, path, product string) (*Published, error) {
+	notice, err := verify.ReadNotice(path)
+	if err != nil {
+		return nil, &failure{http.StatusBadRequest, "the upload is neither an export nor a notice", "send it with `dossier publish`"}
+	}
+	if withdrawal, _ := v.store.Policy().Accept(notice); withdrawal == nil { // one that cannot be checked is not taken either
+		refusal := verify.StrangersNotice("").Verification.Problems[0]
+		return nil, &failure{http.StatusUnprocessableEntity, refusal.Message, refusal.Fix}
+	}
+	if notice.Product != product {
+		return nil, &failure{http.StatusForbidden, fmt.Sprintf("the upload is signed for %q, but the notice is about %q", product, notice.Product), "publish it under its own product"}
+	}
+	name, added, err := v.store.AddNotice(ctx, notice)
+	if errors.Is(err, records.ErrTaken) {
+		return nil, &failure{http.StatusConflict, "something else is stored under this notice's name, and nothing is overwritten", "ask whoever runs this viewer to move it away"}
+	}
+	if err != nil {
+		return nil, v.notStored(err)
+	}
+	return &Published{Name: name, Added: added, State: string(records.Withdrawn), URL: v.links.Notice(name)}, nil
 }
 
 func (v *Viewer) tooLarge() error {

@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/dossier/dossier/internal/atomicfs"
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/registry"
@@ -39,10 +41,10 @@ type PublishOptions struct {
 // Published is an intake's answer.
 type Published struct {
 	Name         string        `json:"name"`
-	Added        bool          `json:"added"` // false if the viewer already had it
-	State        string        `json:"state"` // published, review_ready or superseded
-	Result       report.Result `json:"result"`
-	RecordDigest string        `json:"record_digest"`
+	Added        bool          `json:"added"`            // false if the viewer already had it
+	State        string        `json:"state"`            // published, review_ready, superseded or withdrawn
+	Result       report.Result `json:"result,omitempty"` // like RecordDigest, empty for a notice
+	RecordDigest string        `json:"record_digest,omitempty"`
 	URL          string        `json:"url"`
 }
 
@@ -51,7 +53,27 @@ var ErrNotAuthentic = errors.New("the viewer refused the record")
 
 // Publish sends a record to the intake of the viewer whose index is at address.
 func Publish(ctx context.Context, record *site.Record, address string, o PublishOptions) (*Published, error) {
-	target, err := intakeURL(address, record.Report.Name, o.PlainHTTP)
+	write := func(w io.Writer) error { return record.Export(w, site.ExportOptions{Public: o.Public}) }
+	return upload{record.Report.Name, "application/zip", write, func(answer Published) bool {
+		return answer.RecordDigest == record.Verification.RecordDigest
+	}}.send(ctx, address, o)
+}
+
+// PublishNotice is [Publish] for a withdrawal notice.
+func PublishNotice(ctx context.Context, notice *site.Notice, address string, o PublishOptions) (*Published, error) {
+	return upload{notice.Product, "application/json", copyOf(bytes.NewReader(notice.Encoded)), func(answer Published) bool {
+		return strings.HasPrefix(answer.Name, oci.NoticeName(notice))
+	}}.send(ctx, address, o)
+}
+
+type upload struct {
+	product, mediaType string
+	write              func(io.Writer) error
+	isReceipt          func(Published) bool
+}
+
+func (u upload) send(ctx context.Context, address string, o PublishOptions) (*Published, error) {
+	target, err := intakeURL(address, u.product, o.PlainHTTP)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +92,7 @@ func Publish(ctx context.Context, record *site.Record, address string, o Publish
 	}
 	defer export.Close()
 	sum := bag.NewHasher()
-	if err := record.Export(io.MultiWriter(export, sum), site.ExportOptions{Public: o.Public}); err != nil {
+	if err := u.write(io.MultiWriter(export, sum)); err != nil {
 		return nil, err
 	}
 	for attempt := 1; ; attempt++ {
@@ -79,13 +101,13 @@ func Publish(ctx context.Context, record *site.Record, address string, o Publish
 			return nil, err
 		}
 		req.ContentLength = sum.Size()
-		req.Header.Set("Content-Type", "application/zip")
+		req.Header.Set("Content-Type", u.mediaType)
 		req.Header.Set("Expect", "100-continue")
-		intake.Upload{Time: time.Now(), Product: record.Report.Name, Digest: sum.Digest()}.Sign(req.Header, secret)
+		intake.Upload{Time: time.Now(), Product: u.product, Digest: sum.Digest()}.Sign(req.Header, secret)
 		response, err := transport.RoundTrip(req) // a redirect is not followed
 		if err == nil {
 			defer response.Body.Close()
-			return readAnswer(response, target, record.Verification.RecordDigest)
+			return readAnswer(response, target, u.isReceipt)
 		}
 		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 			return nil, problem.New("%w", err).Hint("give the viewer's CA certificate with --ca-file")
@@ -110,8 +132,8 @@ func intakeURL(address, product string, plainHTTP bool) (*url.URL, error) {
 	return &url.URL{Scheme: u.Scheme, Host: u.Host, Path: strings.TrimSuffix(u.Path, "/") + "/api/intake/" + product}, nil
 }
 
-// readAnswer takes nothing for success but a receipt for this very record.
-func readAnswer(response *http.Response, target *url.URL, recordDigest string) (*Published, error) {
+// readAnswer takes nothing for success but a receipt for this very upload.
+func readAnswer(response *http.Response, target *url.URL, isReceipt func(Published) bool) (*Published, error) {
 	var answer struct {
 		Published
 		failure
@@ -119,7 +141,7 @@ func readAnswer(response *http.Response, target *url.URL, recordDigest string) (
 	_ = json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(&answer) // a proxy's own page leaves it empty
 	message, fix := plain.Cut(answer.Message, 2000), plain.Cut(answer.Fix, 2000)
 	switch status := response.StatusCode; {
-	case (status == http.StatusCreated || status == http.StatusOK) && answer.RecordDigest == recordDigest:
+	case (status == http.StatusCreated || status == http.StatusOK) && isReceipt(answer.Published):
 		if page, err := target.Parse(answer.URL); err == nil {
 			answer.URL = page.String()
 		}

@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	filterNames = []string{"q", "product", "result", "state", "signer", "digest", "commit", "package"}
+	filterNames = []string{"q", "product", "version", "result", "state", "signer", "digest", "commit", "package"}
 	wholeDigest = regexp.MustCompile(`^(?:(?:sha256:)?([0-9a-f]{64})|(?:sha512:)?([0-9a-f]{128}))$`)
 	someCommit  = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 )
@@ -25,7 +25,7 @@ func parseFilter(query url.Values) (records.Filter, error) {
 	get := func(name string) string { return strings.ToLower(strings.TrimSpace(query.Get(name))) }
 	f := records.Filter{
 		Product: query.Get("product"), Result: report.Result(get("result")), State: records.State(get("state")),
-		Signer: get("signer"), Digest: spellDigest(get("digest")), Commit: get("commit"), Package: get("package"), Text: get("q"),
+		Version: get("version"), Signer: get("signer"), Digest: spellDigest(get("digest")), Commit: get("commit"), Package: get("package"), Text: get("q"),
 	}
 	if digest := spellDigest(f.Text); digest != "" && strings.Contains(f.Text, "@") {
 		f.Text = digest

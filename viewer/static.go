@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -85,7 +86,8 @@ func WriteIndex(ctx context.Context, from Source, out string, o IndexOptions) (*
 	if err := w.writeShared(ctx, from.Policy.Unanchored); err != nil {
 		return nil, err
 	}
-	if err := parallel.Each(ctx, len(w.catalogue.Rows), func(i int) error { return w.writeRecord(ctx, w.catalogue.Rows[i]) }); err != nil {
+	rows := slices.Concat(w.catalogue.Rows, w.catalogue.Copies)
+	if err := parallel.Each(ctx, len(rows), func(i int) error { return w.writeRecord(ctx, rows[i]) }); err != nil {
 		return nil, err
 	}
 	return index, dir.commit()
@@ -102,11 +104,14 @@ type indexWriter struct {
 var fromTop, fromBelow = page.Links{Static: true}, page.Links{Root: "../", Static: true}
 
 func (w *indexWriter) writeShared(ctx context.Context, unanchored bool) error {
-	list, err := encodeJSON(listOf(w.catalogue, w.catalogue.Rows, len(w.catalogue.Rows), fromBelow))
+	list, err := encodeJSON(listOf(w.catalogue, records.Filter{}, w.catalogue.Rows, len(w.catalogue.Rows), fromBelow))
 	if err != nil {
 		return err
 	}
 	files := map[string][]byte{fromTop.API(): list, "_headers": []byte(hostHeaders), ".nojekyll": nil}
+	for name, notice := range w.catalogue.Notices {
+		files[fromTop.Notice(name)] = notice.Encoded
+	}
 	for _, name := range page.Assets {
 		files["assets/"+name], _, _ = page.Asset(name)
 	}

@@ -150,6 +150,7 @@ func (v *Viewer) routes() *echo.Echo {
 	read("/assets/:name", v.asset)
 	read("/r/*", v.recordFile)
 	read("/exports/:name", v.export)
+	read("/notices/:name", v.notice)
 	read("/api/records", v.listRecords)
 	read("/api/records/:name", v.getRecord)
 	read("/api/diff", v.getDiff)

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dossier/dossier/internal/plain"
-	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
 )
 
@@ -20,7 +19,8 @@ func newAttestCommand() *cobra.Command {
 		Use:   "attest RECORD --key KEY --type vsa|test-result",
 		Short: "Restate a record's verdict for a deploy gate",
 		Long: `Check a record as verify does, and print a Sigstore bundle that restates its verdict about the
-artifact: a SLSA verification summary (vsa) or in-toto test results. Any result but passed is FAILED.
+artifact: a SLSA verification summary (vsa) or in-toto test results. Any result but passed is FAILED,
+and so is a withdrawn record. With no anchor, KEY must have signed the record.
 
 It exits 0 for PASSED and 1 for FAILED, and prints the bundle either way. It refuses a record that is
 illustrative or has expired.`,
@@ -32,7 +32,7 @@ illustrative or has expired.`,
 			if err != nil {
 				return err
 			}
-			record, err := vouch.open(cmd, args[0])
+			record, err := vouch.openAnchored(cmd, args[0], &signer)
 			if err != nil {
 				return err
 			}
@@ -46,13 +46,16 @@ illustrative or has expired.`,
 			}
 			notes := cmd.ErrOrStderr()
 			fmt.Fprintf(notes, "Attested that the result of %s is %s.\n", plain.Line(args[0]), record.Verification.Result)
+			if withdrawn := record.Verification.Withdrawn; withdrawn != nil {
+				fmt.Fprintf(notes, "It is WITHDRAWN, so the attestation says FAILED: %s\n", plain.Line(withdrawn.String()))
+			}
 			printVouched(notes, record.Verification)
 			for _, value := range record.Report.ArtifactDigests() {
 				if len(value.ObservedIn) == 0 {
 					fmt.Fprintf(notes, "dossier: warning: %s is only declared; no evidence observed it\n", plain.Line(value.Name))
 				}
 			}
-			if record.Verification.Result != report.Passed {
+			if !record.Verification.Admits() {
 				return exitNotEstablished
 			}
 			return nil
@@ -64,6 +67,6 @@ illustrative or has expired.`,
 	flags.StringVar(&options.ResourceURI, "resource-uri", "", "the `URI` of what a summary admits (default urn:dossier:product:NAME)")
 	flags.StringVar(&options.VerifierID, "verifier-id", "", "the `URI` of who verified (default urn:dossier:verifier)")
 	signer.register(cmd)
-	vouch.register(cmd)
+	vouch.registerAnchored(cmd)
 	return cmd
 }

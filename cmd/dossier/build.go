@@ -35,7 +35,7 @@ func newBuildCommand() *cobra.Command {
 		Short: "Write the record: evidence, verdict, pages and signature",
 		Long: `Judge the evidence in DIR (by default, this folder) and write the record, whether or not it passed.
 Secrets are masked in the copy, and the input is never changed. DIR may also be a draft record or
-its export: its values, redactions and reviews are kept, and so is its evidence root.
+its export: its values, redactions and reviews are kept, and so are its evidence root and its time.
 
 It exits 0 if the result is passed, and 1 if it is any other. Nothing is written on 2, nor on 3: a
 draft that is not authentic, or another root than that of --root.`,

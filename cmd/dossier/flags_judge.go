@@ -29,7 +29,7 @@ func (f *judgeFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.set, "set", nil, "declare an identity value as `NAME=VALUE`, over release.yaml; may be repeated")
 	flags.StringArrayVar(&f.reviews, "review", nil, "include the signed review in this `FILE`; may be repeated")
 	flags.StringArrayVar(&f.roots, "root", nil, "go on only if the evidence root is this `DIGEST`, as when finishing someone's draft")
-	flags.Var(&f.at, "at", "the record's `TIME`, for a reproducible build (default: $SOURCE_DATE_EPOCH, else now)")
+	flags.Var(&f.at, "at", "the record's `TIME`, for a reproducible build (default: that of a record given as DIR, else $SOURCE_DATE_EPOCH, else now)")
 	flags.BoolVar(&f.keepHistory, "keep-history", false, "also take in the output and files of attempts at another source, not only their receipts")
 	flags.BoolVar(&f.all, "all", false, "print every finding and gap, however many")
 	flags.BoolVar(&f.asJSON, "json", false, "print record.json and nothing else")
@@ -49,7 +49,11 @@ func (f *judgeFlags) options() (site.BuildOptions, error) {
 		o.Set[name] = value
 	}
 	var err error
-	o.At, err = f.time()
+	if f.at != "" {
+		o.At, err = f.time()
+	} else {
+		o.Now, err = f.time()
+	}
 	return o, err
 }
 

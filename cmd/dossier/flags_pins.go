@@ -12,9 +12,9 @@ import (
 
 // pinFlags say what a record must be about.
 type pinFlags struct {
-	campaign, maxAge  onceFlag
-	expect, artifacts []string
-	rendered          bool
+	campaign, maxAge           onceFlag
+	expect, artifacts, notices []string
+	rendered                   bool
 }
 
 func (f *pinFlags) register(cmd *cobra.Command) {
@@ -26,7 +26,18 @@ func (f *pinFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.rendered, "rendered", false, "the pages must be checked too, which only the version that wrote them can do")
 }
 
+func (f *pinFlags) registerNotices(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.notices, "notices", nil, "honour the withdrawal notice, or the folder of them, at `PATH`; may be repeated")
+}
+
 func (f *pinFlags) addTo(policy *site.Policy) error {
+	for _, path := range f.notices {
+		notices, err := site.ReadNotices(path)
+		if err != nil {
+			return err
+		}
+		policy.Notices = append(notices, policy.Notices...)
+	}
 	var age campaign.Age
 	if f.maxAge != "" {
 		if err := age.UnmarshalText([]byte(f.maxAge)); err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto"
 	"errors"
 	"fmt"
 	"os"
@@ -19,6 +20,8 @@ import (
 type signerFlags struct {
 	key, timestamp       onceFlag
 	fulcio, rekor, token onceFlag
+
+	public crypto.PublicKey // of --key, once it is loaded
 }
 
 func (f *signerFlags) register(cmd *cobra.Command) {
@@ -52,6 +55,9 @@ func (f *signerFlags) load(cmd *cobra.Command) (dsse.Signer, error) {
 	signer, err := keys.Load(cmd.Context(), string(f.key), func() ([]byte, error) {
 		return keyPassword(cmd, fmt.Sprintf("Password for %s: ", f.key))
 	})
+	if key, ok := signer.(interface{ Public() crypto.PublicKey }); ok {
+		f.public = key.Public()
+	}
 	if err != nil || f.timestamp == "" {
 		return signer, err
 	}

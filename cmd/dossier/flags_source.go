@@ -19,6 +19,7 @@ type sourceFlags struct {
 func (f *sourceFlags) register(cmd *cobra.Command) {
 	f.anchors.register(cmd)
 	f.pins.register(cmd)
+	f.pins.registerNotices(cmd)
 	registerConnection(cmd, &f.connection)
 	cmd.Flags().Var(&f.maxSize, "max-size", "receive no export larger than `SIZE`, such as 500MiB (default 8GiB)")
 }

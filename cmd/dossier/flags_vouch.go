@@ -1,11 +1,14 @@
 package main
 
 import (
+	"crypto"
+	"errors"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/site"
 )
 
@@ -29,6 +32,33 @@ func (f *vouchFlags) open(cmd *cobra.Command, path string) (*site.Record, error)
 		return nil, err
 	}
 	return site.Open(cmd.Context(), path, policy)
+}
+
+// registerAnchored is register for a verb that uses [vouchFlags.openAnchored].
+func (f *vouchFlags) registerAnchored(cmd *cobra.Command) {
+	f.register(cmd)
+	f.pins.registerNotices(cmd)
+	cmd.Flags().BoolVar(&f.anchors.unanchored, "unanchored", false, "take a record that nobody you trust has signed")
+}
+
+// openAnchored is open for a verb that passes a verdict on. With no anchor, the signer's own key is one.
+func (f *vouchFlags) openAnchored(cmd *cobra.Command, path string, signer *signerFlags) (*site.Record, error) {
+	const fix = "name the key that signed the record with --signed-by, or give --trust; --unanchored takes any record"
+	if f.anchors.given() {
+		return f.open(cmd, path)
+	}
+	if signer.public == nil {
+		return nil, problem.New("%s has no anchor, and anyone can make a record", cmd.Name()).Hint(fix)
+	}
+	policy := site.Policy{Keys: []crypto.PublicKey{signer.public}}
+	if err := f.pins.addTo(&policy); err != nil {
+		return nil, err
+	}
+	record, err := site.Open(cmd.Context(), path, policy)
+	if refused, ok := errors.AsType[*site.NotAuthenticError](err); ok && refused.Verification.Problems[0].Class == "anchor" {
+		return nil, problem.New("%w", err).Hint(fix)
+	}
+	return record, err
 }
 
 // printVouched says what a new signature stands for.

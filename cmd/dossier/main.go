@@ -33,6 +33,8 @@ func newRootCommand() *cobra.Command {
 
 	addGroup(root, "Share a record:", newExportCommand(), newServeCommand(), newIndexCommand(), newPushCommand(), newPullCommand(), newPublishCommand())
 
+	addGroup(root, "After the release:", newWithdrawCommand())
+
 	addGroup(root, "Look closer:", newInspectCommand(), newEvalCommand(), newExplainCommand(), newDiffCommand(), newSchemaCommand())
 	addCompletions(root)
 	return root

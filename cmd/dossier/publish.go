@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dossier/dossier/internal/plain"
+	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/viewer"
 )
 
@@ -17,8 +18,8 @@ func newPublishCommand() *cobra.Command {
 		asJSON  bool
 	)
 	cmd := &cobra.Command{
-		Use:   "publish RECORD URL",
-		Short: "Send a record to a viewer's intake",
+		Use:   "publish RECORD|NOTICE URL",
+		Short: "Send a record or a notice to a viewer's intake",
 		Long: `Check a record as verify does, and send it to the viewer at URL, signed with a secret that the
 viewer's --intake grants for this product. Publishing the same record again changes nothing.
 
@@ -27,14 +28,23 @@ It exits 3 if the record does not hold against the viewer's anchors.`,
   dossier publish record.zip https://example.com/records/ --secret file:/run/secrets/widget`,
 		Args: exactly(2, "a record and the address of a viewer"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			record, err := anchors.open(cmd, args[0])
+			notice, err := anchors.openNotice(args[0])
+			var record *site.Record
+			if notice == nil && err == nil {
+				record, err = anchors.open(cmd, args[0])
+			}
 			if err != nil {
 				return err
 			}
-			defer record.Close()
 			ctx, stop := interruptible(cmd)
 			defer stop()
-			published, err := viewer.Publish(ctx, record, args[1], options)
+			var published *viewer.Published
+			if notice != nil {
+				published, err = viewer.PublishNotice(ctx, notice, args[1], options)
+			} else {
+				defer record.Close()
+				published, err = viewer.Publish(ctx, record, args[1], options)
+			}
 			if errors.Is(err, viewer.ErrNotAuthentic) {
 				exitCode(cmd.ErrOrStderr(), err)
 				return exitNotAuthentic
@@ -50,7 +60,14 @@ It exits 3 if the record does not hold against the viewer's anchors.`,
 			if !published.Added {
 				outcome = "Nothing changed: the viewer already has"
 			}
+			if notice != nil {
+				fmt.Fprintf(w, "%s %s, which withdraws a record.\n  %s\n", outcome, plain.Line(published.Name), plain.Line(published.URL))
+				return nil
+			}
 			fmt.Fprintf(w, "%s %s. Result: %s.\n  %s\n", outcome, plain.Line(published.Name), plain.Line(string(published.Result)), plain.Line(published.URL))
+			if published.State == "withdrawn" {
+				fmt.Fprintln(w, "A notice there withdraws it.")
+			}
 			if published.State == "review_ready" {
 				fmt.Fprintln(w, "It waits as review ready. Once reviewers have signed, run `dossier build RECORD --review FILE -o NEW` and publish that.")
 			}

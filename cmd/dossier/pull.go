@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -12,17 +13,17 @@ import (
 
 func newPullCommand() *cobra.Command {
 	var (
-		source        sourceFlags
-		out           onceFlag
-		force, asJSON bool
+		source                 sourceFlags
+		out                    onceFlag
+		force, asJSON, asBuilt bool
 	)
 	cmd := &cobra.Command{
 		Use:   "pull HOST/REPOSITORY:TAG -o OUT --key FILE",
 		Short: "Fetch a record from an OCI registry, and verify it",
-		Long: `Fetch a record by its tag or digest, or the newest authentic record that is attached to an image.
-Nothing reaches OUT unless the record is authentic. OUT is a folder, or an export if it ends in .zip.
+		Long: `Fetch a record by its tag or digest, or the current record of an image. OUT is a folder, or an export
+if it ends in .zip. Nothing reaches it if that record is withdrawn or refused; an older one never stands in.
 
-It exits 0 whatever the record's result; run verify on OUT to act on that.`,
+It exits as verify does: 0 only for a pass that has not run out and that no notice in the repository withdraws.`,
 		Example: `  dossier pull registry.example.com/team/records:widget-1.10 -o record --key release.pub
   dossier pull registry.example.com/team/widget:1.10 -o record.zip --trust trust.yaml`,
 		Args: exactly(1, "the reference of a record or an image"),
@@ -44,13 +45,20 @@ It exits 0 whatever the record's result; run verify on OUT to act on that.`,
 				fmt.Fprintln(cmd.ErrOrStderr(), "dossier: warning: UNANCHORED: anyone could have made this record")
 			}
 			w := cmd.OutOrStdout()
-			if asJSON {
-				return printJSON(w, pulled)
+			name := string(out)
+			if pulled.Withdrawn != nil {
+				name = pulled.Reference
+				fmt.Fprintf(cmd.ErrOrStderr(), "dossier: nothing was written, because the record is withdrawn: %s\n", plain.Line(pulled.Withdrawn.String()))
 			}
-			fmt.Fprintf(w, "Pulled %s\n", plain.Line(pulled.Reference))
-			printVerification(w, string(out), pulled.Verification)
-			printSentences(w, "Also attached to the image, and passed over", pulled.PassedOver)
-			return nil
+			if asJSON {
+				return cmp.Or(printJSON(w, pulled), exitByVerification(pulled.Verification, asBuilt))
+			}
+			if pulled.Withdrawn == nil {
+				fmt.Fprintf(w, "Pulled %s\n", plain.Line(pulled.Reference))
+			}
+			printVerification(w, name, pulled.Verification)
+			printSentences(w, "Passed over", pulled.PassedOver)
+			return exitByVerification(pulled.Verification, asBuilt)
 		},
 	}
 	flags := cmd.Flags()
@@ -58,6 +66,7 @@ It exits 0 whatever the record's result; run verify on OUT to act on that.`,
 	flags.VarP(&out, "output", "o", "write the folder or .zip `OUT`")
 	flags.BoolVar(&force, "force", false, "replace a record at OUT")
 	source.register(cmd)
+	registerAsBuilt(cmd, &asBuilt)
 	flags.BoolVar(&asJSON, "json", false, "print what verify --json would, with the reference")
 	return cmd
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dossier/dossier/internal/oci"
+	"github.com/dossier/dossier/site"
 )
 
 func newPushCommand() *cobra.Command {
@@ -15,15 +16,22 @@ func newPushCommand() *cobra.Command {
 		asJSON  bool
 	)
 	cmd := &cobra.Command{
-		Use:   "push RECORD HOST/REPOSITORY[:TAG]",
-		Short: "Store a record in an OCI registry",
+		Use:   "push RECORD|NOTICE HOST/REPOSITORY[:TAG]",
+		Short: "Store a record or a notice in an OCI registry",
 		Long: `Check a record as verify does, and store its export in a registry, with the login that Docker has.
 With no tag, it gets one made of its product, version and content. With --subject it also becomes a
-referrer of the image that it qualifies. A tag that names an image is never moved.`,
+referrer of the image that it qualifies. A tag that names an image is never moved.
+
+A notice from withdraw goes to the repository that holds its record.`,
 		Example: `  dossier push record registry.example.com/team/records:widget-1.10
   dossier push record registry.example.com/team/widget --subject 1.10`,
 		Args: exactly(2, "a record and where to put it"),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if notice, err := anchors.openNotice(args[0]); err != nil {
+				return err
+			} else if notice != nil {
+				return pushNotice(cmd, notice, args[1], options, asJSON)
+			}
 			record, err := anchors.open(cmd, args[0])
 			if err != nil {
 				return err
@@ -56,4 +64,18 @@ referrer of the image that it qualifies. A tag that names an image is never move
 	anchors.register(cmd)
 	flags.BoolVar(&asJSON, "json", false, "print {reference, digest, subject} as JSON")
 	return cmd
+}
+
+func pushNotice(cmd *cobra.Command, notice *site.Notice, reference string, options oci.PushOptions, asJSON bool) error {
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	pushed, err := oci.PushNotice(ctx, notice, reference, options)
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return printJSON(cmd.OutOrStdout(), pushed)
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Pushed %s, which withdraws a record.\n  evidence root  %s\n", pushed.Reference, notice.Says.Root)
+	return nil
 }

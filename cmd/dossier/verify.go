@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -14,9 +15,9 @@ import (
 
 func newVerifyCommand() *cobra.Command {
 	var (
-		anchors anchorFlags
-		pins    pinFlags
-		asJSON  bool
+		anchors         anchorFlags
+		pins            pinFlags
+		asJSON, asBuilt bool
 	)
 	cmd := &cobra.Command{
 		Use:   "verify RECORD --key FILE",
@@ -25,8 +26,8 @@ func newVerifyCommand() *cobra.Command {
 again and the pages are rendered again. It needs an anchor: something that you know from elsewhere,
 such as the signer's public key. All the anchors and pins that are given must hold.
 
-It exits 0 if the record is authentic and passed, 1 if it is authentic and did not pass, 3 if it is
-not authentic, and 2 if it could not be checked.`,
+It exits 0 if the record is authentic and passed, 1 if it is authentic and did not pass, has run out
+or is withdrawn, 3 if it is not authentic, and 2 if it could not be checked.`,
 		Example: `  dossier verify record --key release.pub
   dossier verify record.zip --trust trust.yaml --campaign campaign.yaml --artifact widget.tar.gz
   dossier verify record --key release.pub --expect artifact.version=1.10 --max-age 30d --json`,
@@ -51,20 +52,34 @@ not authentic, and 2 if it could not be checked.`,
 			} else if err := printJSON(cmd.OutOrStdout(), verification); err != nil {
 				return err
 			}
-			switch {
-			case !verification.Authentic:
-				return exitNotAuthentic
-			case verification.Result != report.Passed:
-				return exitNotEstablished
-			}
-			return nil
+			return exitByVerification(verification, asBuilt)
 		},
 	}
 	cmd.Flags().SortFlags = false
 	anchors.register(cmd)
 	pins.register(cmd)
+	pins.registerNotices(cmd)
+	registerAsBuilt(cmd, &asBuilt)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print {authentic, result, evidence_root, signers, problems, …} as JSON")
 	return cmd
+}
+
+func registerAsBuilt(cmd *cobra.Command, asBuilt *bool) {
+	cmd.Flags().BoolVar(asBuilt, "as-built", false, "exit 0 for a pass even if its claim or a waiver has run out since")
+}
+
+func exitByVerification(v *site.Verification, asBuilt bool) error {
+	judged := *v
+	if asBuilt {
+		judged.Lapsed = nil
+	}
+	switch {
+	case !judged.Authentic:
+		return exitNotAuthentic
+	case !judged.Admits():
+		return exitNotEstablished
+	}
+	return nil
 }
 
 func printVerification(w io.Writer, path string, v *site.Verification) {
@@ -78,7 +93,9 @@ func printVerification(w io.Writer, path string, v *site.Verification) {
 		state = "UNANCHORED, but consistent"
 	}
 	result := string(v.Result)
-	if v.Result != report.Passed {
+	if v.Withdrawn != nil {
+		result += " when it was built, but it is WITHDRAWN"
+	} else if v.Result != report.Passed {
 		result += ", so its claim is not established"
 	} else if len(v.Lapsed) > 0 {
 		result += " when it was built, but it has RUN OUT since"
@@ -90,6 +107,9 @@ func printVerification(w io.Writer, path string, v *site.Verification) {
 	fmt.Fprintf(w, "  evidence root  %s\n  record digest  %s\n", v.EvidenceRoot, v.RecordDigest)
 	if !v.Rendered && v.Claim != nil {
 		fmt.Fprintf(w, "\nThe claim, as it is judged now:\n  %s\n", strings.ReplaceAll(plain.Text(strings.TrimSpace(v.Claim.Text)), "\n", "\n  "))
+	}
+	if withdrawn := v.Withdrawn; withdrawn != nil {
+		printSentences(w, plain.Line(fmt.Sprintf("Withdrawn on %s by %s", withdrawn.Time.Format(time.DateOnly), withdrawn.Signer)), []string{withdrawn.String()})
 	}
 	printSentences(w, "Run out", v.Lapsed)
 	printSentences(w, "Established", v.Established)

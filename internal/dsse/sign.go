@@ -45,6 +45,9 @@ type keySigner struct {
 	public crypto.PublicKey
 }
 
+// Public returns the key that verifies the signatures.
+func (s *keySigner) Public() crypto.PublicKey { return s.public }
+
 func (s *keySigner) ID() string { return KeyID(s.public) }
 
 func (s *keySigner) Sign(ctx context.Context, statement *Statement) ([]byte, error) {

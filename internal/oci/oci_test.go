@@ -17,6 +17,7 @@ import (
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/registry/registrytest"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/site/keys"
@@ -257,4 +258,50 @@ func TestFirstPushAsksForPushScope(t *testing.T) {
 	p, registry := newPublisher(t), registrytest.NewMock(t, true)
 	registry.NeedsPushScope.Store(true)
 	p.push(p.record(someImage, 1, true), registry.Host+"/widget", oci.PushOptions{})
+}
+
+func (p publisher) withdraw(record *site.Record, reference string, o oci.PushOptions) {
+	encoded, err := record.Withdraw(p.Context(), p.signer, "It was wrong.", nil)
+	must(p.T, err)
+	notice, err := verify.ParseNotice("notice", encoded)
+	must(p.T, err)
+	_, err = oci.PushNotice(p.Context(), notice, reference, o)
+	must(p.T, err)
+}
+
+func TestAnOlderPassNeverStandsIn(t *testing.T) {
+	onEachRegistry(t, func(p publisher, repo string) {
+		image, _ := registrytest.PushImage(p.T, repo+":1.10", "qualified")
+		attached, dir := oci.PushOptions{Subject: "1.10"}, p.TempDir()
+		pull := func(reference string) (*oci.Pulled, error) {
+			defer wantEmpty(p.T, dir)
+			return oci.Pull(p.Context(), repo+reference, filepath.Join(dir, "record"), p.policy, oci.PullOptions{})
+		}
+		old := p.record(image, 1, true)
+		p.push(old, repo+":old", attached)
+		newPublisher(p.T).withdraw(old, repo, attached)
+		p.pull(repo+":1.10", filepath.Join(p.TempDir(), "record"), old, oci.PullOptions{})
+
+		p.rules = "# corrected\n"
+		correction := p.record(image, 2, true)
+		p.push(correction, repo+":correction", attached)
+		p.policy.Campaign = old.Report.CampaignDigest
+		if _, err := pull(":1.10"); !errors.As(err, new(*site.NotAuthenticError)) || !strings.Contains(err.Error(), "is refused") {
+			p.Errorf("with a newer record that misses a pin: %v", err)
+		}
+		p.policy.Campaign = ""
+
+		p.withdraw(correction, repo, oci.PushOptions{})
+		for _, reference := range []string{":1.10", ":correction"} {
+			if pulled, err := pull(reference); err != nil || pulled.Withdrawn == nil || pulled.Admits() {
+				p.Errorf("%s: %+v, %v", reference, pulled, err)
+			}
+		}
+		p.rules = "# corrected again\n"
+		newest := p.record(image, 3, true)
+		p.push(newest, repo, attached)
+		if pulled := p.pull(repo+":1.10", filepath.Join(dir, "record"), newest, oci.PullOptions{}); !pulled.Admits() {
+			p.Errorf("%+v", pulled)
+		}
+	})
 }

@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
-	"slices"
+	"time"
+
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/current"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/registry"
 	"github.com/dossier/dossier/site"
@@ -32,9 +36,9 @@ type Pulled struct {
 }
 
 // Pull fetches a record, verifies it, and only then writes it to target: an export if that ends in
-// .zip, else a folder. The reference names a record or an image. Of an image's referrers, Pull takes
-// the newest that is authentic and about that image, whatever its result.
-// A record that is not authentic is a [*site.NotAuthenticError].
+// .zip, else a folder. The reference names a record, or an image, of whose records Pull takes the
+// [current] one, whatever its result. If that is withdrawn, Pull says so in the result and writes
+// nothing. If it is not authentic, the error is a [*site.NotAuthenticError].
 func Pull(ctx context.Context, reference, target string, policy site.Policy, o PullOptions) (*Pulled, error) {
 	repo, err := o.open(reference)
 	if err != nil {
@@ -52,19 +56,21 @@ func Pull(ctx context.Context, reference, target string, policy site.Policy, o P
 		return nil, err
 	}
 	p := puller{repo: repo, policy: policy, limit: cmp.Or(o.MaxSize, DefaultMaxSize), scratch: nearestFolder(target), passedOver: []string{}}
-	fetch := p.fetch
-	if !manifest.Is(registry.Record) {
-		fetch = p.newestReferrer
-	}
-	got, err := fetch(ctx, manifest)
+	defer func() { p.kept.close() }()
+	chosen, err := p.choose(ctx, manifest)
 	if err != nil {
 		return nil, err
 	}
-	defer got.close()
-	if err := write(ctx, got.Record, target, o.Force); err != nil {
+	if chosen.Withdrawn != nil {
+		p.kept.Verification.Withdraw(chosen.Withdrawn)
+	} else {
+		p.kept.Verification.CheckedAgainst("in " + repo.Name)
+		err = write(ctx, p.kept.Record, target, o.Force)
+	}
+	if err != nil {
 		return nil, err
 	}
-	return &Pulled{Reference: got.reference, Verification: got.Verification, PassedOver: p.passedOver}, nil
+	return &Pulled{Reference: chosen.Name, Verification: p.kept.Verification, PassedOver: p.passedOver}, nil
 }
 
 type puller struct {
@@ -73,6 +79,9 @@ type puller struct {
 	limit      int64
 	scratch    string
 	passedOver []string
+
+	withdrawals []*site.Withdrawal
+	kept        *fetched // the one that is likely to be chosen; the others are not left on disk
 }
 
 type fetched struct {
@@ -82,7 +91,9 @@ type fetched struct {
 }
 
 func (f *fetched) close() {
-	_, _ = f.Close(), f.export.Close() // both were only read
+	if f != nil {
+		_, _ = f.Close(), f.export.Close() // both were only read
+	}
 }
 
 func (p *puller) fetch(ctx context.Context, manifest *registry.Manifest) (*fetched, error) {
@@ -104,90 +115,122 @@ func (p *puller) fetch(ctx context.Context, manifest *registry.Manifest) (*fetch
 	return f, nil
 }
 
-// newestReferrer stops at a referrer that it cannot fetch: that one might be the newest, and a failure.
-func (p *puller) newestReferrer(ctx context.Context, image *registry.Manifest) (*fetched, error) {
+func (p *puller) keep(f *fetched) {
+	p.kept.close()
+	p.kept = f
+}
+
+// candidate is one of an image's records.
+type candidate struct {
+	manifest *registry.Manifest
+	refusal  error // nil if it is authentic
+}
+
+// choose leaves the current record in p.kept.
+func (p *puller) choose(ctx context.Context, manifest *registry.Manifest) (*current.Standing, error) {
+	var records []*current.Record
+	var err error
+	candidates := map[string]candidate{}
+	switch {
+	case manifest.Is(registry.Notice):
+		return nil, problem.New("%s is a notice, not a record", p.repo.Reference).Hint("pull the record or the image that it is about")
+	case manifest.Is(registry.Record):
+		if p.kept, err = p.fetch(ctx, manifest); err == nil {
+			records = append(records, current.Of(p.kept.reference, p.kept.Report, p.kept.Verification))
+		}
+	default:
+		records, err = p.readReferrers(ctx, manifest, candidates)
+	}
+	if err == nil {
+		err = p.findNotices(ctx, records)
+	}
+	if err != nil {
+		return nil, err
+	}
+	ranked := current.Rank(records, p.withdrawals)
+	chosen := ranked[0]
+	for _, other := range ranked[1:] {
+		p.passedOver = append(p.passedOver, other.Name+" is no newer")
+	}
+	if chosen.Refused {
+		return nil, fmt.Errorf("no older record is taken in place of the newest, and %w", candidates[chosen.Name].refusal)
+	}
+	if p.kept == nil || p.kept.reference != chosen.Name {
+		again, err := p.fetch(ctx, candidates[chosen.Name].manifest)
+		p.keep(again)
+		return chosen, err
+	}
+	return chosen, nil
+}
+
+// readReferrers returns at least one record. It stops at a referrer that it cannot fetch: that one might be the newest, and a failure.
+func (p *puller) readReferrers(ctx context.Context, image *registry.Manifest, candidates map[string]candidate) (records []*current.Record, err error) {
 	digests, err := p.repo.Referrers(ctx, image)
 	if err != nil {
 		return nil, err
 	}
-	slices.Sort(digests)
-	if digests = slices.Compact(digests); len(digests) > maxReferrers {
-		return nil, problem.New("%d records are attached to this image, over the limit of %d", len(digests), maxReferrers).Hint("pull one of them by its own tag")
+	if len(digests) > maxReferrers {
+		return nil, problem.New("%d records and notices are attached to this image, over the limit of %d", len(digests), maxReferrers).Hint("pull one of them by its own tag")
 	}
-	var candidates []*fetched // those built at the latest time so far
-	defer func() {
-		for _, left := range candidates {
-			left.close()
-		}
-	}()
 	var refusal error
 	for _, digest := range digests {
-		candidate, err := p.fetchReferrer(ctx, image, digest)
-		if _, ok := errors.AsType[*site.NotAuthenticError](err); ok {
-			refusal = err
-			p.passedOver = append(p.passedOver, p.repo.Name+"@"+digest+" is not authentic")
-		} else if err != nil {
+		name := p.repo.Name + "@" + digest
+		manifest, err := p.repo.Manifest(ctx, digest)
+		switch {
+		case registry.IsNotFound(err): // a referrers tag goes on listing what was deleted
+			p.passedOver = append(p.passedOver, name+" is no longer in the registry")
+			continue
+		case err == nil && manifest.Is(registry.Notice):
+			err = p.readNotice(ctx, manifest)
+		case err == nil && manifest.Is(registry.Record):
+			var record *current.Record
+			f, fetchErr := p.fetch(ctx, manifest)
+			if record, err = p.describe(ctx, image, manifest, f, fetchErr); record != nil {
+				records, candidates[name] = append(records, record), candidate{manifest, fetchErr}
+			}
+			if refusal = cmp.Or(refusal, fetchErr); record != nil && current.Rank(records, nil)[0].Record == record {
+				p.keep(f)
+			} else {
+				f.close()
+			}
+		}
+		if err != nil {
 			return nil, err
 		}
-		if candidate != nil {
-			candidates = append(candidates, candidate)
-			latest := slices.MaxFunc(candidates, func(a, b *fetched) int { return a.Report.Built.Compare(b.Report.Built) }).Report.Built
-			candidates = p.passOver(candidates, func(f *fetched) bool { return f.Report.Built.Before(latest) })
-		}
 	}
-	if len(candidates) > 0 {
-		chosen := worstStanding(candidates)
-		p.passOver(candidates, func(f *fetched) bool { return f != chosen })
-		candidates = nil
-		return chosen, nil
+	if len(records) > 0 {
+		return records, nil
 	}
 	return nil, cmp.Or(refusal, error(problem.New("%s is not a record, and no record about it is attached", p.repo.Reference).
 		Hint("attach one with `dossier push RECORD %s --subject %s`", p.repo.Name, p.repo.Reference)))
 }
 
-// fetchReferrer returns nil for a referrer that is no record of this image. Anyone who can push can attach anything.
-func (p *puller) fetchReferrer(ctx context.Context, image *registry.Manifest, digest string) (*fetched, error) {
-	manifest, err := p.repo.Manifest(ctx, digest)
-	if registry.IsNotFound(err) { // a referrers tag goes on listing what was deleted
-		p.passedOver = append(p.passedOver, p.repo.Name+"@"+digest+" is no longer in the registry")
-		return nil, nil
-	}
-	if err != nil || !manifest.Is(registry.Record) {
-		return nil, err
-	}
-	f, err := p.fetch(ctx, manifest)
-	if err != nil {
-		return nil, err
-	}
-	named, err := p.repo.IsNamedBy(ctx, image, artifactDigests(f.Record))
-	if !named {
-		p.passedOver = append(p.passedOver, f.reference+" is about another artifact")
-		f.close()
-		return nil, err
-	}
-	return f, nil
-}
-
-func (p *puller) passOver(candidates []*fetched, unwanted func(*fetched) bool) []*fetched {
-	return slices.DeleteFunc(candidates, func(f *fetched) bool {
-		if !unwanted(f) {
-			return false
+// describe returns nil for a fetched referrer that is no news of this image. Anyone who can push can attach anything.
+func (p *puller) describe(ctx context.Context, image, manifest *registry.Manifest, f *fetched, fetchErr error) (*current.Record, error) {
+	name := p.repo.Name + "@" + manifest.Digest()
+	var record *current.Record
+	switch refused, isRefusal := errors.AsType[*site.NotAuthenticError](fetchErr); {
+	case fetchErr == nil:
+		record = current.Of(name, f.Report, f.Verification)
+	case !isRefusal:
+		return nil, fetchErr
+	default:
+		if record = current.OfRefused(name, refused.Verification); record == nil {
+			p.passedOver = append(p.passedOver, name+" is not authentic: no trusted key signed it")
+			return nil, nil
 		}
-		p.passedOver = append(p.passedOver, f.reference+" is no newer")
-		f.close()
-		return true
-	})
-}
-
-// worstStanding chooses among records built at one time: the worst, leaving aside a draft whose evidence is there with its reviews.
-func worstStanding(candidates []*fetched) (worst *fetched) {
-	for _, f := range candidates {
-		superseded := f.AwaitsReview() && slices.ContainsFunc(candidates, func(other *fetched) bool {
-			return other.Verification.EvidenceRoot == f.Verification.EvidenceRoot && !other.AwaitsReview()
-		})
-		if !superseded && (worst == nil || f.Verification.Result.WorseThan(worst.Verification.Result)) {
-			worst = f
+		if record.Built.IsZero() { // so that a newer record can take the place of a ruined one
+			record.Built, _ = time.Parse(time.RFC3339, manifest.Annotation(ocispec.AnnotationCreated))
+			return record, nil
 		}
 	}
-	return worst
+	digests := map[string]bool{}
+	for _, digest := range record.Artifacts {
+		digests[digest] = true
+	}
+	if named, err := p.repo.IsNamedBy(ctx, image, digests); !named {
+		p.passedOver = append(p.passedOver, name+" is about another artifact")
+		return nil, err
+	}
+	return record, nil
 }

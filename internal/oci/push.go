@@ -1,6 +1,7 @@
 package oci
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"maps"
@@ -51,11 +52,9 @@ func Push(ctx context.Context, record *site.Record, reference string, o PushOpti
 	if o.Public && len(record.Report.Restricted) > 0 {
 		name += "-public"
 	}
-	tag := repo.Reference
-	if tag == "" {
-		tag = name
-	} else if !registry.IsTag(tag) {
-		return nil, problem.New("a record cannot be pushed to a digest").Hint("push to %s, and add --subject %s if that is the image", repo.Name, tag)
+	tag, err := chooseTag(repo, name)
+	if err != nil {
+		return nil, err
 	}
 	pushed := &Pushed{Reference: repo.Name + ":" + tag}
 	var subject *registry.Manifest
@@ -101,7 +100,14 @@ func annotations(record *site.Record) map[string]string {
 	}
 }
 
-func findSubject(ctx context.Context, repo *registry.Repository, record *site.Record, subject string) (*registry.Manifest, error) {
+func chooseTag(repo *registry.Repository, name string) (string, error) {
+	if repo.Reference != "" && !registry.IsTag(repo.Reference) {
+		return "", problem.New("nothing can be pushed to a digest").Hint("push to %s, and add --subject %s if that is the image", repo.Name, repo.Reference)
+	}
+	return cmp.Or(repo.Reference, name), nil
+}
+
+func findImage(ctx context.Context, repo *registry.Repository, subject string) (*registry.Manifest, error) {
 	if strings.Contains(subject, "/") {
 		other, err := registry.Open(subject, registry.Options{})
 		if err != nil {
@@ -114,7 +120,11 @@ func findSubject(ctx context.Context, repo *registry.Repository, record *site.Re
 			return nil, problem.New("the subject names a repository, not an image").Hint("add the image's tag or digest")
 		}
 	}
-	image, err := repo.Manifest(ctx, subject)
+	return repo.Manifest(ctx, subject)
+}
+
+func findSubject(ctx context.Context, repo *registry.Repository, record *site.Record, subject string) (*registry.Manifest, error) {
+	image, err := findImage(ctx, repo, subject)
 	if err != nil {
 		return nil, err
 	}

@@ -33,6 +33,9 @@ type Policy struct {
 
 	// Rendered refuses a record whose pages this version cannot render again and compare.
 	Rendered bool
+	// Notices may withdraw the record. Nil means that none were looked for.
+	Notices []*Notice
+
 	// AllowWithheld accepts the absence of files that the campaign marks restricted.
 	AllowWithheld bool
 	// Now is the time against which age and expiry are told; zero for the present.

@@ -23,6 +23,8 @@ type Source struct {
 	Paths   []string // of the regular files, sorted
 	Archive bool     // it is an export, and not a folder
 
+	salvaged fs.FS     // what can be read of an archive that is refused
+	noRecord bool      // that archive is sound, and holds something else
 	problems []Problem // found in listing the files
 	file     *os.File  // an export on disk
 }
@@ -101,7 +103,8 @@ func ReadArchive(name string, content io.ReaderAt, size int64) (*Source, error) 
 		if strings.HasPrefix(fault.Name, "__MACOSX/") {
 			fix = "pack the record with `dossier export`: Finder adds files of its own"
 		}
-		return &Source{Archive: true, problems: []Problem{{classArchive, fault.Name, fault.Reason, fix}}}, nil
+		salvaged, noRecord := salvage(content, size)
+		return &Source{Archive: true, salvaged: salvaged, noRecord: noRecord, problems: []Problem{{classArchive, fault.Name, fault.Reason, fix}}}, nil
 	}
 	if err != nil {
 		return nil, err

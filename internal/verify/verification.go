@@ -30,9 +30,21 @@ type Verification struct {
 	// Claim is the claim as this version judges it, and nil if it could not judge the record again.
 	Claim *report.Claim `json:"claim"`
 
+	// ValidUntil is the earliest end of the claim and its waivers, and nil if none has one.
+	ValidUntil *time.Time `json:"valid_until,omitempty"`
+	// Withdrawn is nil unless a notice that counts was given.
+	Withdrawn *Withdrawal `json:"withdrawn,omitempty"`
+	// News is set if the record is not authentic, and yet an older one should not be taken in its place.
+	News *News `json:"-"`
+
 	// What was and was not shown, one sentence each.
 	Established    []string `json:"established"`
 	NotEstablished []string `json:"not_established"`
+}
+
+// Admits is the question of a deploy gate: the record is authentic and passed, has not run out, and is not withdrawn.
+func (v *Verification) Admits() bool {
+	return v.Authentic && v.Result == report.Passed && len(v.Lapsed) == 0 && v.Withdrawn == nil
 }
 
 // Signer is someone whose signature on a record holds.
@@ -109,8 +121,11 @@ type NotAuthenticError struct {
 // Error lists the first few problems.
 func (e *NotAuthenticError) Error() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s is not authentic:", e.Path)
-	problems := e.Verification.Problems
+	problems, state := e.Verification.Problems, "not authentic"
+	if len(problems) > 0 && (problems[0].Class == classPin || problems[0].Class == classWithheld) {
+		state = "refused"
+	}
+	fmt.Fprintf(&b, "%s is %s:", e.Path, state)
 	for _, p := range problems[:min(len(problems), maxProblemsQuoted)] {
 		fmt.Fprintf(&b, "\n  %s", strings.ReplaceAll(p.String(), "\n", `\n`))
 	}

@@ -51,6 +51,7 @@ func Run(ctx context.Context, source *Source, policy Policy) (*Record, error) {
 	if len(v.Problems) > 0 {
 		refused := newVerification()
 		refused.EvidenceRoot, refused.RecordDigest, refused.Problems = v.EvidenceRoot, v.RecordDigest, v.Problems
+		refused.News = v.newsOf(source)
 		return &Record{Verification: refused}, nil
 	}
 	v.conclude()
@@ -78,6 +79,7 @@ func (v *verifier) run(ctx context.Context, source *Source) error {
 		v.renderAgain,
 		v.checkReviewers,
 		v.checkPins,
+		v.checkNotices,
 	}
 	for _, step := range steps {
 		if len(v.Problems) > 0 {
@@ -109,10 +111,24 @@ func (v *verifier) verdict() *report.Record {
 func (v *verifier) conclude() {
 	v.Authentic, v.Anchored = true, !v.policy.Unanchored
 	v.Lapsed = append(v.Lapsed, v.verdict().Lapsed(v.policy.Now)...)
+	v.ValidUntil = validUntil(v.verdict())
 	if v.recorded.Illustrative || v.verdict().Illustrative {
 		v.notShown("Anything about a real release: the record says that its evidence is illustrative.")
 	}
 	v.notShown("That the gates were run honestly: a record shows what its evidence says, not how that came to be.")
+}
+
+// validUntil is the last moment at which nothing has lapsed, or nil if nothing ever does.
+func validUntil(record *report.Record) *time.Time {
+	end := record.Claim.ValidUntil
+	for _, gate := range record.Gates {
+		for _, waiver := range gate.Waivers {
+			if !gate.Excluded && (end == nil || waiver.Until.Before(*end)) {
+				end = &waiver.Until
+			}
+		}
+	}
+	return end
 }
 
 func (v *verifier) refuse(class Class, file, fix, format string, args ...any) {

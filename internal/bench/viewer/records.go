@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"io/fs"
 	"log"
 	"os"
 	"os/exec"
@@ -16,7 +15,6 @@ const (
 	sample   = "testdata/widget"
 	commit   = "f5fbc39e62b4f6ad7d5e8cca63c7ca065fe513cf" // the sample's
 	products = 20
-	distinct = 200
 )
 
 func (b *bench) run(program string, args ...string) error {
@@ -46,29 +44,13 @@ func (b *bench) build(out string, hour int) error {
 	return b.run(*binary, "build", b.path("input"), "-o", out, "--key", b.path("key.key"), "--at", at)
 }
 
-// fillFolder builds some records and makes the rest of hard links to them. The viewer verifies each all the same.
+// fillFolder builds every record, since the viewer lists copies of one as one.
 func (b *bench) fillFolder() error {
 	campaign, err := os.ReadFile(filepath.Join(sample, "campaign.yaml"))
 	record := func(n int) string { return b.path("many", fmt.Sprintf("release-%05d", n)) }
 	for n := 0; n < *records && err == nil; n++ {
-		if n >= distinct {
-			err = cmp.Or(b.ctx.Err(), linkTree(record(n%distinct), record(n)))
-			continue
-		}
 		renamed := bytes.Replace(campaign, []byte("name: widget"), fmt.Appendf(nil, "name: product-%d", n%products), 1)
 		err = cmp.Or(os.WriteFile(b.path("input", "campaign.yaml"), renamed, 0o600), b.build(record(n), n))
 	}
 	return err
-}
-
-func linkTree(from, to string) error {
-	return fs.WalkDir(os.DirFS(from), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir():
-			return os.Mkdir(filepath.Join(to, name), 0o700)
-		}
-		return os.Link(filepath.Join(from, name), filepath.Join(to, name))
-	})
 }

@@ -22,15 +22,23 @@ type Loader struct {
 	// ReadFile returns a trust file or a file that one names. If it is nil, they are read from disk.
 	ReadFile  func(path string) ([]byte, error)
 	ParseRoot certificate.ParseRoot // may be nil
+
+	read map[string][]byte // nil unless a load is under way
 }
 
 // Load reads a trust file. The paths in it are relative to its folder.
 func (l Loader) Load(path string) (*File, error) {
+	from := origin{l, map[string][]byte{}}
+	l.read = from.read
 	data, refusal := l.readFile(path)
 	if refusal != nil {
 		return nil, refusal
 	}
-	return l.parse(path, data)
+	f, err := l.parse(path, data)
+	if err == nil {
+		f.origin = from
+	}
+	return f, err
 }
 
 func (l Loader) parse(path string, data []byte) (*File, error) {
@@ -68,6 +76,9 @@ func (l Loader) readFile(path string) ([]byte, *problem.Error) {
 	}
 	if len(data) > maxFileBytes {
 		return nil, problem.New("%s is larger than 1 MiB", path).Hint("check that it is the right file")
+	}
+	if l.read != nil {
+		l.read[path] = data
 	}
 	return data, nil
 }
@@ -184,7 +195,8 @@ func (r *reader) addRevocation(f *File, node *yamltree.Node) {
 	if match := keyID.FindStringSubmatch(r.text(fields["key"])); match != nil {
 		id = "sha256:" + strings.ToLower(match[1])
 	} else {
-		id = dsse.KeyID(r.key(fields["key"]))
+		key := r.key(fields["key"])
+		id, f.revokedKeys = dsse.KeyID(key), append(f.revokedKeys, key)
 	}
 	revoked := revocation{since: r.start(fields["since"]), why: r.text(fields["why"])}
 	if earlier, repeated := f.revoked[id]; !repeated || revoked.since.Before(earlier.since) {

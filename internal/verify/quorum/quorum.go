@@ -23,6 +23,8 @@ type File struct {
 	root              certificate.Root // may be nil
 	signers           []signer
 	revoked           map[string]revocation // by key ID
+	revokedKeys       []crypto.PublicKey    // those that are given whole
+	origin            origin
 }
 
 // signer is one key or identity. Several may share a name, and then count as one.
@@ -144,6 +146,19 @@ func (f *File) refusal(s signer, match Match, now time.Time) string {
 		return fmt.Sprintf("the signer is valid from %s, and %s", s.from.Format(time.RFC3339), evidence)
 	case !s.until.IsZero() && signed.After(s.until):
 		return fmt.Sprintf("the signer was valid until %s, and %s", s.until.Format(time.RFC3339), evidence)
+	}
+	return ""
+}
+
+// EverTrusted names who made a signature if the file lists them, even as revoked or no longer valid, or returns "".
+func (f *File) EverTrusted(signature Signature) string {
+	for _, s := range f.signers {
+		if match, ok := f.match(s, signature, time.Time{}); ok && (s.key != nil || !match.Timestamp.IsZero()) {
+			return s.name
+		}
+	}
+	if slices.ContainsFunc(f.revokedKeys, func(key crypto.PublicKey) bool { return signature.Bundle.Verify(key) == nil }) {
+		return "a key that is now revoked"
 	}
 	return ""
 }

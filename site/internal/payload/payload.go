@@ -3,6 +3,7 @@ package payload
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -137,4 +138,9 @@ func ReadSmall(path string, limit int64) ([]byte, error) {
 		return nil, fmt.Errorf("%s is larger than %d MiB", path, limit>>20)
 	}
 	return content, err
+}
+
+// HoldsSecret reports whether a campaign's rules, or the built-in ones if it is nil, find a secret in text.
+func HoldsSecret(rules *campaign.Campaign, text string) bool {
+	return (&Input{scanner: scannerFor(cmp.Or(rules, &campaign.Campaign{}))}).HoldsSecret([]byte(text))
 }

@@ -266,7 +266,7 @@ func Entry(links Links, catalogue *records.Catalogue, row *records.Row, record *
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = statements("What was not", "idle", record.Verification.NotEstablished).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = statements("What was not", "idle", row.Verification(record).NotEstablished).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -72,6 +72,9 @@ func (l Links) Entry(name string) string {
 // Export is a record as one archive.
 func (l Links) Export(name string) string { return l.Root + "exports/" + url.PathEscape(name) + ".zip" }
 
+// Notice is a withdrawal notice, as it was signed.
+func (l Links) Notice(name string) string { return l.Root + "notices/" + url.PathEscape(name) }
+
 // Changes is the diff from the record before.
 func (l Links) Changes(row *records.Row) string {
 	if l.Static {
@@ -98,7 +101,7 @@ func (l Links) List(f records.Filter, page int) string {
 	query := url.Values{}
 	for name, value := range map[string]string{
 		"q": f.Text, "product": f.Product, "result": string(f.Result), "state": string(f.State), "signer": f.Signer, "digest": f.Digest, "commit": f.Commit,
-		"package": f.Package,
+		"package": f.Package, "version": f.Version,
 	} {
 		if value != "" {
 			query.Set(name, value)

@@ -19,7 +19,7 @@ const (
 // The values that the index can be filtered by, in the order in which it offers them.
 var (
 	Results = []report.Result{report.Passed, report.Failed, report.Blocked, report.NotRun, report.Historical}
-	States  = []records.State{records.Published, records.ReviewReady, records.Superseded, records.NotAuthentic, records.Unavailable, records.Verifying}
+	States  = []records.State{records.Published, records.ReviewReady, records.Superseded, records.Withdrawn, records.NotAuthentic, records.Unavailable, records.Verifying}
 )
 
 // Listing is the index under one filter, cut into pages.

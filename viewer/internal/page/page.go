@@ -89,7 +89,7 @@ func signedText(row *records.Row) string {
 
 func stateTone(s records.State) string {
 	switch s {
-	case records.NotAuthentic:
+	case records.NotAuthentic, records.Withdrawn:
 		return "bad"
 	case records.ReviewReady, records.Unavailable:
 		return "warn"
@@ -116,6 +116,9 @@ func caveatsOf(row *records.Row) (caveats []caveat) {
 		if applies {
 			caveats = append(caveats, c)
 		}
+	}
+	if row.Withdrawn != nil {
+		add(true, caveat{"withdrawn", "bad", "Its publisher has withdrawn it: " + plain.Line(row.Withdrawn.Why), true, row.ReplacedBy})
 	}
 	add(len(row.Lapsed) > 0, caveat{"lapsed", "warn", plain.Line(capitalised(strings.Join(row.Lapsed, "; "))) + ".", true, ""})
 	add(row.State == records.ReviewReady, caveat{"review ready", "warn", "It waits for the reviews that its publisher requires. A reviewer downloads it and runs dossier review.", true, ""})

@@ -2,110 +2,174 @@ package records
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/current"
 	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/site"
 )
 
 // Row is a record among the others.
 type Row struct {
 	*Summary
-	State        State  `json:"state"`
-	Previous     string `json:"previous,omitempty"` // the product's last published record before this one
-	SupersededBy string `json:"superseded_by,omitempty"`
+	State State `json:"state"`
+	// Current says that no record here, authentic or refused, takes its place for its artifact.
+	Current      bool             `json:"current"`
+	Previous     string           `json:"previous,omitempty"` // the release before it
+	SupersededBy string           `json:"superseded_by,omitempty"`
+	Withdrawn    *site.Withdrawal `json:"withdrawn,omitempty"`
+	ReplacedBy   string           `json:"replaced_by,omitempty"` // the record that the withdrawal names, if it is here
+	Notice       string           `json:"-"`                     // the withdrawal's name in [Catalogue].Notices, if it is there
+	Copies       []string         `json:"copies,omitempty"`      // its other names
+
+	rank      int  // by [current.Rank], from 1; 0 for one that has no place there
+	overtakes bool // it is refused, and newer than an authentic record of its release
 }
 
-// Catalogue is the store at one moment. It never changes, and depends only on the records.
+// Verification is that of the row's open record, with what the notices add.
+func (r *Row) Verification(record *OpenRecord) *site.Verification {
+	v := *record.Verification
+	if v.CheckedAgainst("here"); r.Withdrawn != nil {
+		v.Withdraw(r.Withdrawn)
+	}
+	return &v
+}
+
+// Catalogue is the store at one moment. It never changes, and depends only on the records and notices.
 type Catalogue struct {
-	Rows      []*Row // authentic records, newest first; then the others, by state and name
+	Rows      []*Row // authentic records, each once, in the order of [current.Rank]; then the others, by state and name
+	Copies    []*Row // authentic records under their other names
+	Notices   map[string]*Notice
 	Verifying int
 	// Unlisted says that the source could not be listed just now, so records may be missing.
-	Unlisted    bool
+	Unlisted bool
+	// TrustUnread says that a trust file has changed and cannot be read.
+	TrustUnread bool
+
 	unavailable int
+	news        []*Row // refused records that may be bad news
 	byName      map[string]*Row
 }
 
-// NewestFirst is the order of a catalogue. Of records built at one time, as reruns are under
-// SOURCE_DATE_EPOCH, none is known to be later, so the worst stands first unless it is superseded.
+// NewestFirst is the order of a catalogue.
 func NewestFirst(a, b *Row) int {
 	switch {
-	case a.Authentic != b.Authentic:
-		return firstIf(a.Authentic)
-	case !a.Authentic:
-		return cmp.Or(cmp.Compare(a.State, b.State), cmp.Compare(a.Name, b.Name))
-	case !a.Built.Equal(b.Built):
-		return b.Built.Compare(a.Built)
-	case (a.State == Superseded) != (b.State == Superseded):
-		return firstIf(b.State == Superseded)
-	case a.Result != b.Result:
-		return firstIf(a.Result.WorseThan(b.Result))
-	}
-	return cmp.Compare(b.Name, a.Name)
-}
-
-func firstIf(first bool) int {
-	if first {
+	case a.Authentic && b.Authentic:
+		return cmp.Compare(a.rank, b.rank)
+	case a.Authentic:
 		return -1
+	case b.Authentic:
+		return 1
 	}
-	return 1
+	return cmp.Or(cmp.Compare(a.State, b.State), cmp.Compare(a.Name, b.Name))
 }
 
-func newCatalogue(summaries []*Summary) *Catalogue {
-	c := &Catalogue{Rows: make([]*Row, len(summaries)), byName: make(map[string]*Row, len(summaries))}
-	rows := make([]Row, len(summaries))
-	reviewed := map[string]*Row{} // the newest, by evidence root
-	for i, s := range summaries {
-		rows[i] = Row{Summary: s, State: s.State}
-		c.Rows[i], c.byName[s.Name] = &rows[i], &rows[i]
-		switch s.State {
-		case Published:
-			if other := reviewed[s.EvidenceRoot]; other == nil || NewestFirst(&rows[i], other) < 0 {
-				reviewed[s.EvidenceRoot] = &rows[i]
-			}
-		case Verifying:
+func newCatalogue(summaries []*Summary, notices map[string]*Notice) *Catalogue {
+	c := &Catalogue{Notices: notices, byName: make(map[string]*Row, len(summaries))}
+	// Of copies of one record, the fullest stands for all.
+	slices.SortFunc(summaries, func(a, b *Summary) int {
+		return cmp.Or(a.Withheld-b.Withheld, len(b.Signers)-len(a.Signers), cmp.Compare(a.Name, b.Name))
+	})
+	originals := map[string]*Row{}
+	for _, s := range summaries {
+		row := &Row{Summary: s, State: s.State}
+		c.byName[s.Name] = row
+		if original := originals[s.RecordDigest]; original != nil {
+			original.Copies, c.Copies = append(original.Copies, s.Name), append(c.Copies, row)
+			continue
+		}
+		switch c.Rows = append(c.Rows, row); {
+		case s.Authentic:
+			originals[s.RecordDigest] = row
+		case s.State == Verifying:
 			c.Verifying++
-		case Unavailable:
+		case s.State == Unavailable:
 			c.unavailable++
 		}
 	}
+	c.rank()
+	slices.SortFunc(c.Rows, NewestFirst)
+	products := map[string][]*Row{}
 	for _, row := range c.Rows {
-		if final := reviewed[row.EvidenceRoot]; row.State == ReviewReady && final != nil {
-			row.State, row.SupersededBy = Superseded, final.Name
+		if row.Authentic {
+			products[row.Product] = append(products[row.Product], row)
 		}
 	}
-	slices.SortFunc(c.Rows, NewestFirst)
-	last := map[string]*Row{} // by product
-	for _, row := range slices.Backward(c.Rows) {
-		if before := last[row.Product]; row.Authentic && before != nil {
-			if row.Previous = before.Name; before.RecordDigest == row.RecordDigest { // a copy has no changes to show
-				row.Previous = before.Previous
-			}
-		}
-		if row.State == Published {
-			last[row.Product] = row
-		}
+	for _, rows := range products {
+		linkPrevious(rows)
+	}
+	for _, row := range c.Copies {
+		summary := row.Summary
+		*row = *originals[row.RecordDigest]
+		row.Summary, row.Copies = summary, nil
 	}
 	return c
 }
 
-// Complete reports whether every record in the source has been either verified or refused.
-func (c *Catalogue) Complete() bool { return !c.Unlisted && c.Verifying+c.unavailable == 0 }
-
 // Named returns the row with that name, or nil.
 func (c *Catalogue) Named(name string) *Row { return c.byName[name] }
 
-// Place returns a record's row, or one without neighbours if the catalogue knows another record by that name.
-func (c *Catalogue) Place(s *Summary) *Row {
-	if row := c.byName[s.Name]; row != nil && row.RecordDigest == s.RecordDigest && row.Summary.State == s.State {
-		return &Row{Summary: s, State: row.State, Previous: row.Previous, SupersededBy: row.SupersededBy}
+func (c *Catalogue) rank() {
+	var records []*current.Record
+	roots := map[string]bool{"": true}
+	for _, row := range c.Rows {
+		if row.Authentic {
+			records = append(records, row.facts)
+			for _, root := range row.facts.Lineage {
+				roots[root] = true
+			}
+		}
 	}
-	return &Row{Summary: s, State: s.State}
+	for _, row := range c.Rows {
+		if row.Unverified != nil && roots[row.noticeAbout] {
+			records = append(records, row.Unverified)
+		}
+	}
+	var withdrawals []*site.Withdrawal
+	for _, notice := range c.Notices {
+		withdrawals = append(withdrawals, notice.Withdrawal)
+	}
+	ranked := current.Rank(records, withdrawals)
+	for i, s := range ranked {
+		row := c.byName[s.Name]
+		if row.rank = i + 1; s.Refused {
+			continue
+		}
+		if s.SupersededBy != nil {
+			row.State, row.SupersededBy = Superseded, s.SupersededBy.Name
+		}
+		if s.ReplacedBy != nil {
+			row.ReplacedBy = s.ReplacedBy.Name
+		}
+		if s.Withdrawn != nil {
+			withdrawn := *s.Withdrawn
+			withdrawn.Notice = filepath.Base(withdrawn.Notice) // one from --notices has the server's own path
+			if row.State, row.Withdrawn = Withdrawn, &withdrawn; c.Notices[s.Withdrawn.Notice] != nil {
+				row.Notice = s.Withdrawn.Notice
+			}
+		}
+	}
+	c.findNews(ranked)
+}
+
+// Place returns a record's row. If the catalogue knows another record by that name, the row says only what the notices do.
+func (c *Catalogue) Place(s *Summary) *Row {
+	row := c.byName[s.Name]
+	if row == nil || row.RecordDigest != s.RecordDigest || row.Summary.State != s.State {
+		row = newCatalogue([]*Summary{s}, c.Notices).Rows[0]
+		row.Current = false
+	}
+	placed := *row
+	placed.Summary = s
+	return &placed
 }
 
 // Filter chooses rows. Every field that is set must match; all but Product are in lower case.
 type Filter struct {
 	Product string
+	Version string
 	Result  report.Result
 	State   State
 	Signer  string // a name, identity or key ID
@@ -131,6 +195,7 @@ func (c *Catalogue) Select(f Filter) []*Row {
 
 func (f Filter) matches(r *Row) bool {
 	return (f.Product == "" || r.Product == f.Product) &&
+		(f.Version == "" || isVersion(r.Version, f.Version)) &&
 		(f.Result == "" || r.Result == f.Result) &&
 		(f.State == "" || r.State == f.State) &&
 		(f.Digest == "" || slices.Contains(r.Digests, f.Digest) || slices.Contains(r.Contents.imageDigests, f.Digest)) &&

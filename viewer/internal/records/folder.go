@@ -17,7 +17,9 @@ import (
 
 	"github.com/dossier/dossier/internal/atomicfs"
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/site"
 )
 
@@ -32,7 +34,7 @@ const (
 // folder holds records and exports, directly or in subfolders.
 type folder struct {
 	dir  string
-	only string // the one file name to serve, when a record was given in place of a folder
+	only string // the one file name to serve, besides notices, when a record was given in place of a folder
 }
 
 func newFolder(path string) (*folder, error) {
@@ -82,17 +84,14 @@ func (f *folder) pace() pace {
 }
 
 func (f *folder) list(context.Context) ([]item, error) {
-	if f.only != "" {
-		if it, ok := f.itemOf(f.only); ok {
-			return []item{it}, nil
-		}
-		return nil, nil
-	}
 	// Level by level, so that of two with one name the upper keeps it.
 	var items []item
 	taken := map[string]bool{}
 	for folders := []string{"."}; len(folders) > 0; folders = folders[1:] {
 		entries, err := os.ReadDir(filepath.Join(f.dir, folders[0]))
+		if it, ok := f.itemOf(f.only); ok && errors.Is(err, fs.ErrPermission) { // a single record needs no right to list its folder
+			return []item{it}, nil
+		}
 		if err != nil && (folders[0] == "." || !errors.Is(err, fs.ErrNotExist)) {
 			return nil, err
 		}
@@ -101,7 +100,7 @@ func (f *folder) list(context.Context) ([]item, error) {
 			it, ok := f.itemOf(relative)
 			switch {
 			case !ok:
-			case entry.IsDir() && strings.Count(relative, "/") < maxDepth && mayHoldRecords(it.location):
+			case f.only == "" && entry.IsDir() && strings.Count(relative, "/") < maxDepth && mayHoldRecords(it.location):
 				folders = append(folders, relative)
 			default:
 				for taken[it.name] {
@@ -127,12 +126,13 @@ func mayHoldRecords(dir string) bool {
 // itemOf names an export without its .zip, unless that would give two things one name.
 func (f *folder) itemOf(relative string) (item, bool) {
 	fileName := path.Base(relative)
-	if f.only != "" && relative != f.only || f.only == "" && !isListed(fileName) {
+	isNotice := verify.IsNoticeName(fileName)
+	if f.only != "" && relative != f.only && !isNotice || relative != f.only && !isListed(fileName) {
 		return item{}, false
 	}
 	it := item{name: strings.ReplaceAll(relative, "/", nameSeparator), location: filepath.Join(f.dir, filepath.FromSlash(relative))}
 	info, err := os.Stat(it.location)
-	if err != nil || !info.IsDir() && (!info.Mode().IsRegular() || f.only == "" && !isExport(fileName)) {
+	if err != nil || !info.IsDir() && (!info.Mode().IsRegular() || f.only == "" && !isExport(fileName) && !isNotice) {
 		return item{}, false
 	}
 	it.size, it.changed = info.Size(), info.ModTime()
@@ -218,4 +218,12 @@ func (f *folder) add(_ context.Context, name string, record *site.Record) error 
 		return err
 	}
 	return file.CommitNew()
+}
+
+func (f *folder) noticeName(notice *site.Notice) string {
+	return oci.NoticeName(notice) + verify.NoticeSuffix
+}
+
+func (f *folder) addNotice(_ context.Context, notice *site.Notice) error {
+	return atomicfs.WriteNew(filepath.Join(f.dir, f.noticeName(notice)), notice.Encoded, 0o666)
 }

@@ -84,13 +84,17 @@ func (s *Store) Snapshot() *Catalogue {
 	defer s.mu.Unlock()
 	if s.catalogue == nil {
 		summaries := make([]*Summary, 0, len(s.entries))
-		for _, e := range s.entries {
+		notices := map[string]*Notice{}
+		for name, e := range s.entries {
+			if e.notice != nil {
+				notices[name] = e.notice
+			}
 			if e.summary != nil {
 				summaries = append(summaries, e.summary)
 			}
 		}
-		s.catalogue = newCatalogue(summaries)
-		s.catalogue.Unlisted = s.listErr != nil
+		s.catalogue = newCatalogue(summaries, notices)
+		s.catalogue.Unlisted, s.catalogue.TrustUnread = s.listErr != nil, s.trustUnread
 	}
 	return s.catalogue
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/registry"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/site"
 )
 
@@ -69,10 +70,13 @@ func (r *repository) fetch(ctx context.Context, _ item, digest string) (string, 
 	if err != nil {
 		return "", nil, err
 	}
-	if !manifest.Is(registry.Record) {
+	extension := ".zip"
+	if manifest.Is(registry.Notice) {
+		extension = verify.NoticeSuffix
+	} else if !manifest.Is(registry.Record) {
 		return "", nil, ErrNoRecord
 	}
-	export, err := atomicfs.NewScratch(r.scratchDir(), ".zip")
+	export, err := atomicfs.NewScratch(r.scratchDir(), extension)
 	if err != nil {
 		return "", nil, err
 	}
@@ -90,5 +94,12 @@ func (r *repository) scratchDir() string { return os.TempDir() }
 
 func (r *repository) add(ctx context.Context, name string, record *site.Record) error {
 	_, err := oci.Push(ctx, record, r.repo.Name+":"+name, oci.PushOptions{Connection: r.connection, Restricted: true})
+	return err
+}
+
+func (r *repository) noticeName(notice *site.Notice) string { return oci.NoticeName(notice) }
+
+func (r *repository) addNotice(ctx context.Context, notice *site.Notice) error {
+	_, err := oci.PushNotice(ctx, notice, r.repo.Name, oci.PushOptions{Connection: r.connection})
 	return err
 }

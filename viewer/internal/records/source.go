@@ -22,10 +22,12 @@ type Source interface {
 	find(ctx context.Context, name string) (item, bool)
 	// fingerprint changes whenever anything in a record does. It costs less than verifying.
 	fingerprint(ctx context.Context, it item) (string, error)
-	// fetch returns a local path that holds the record until release is called.
+	// fetch returns a local path that holds the record until release is called. A notice's is named as one.
 	fetch(ctx context.Context, it item, fingerprint string) (path string, release func(), err error)
 	// add stores a record, or fails if the name is taken.
 	add(ctx context.Context, name string, record *site.Record) error
+	addNotice(ctx context.Context, notice *site.Notice) error
+	noticeName(notice *site.Notice) string
 	// takesUploads returns why add cannot work, if that can be told in advance.
 	takesUploads() error
 	scratchDir() string

@@ -26,7 +26,6 @@ const (
 // Store is safe for concurrent use.
 type Store struct {
 	source Source
-	policy site.Policy
 	log    *slog.Logger
 
 	ctx      context.Context // ends with Close
@@ -37,14 +36,16 @@ type Store struct {
 	onDemand chan struct{} // bounds the verifications that requests start
 	listing  sync.Mutex
 
-	mu         sync.Mutex
-	entries    map[string]*entry
-	queue      []*entry // to verify, the most urgent last
-	open       *simplelru.LRU[*entry, *OpenRecord]
-	openWeight int
-	listings   int
-	listErr    error
-	catalogue  *Catalogue // nil when out of date
+	mu          sync.Mutex
+	policy      site.Policy
+	trustUnread bool
+	entries     map[string]*entry
+	queue       []*entry // to verify, the most urgent last
+	open        *simplelru.LRU[*entry, *OpenRecord]
+	openWeight  int
+	listings    int
+	listErr     error
+	catalogue   *Catalogue // nil when out of date
 }
 
 // entry is one version of one name: a change puts a new entry in its place.
@@ -56,6 +57,7 @@ type entry struct {
 	busy        chan struct{} // not nil while it is being verified
 	wanted      bool          // a request waits for that
 	summary     *Summary      // nil for what turned out to be no record
+	notice      *Notice       // if it is one, and counts
 	fingerprint string
 	auditAfter  time.Time // when its fingerprint is next worth taking
 	verifyAfter time.Time // when it is next verified even if unchanged

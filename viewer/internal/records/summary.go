@@ -4,20 +4,21 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dossier/dossier/internal/current"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/report/campaign"
 	"github.com/dossier/dossier/site"
 )
 
 // State is where a record stands with the viewer.
 type State string
 
-// The states. Records in the first three are authentic, and are served.
+// The states. Records in the first four are authentic, and are served.
 const (
 	Published    State = "published"
 	ReviewReady  State = "review_ready" // waits for the reviews that its campaign requires
-	Superseded   State = "superseded"   // a draft whose evidence is also here with its reviews
+	Superseded   State = "superseded"   // its evidence is also here with its reviews, or with an amendment
+	Withdrawn    State = "withdrawn"
 	NotAuthentic State = "not_authentic"
 	Unavailable  State = "unavailable" // could not be read
 	Verifying    State = "verifying"
@@ -45,21 +46,28 @@ type Summary struct {
 	Digests      []string      `json:"artifact_digests,omitempty"`
 	EvidenceRoot string        `json:"evidence_root,omitempty"`
 	RecordDigest string        `json:"record_digest,omitempty"`
+	Amends       string        `json:"amends,omitempty"` // an evidence root
 	Signers      []site.Signer `json:"signers,omitempty"`
 
-	Anchored     bool     `json:"anchored"`
-	Rendered     bool     `json:"rendered"`
-	Illustrative bool     `json:"illustrative,omitempty"`
-	Lapsed       []string `json:"lapsed,omitempty"`
-	Excluded     int      `json:"excluded_gates,omitempty"`
-	Waivers      int      `json:"waivers,omitempty"`
-	Withheld     int      `json:"withheld_files,omitempty"`
+	Anchored     bool       `json:"anchored"`
+	Rendered     bool       `json:"rendered"`
+	Illustrative bool       `json:"illustrative,omitempty"`
+	Lapsed       []string   `json:"lapsed,omitempty"`
+	ValidUntil   *time.Time `json:"valid_until,omitempty"`
+	Excluded     int        `json:"excluded_gates,omitempty"`
+	Waivers      int        `json:"waivers,omitempty"`
+	Withheld     int        `json:"withheld_files,omitempty"`
 
 	Contents Contents `json:"-"`
 
 	Problems []site.Problem `json:"problems,omitempty"`
 	// Cause is why it is unavailable. It names the server's own paths and hosts, so readers are not told.
 	Cause error `json:"-"`
+	// Unverified is what a refused record says of itself, if it may be bad news. Any of it may be missing or false.
+	Unverified *current.Record `json:"-"`
+
+	facts       *current.Record // of an authentic record
+	noticeAbout string          // of a notice that cannot be checked, the evidence root
 }
 
 func summarise(name string, record *site.Record) *Summary {
@@ -70,18 +78,10 @@ func summarise(name string, record *site.Record) *Summary {
 		EvidenceRoot: v.EvidenceRoot, RecordDigest: v.RecordDigest, Signers: v.Signers,
 		Anchored: v.Anchored, Rendered: v.Rendered, Illustrative: r.Illustrative, Lapsed: v.Lapsed, Withheld: len(v.Withheld),
 	}
-	for _, value := range r.Identity {
-		switch {
-		case value.Name == "artifact.version" && s.Version == "":
-			s.Version = plain.Cut(value.Value, maxLabel)
-		case value.Name == "source.commit", s.Commit == "" && value.Kind == campaign.Git && value.Name != "source.tree":
-			s.Commit = plain.Cut(value.Value, maxLabel)
-		}
-	}
-	for _, value := range r.ArtifactDigests() {
-		if value.Value != "" && !slices.Contains(s.Digests, value.Value) {
-			s.Digests = append(s.Digests, value.Value)
-		}
+	s.facts = current.Of(name, r, v)
+	s.Version, s.Commit, s.Digests, s.ValidUntil = s.facts.Version, s.facts.Commit, s.facts.Artifacts, v.ValidUntil
+	if len(s.facts.Lineage) > 1 {
+		s.Amends = s.facts.Lineage[1]
 	}
 	for _, gate := range r.Gates {
 		s.Waivers += len(gate.Waivers)
@@ -89,14 +89,15 @@ func summarise(name string, record *site.Record) *Summary {
 			s.Excluded++
 		}
 	}
-	if record.AwaitsReview() {
+	if s.facts.Draft {
 		s.State = ReviewReady
 	}
 	return s
 }
 
-func refused(name string, problems []site.Problem) *Summary {
-	return &Summary{Name: name, State: NotAuthentic, Problems: slices.Clone(problems[:min(len(problems), maxProblems)])}
+func refused(name string, v *site.Verification) *Summary {
+	problems := slices.Clone(v.Problems[:min(len(v.Problems), maxProblems)])
+	return &Summary{Name: name, State: NotAuthentic, Problems: problems, Unverified: current.OfRefused(name, v)}
 }
 
 func unavailable(name string, cause error) *Summary {

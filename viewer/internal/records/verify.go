@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/site"
 )
 
@@ -63,18 +65,23 @@ func (s *Store) verifyNow(ctx context.Context, e *entry) error {
 }
 
 func (s *Store) verify(e *entry) {
-	started := time.Now()
-	fingerprint, opened, err := s.fetchAndOpen(e.item)
+	started, policy := time.Now(), s.Policy()
+	found, err := s.fetchAndOpen(e.item, policy)
+	fingerprint, opened := found.fingerprint, found.record
 	name, now := e.item.name, time.Now()
 	var summary *Summary
 	again := now.Add(day)
 	refusal, isRefusal := errors.AsType[*site.NotAuthenticError](err)
 	switch {
+	case err == nil && opened == nil:
+		if summary = found.unreadNotice; found.notice == nil {
+			s.log.Warn("notice does not count: it is damaged, or no trusted key signed it", "notice", name)
+		}
 	case err == nil:
-		summary, again = opened.Summary, nextChange(opened.Report, s.policy, started)
+		summary, again = opened.Summary, nextChange(opened.Report, policy, started)
 		s.log.Debug("record verified", "record", name, "result", summary.Result, "seconds", now.Sub(started).Seconds())
 	case isRefusal:
-		summary, again = refused(name, refusal.Verification.Problems), earliest(nil, s.policy, started, retryRefused)
+		summary, again = refused(name, refusal.Verification), earliest(nil, policy, started, retryRefused)
 		s.log.Warn("record is not authentic", "record", name, "problem", summary.Problems[0].String())
 	case errors.Is(err, ErrNoRecord):
 		s.log.Debug("not a record", "name", name)
@@ -91,7 +98,7 @@ func (s *Store) verify(e *entry) {
 	e.settle()
 	wanted := e.wanted
 	e.busy, e.wanted, e.summary, e.fingerprint, e.verifyAfter = nil, false, summary, fingerprint, again
-	s.catalogue = nil
+	e.notice, s.catalogue = found.notice, nil
 	wasOpen := s.open.Remove(e)
 	switch {
 	case opened == nil:
@@ -110,27 +117,39 @@ func (s *Store) keepOpen(e *entry, opened *OpenRecord) {
 	}
 }
 
+// content is what an item turned out to be.
+type content struct {
+	fingerprint  string
+	record       *OpenRecord
+	notice       *Notice
+	unreadNotice *Summary
+}
+
 // fetchAndOpen takes the fingerprint first, so that a change during verification shows at the next audit.
-func (s *Store) fetchAndOpen(it item) (fingerprint string, opened *OpenRecord, err error) {
+func (s *Store) fetchAndOpen(it item, policy site.Policy) (found content, err error) {
 	release := func() {}
 	defer func() {
 		if cause := recover(); cause != nil { // one record must not take the others down
 			err = fmt.Errorf("internal error: %v", cause)
 		}
-		if opened == nil && release != nil {
+		if found.record == nil && release != nil {
 			release()
 		}
 	}()
-	if fingerprint, err = s.source.fingerprint(s.ctx, it); err != nil {
-		return "", nil, err
+	if found.fingerprint, err = s.source.fingerprint(s.ctx, it); err != nil {
+		return content{}, err
 	}
-	path, release, err := s.source.fetch(s.ctx, it, fingerprint)
+	path, release, err := s.source.fetch(s.ctx, it, found.fingerprint)
 	if err != nil {
-		return fingerprint, nil, err
+		return found, err
 	}
-	record, err := site.Open(s.ctx, path, s.policy)
-	if err != nil {
-		return fingerprint, nil, err
+	if verify.IsNoticeName(filepath.Base(path)) && !IsRecord(path) {
+		found.notice, found.unreadNotice = readNotice(it.name, path, policy)
+		return found, nil
 	}
-	return fingerprint, newOpenRecord(it.name, record, release), nil
+	record, err := site.Open(s.ctx, path, policy)
+	if err == nil {
+		found.record = newOpenRecord(it.name, record, release)
+	}
+	return found, err
 }

@@ -39,6 +39,7 @@ func (s *Store) watch() {
 func (s *Store) list() {
 	s.listing.Lock()
 	defer s.listing.Unlock()
+	s.reloadTrust()
 	started := time.Now()
 	items, err := s.source.list(s.ctx)
 	slices.SortStableFunc(items, func(a, b item) int { return a.changed.Compare(b.changed) })

@@ -1,0 +1,206 @@
+// Package current is the rule for which of several records speaks for a release. pull, serve and index share it.
+//
+// The newest record is current, whatever it says, and an older pass never stands in for it:
+//
+//   - A record that is withdrawn, or that was refused and may be bad news ([verify.News]), keeps its place.
+//     One that is too damaged to give a time is taken for the newest.
+//   - An amendment that passed is as old as its tests, so it cannot outrank a later run that failed.
+//   - A record is superseded by its amendments, and a draft by the same evidence with its reviews. It then
+//     comes after them, whatever its own time.
+//   - Of records of one time, as under SOURCE_DATE_EPOCH, none is known to be later, so the worst comes first.
+package current
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dossier/dossier/internal/judge/finding"
+	"github.com/dossier/dossier/internal/plain"
+	"github.com/dossier/dossier/internal/verify"
+	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/report/campaign"
+)
+
+// Record is what the rule needs to know of a record.
+type Record struct {
+	Name      string // where it is kept
+	Product   string
+	Version   string
+	Commit    string
+	Artifacts []string // digests
+	Lineage   []string // see [verify.Lineage]
+	Digest    string   // the record digest
+	Built     time.Time
+	Tested    time.Time // Built, unless it is an amendment
+	Result    report.Result
+	Draft     bool
+	Refused   bool // so all else is only its own word, and may be missing
+	// Withdrawn is set if a notice was found when it was verified.
+	Withdrawn *verify.Withdrawal
+}
+
+// Of describes an authentic record.
+func Of(name string, record *report.Record, v *verify.Verification) *Record {
+	r := describe(name, record, v)
+	r.Result, r.Withdrawn = v.Result, v.Withdrawn
+	return r
+}
+
+// OfRefused describes a record that is not authentic, or returns nil if it is no news.
+func OfRefused(name string, v *verify.Verification) *Record {
+	if v.News == nil {
+		return nil
+	}
+	r := &Record{Name: name, Digest: v.RecordDigest}
+	if v.News.Said != nil {
+		r = describe(name, v.News.Said, v)
+	}
+	r.Refused, r.Tested = true, r.Built
+	return r
+}
+
+const maxLabel = 200
+
+func describe(name string, record *report.Record, v *verify.Verification) *Record {
+	r := &Record{
+		Name: name, Product: record.Name, Lineage: verify.Lineage(record), Digest: v.RecordDigest,
+		Built: record.Built.UTC(), Tested: record.Built.UTC(), Result: record.Result, Draft: AwaitsReview(record),
+	}
+	for _, value := range record.Identity {
+		switch {
+		case value.Name == "artifact.version" && r.Version == "":
+			r.Version = plain.Cut(value.Value, maxLabel)
+		case value.Name == "source.commit", r.Commit == "" && value.Kind == campaign.Git && value.Name != "source.tree":
+			r.Commit = plain.Cut(value.Value, maxLabel)
+		}
+	}
+	for _, value := range record.ArtifactDigests() {
+		if value.Value != "" && !slices.Contains(r.Artifacts, value.Value) {
+			r.Artifacts = append(r.Artifacts, value.Value)
+		}
+	}
+	return r
+}
+
+// AwaitsReview reports whether a record is a draft: short of the reviews that its campaign requires, and rejected by none.
+func AwaitsReview(record *report.Record) bool {
+	has := func(code report.Code) bool {
+		return slices.ContainsFunc(record.Findings, func(f report.Finding) bool { return f.Code == code && f.Severity == report.Error })
+	}
+	return has(finding.ReviewMissing) && !has(finding.ReviewRejected)
+}
+
+// Root is the record's evidence root, or "" if it is too damaged to say.
+func (r *Record) Root() string {
+	if len(r.Lineage) == 0 {
+		return ""
+	}
+	return r.Lineage[0]
+}
+
+// Standing is a record among the others.
+type Standing struct {
+	*Record
+	Withdrawn    *verify.Withdrawal
+	ReplacedBy   *Standing // the record that the withdrawal names, if it is here
+	SupersededBy *Standing
+
+	time time.Time
+}
+
+// Rank returns the records in order. Of those that are about one artifact, the first is current.
+// A refused copy of a record that is here whole is left out.
+func Rank(records []*Record, withdrawals []*verify.Withdrawal) []*Standing {
+	sound, notices := map[string]bool{}, map[string][]*verify.Withdrawal{}
+	for _, r := range records {
+		sound[r.Digest] = sound[r.Digest] || !r.Refused
+	}
+	for _, w := range withdrawals {
+		notices[w.Root] = append(notices[w.Root], w)
+	}
+	var ranked []*Standing
+	for _, r := range records {
+		if !r.Refused || !sound[r.Digest] {
+			ranked = append(ranked, newStanding(r, notices))
+		}
+	}
+	slices.SortFunc(ranked, compare)
+	type key struct{ product, root string }
+	finished, amendments := map[key]*Standing{}, map[key][]*Standing{}
+	for _, s := range slices.Backward(ranked) { // so that the first is kept
+		if s.Refused {
+			continue
+		}
+		if !s.Draft {
+			finished[key{s.Product, s.Root()}] = s
+		}
+		for _, root := range s.Lineage[1:] {
+			amendments[key{s.Product, root}] = append(amendments[key{s.Product, root}], s)
+		}
+	}
+	for _, s := range ranked {
+		own := key{s.Product, s.Root()}
+		if final := finished[own]; s.Draft && final != nil && !final.Built.Before(s.Built) {
+			s.supersede(final)
+		}
+		for _, amendment := range amendments[own] {
+			s.supersede(amendment)
+		}
+		if s.Withdrawn != nil {
+			s.ReplacedBy = finished[key{s.Product, s.Withdrawn.By}]
+		}
+	}
+	slices.SortFunc(ranked, compare)
+	return ranked
+}
+
+func newStanding(r *Record, notices map[string][]*verify.Withdrawal) *Standing {
+	s := &Standing{Record: r, Withdrawn: r.Withdrawn, time: r.Built}
+	for _, root := range r.Lineage {
+		for _, w := range notices[root] {
+			if w.Covers(r.Lineage) && (s.Withdrawn == nil || cmp.Or(w.Time.Compare(s.Withdrawn.Time), strings.Compare(w.Notice, s.Withdrawn.Notice)) > 0) {
+				s.Withdrawn = w
+			}
+		}
+	}
+	switch {
+	case r.Built.IsZero():
+		s.time = time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC)
+	case r.Result == report.Passed && s.Withdrawn == nil:
+		s.time = r.Tested
+	}
+	return s
+}
+
+func (s *Standing) supersede(by *Standing) {
+	if s.SupersededBy == nil || len(by.Lineage) >= len(s.SupersededBy.Lineage) {
+		s.SupersededBy = by
+	}
+	if by.time.Before(s.time) {
+		s.time = by.time
+	}
+}
+
+func compare(a, b *Standing) int {
+	return cmp.Or(
+		b.time.Compare(a.time),
+		firstIf(a.SupersededBy == nil && a.ReplacedBy == nil, b.SupersededBy == nil && b.ReplacedBy == nil),
+		firstIf(a.Withdrawn != nil, b.Withdrawn != nil),
+		firstIf(a.Result.WorseThan(b.Result), b.Result.WorseThan(a.Result)),
+		b.Built.Compare(a.Built),
+		firstIf(!a.Refused, !b.Refused),
+		cmp.Compare(b.Name, a.Name),
+	)
+}
+
+func firstIf(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
