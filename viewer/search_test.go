@@ -135,3 +135,32 @@ func TestTheViewFramesOneRecordAndSaysWhatItCannot(t *testing.T) {
 	h.want(409, "/qa/view/broken/")
 	h.want(404, "/qa/view/absent/")
 }
+
+// The goal is 100 ms for each answer.
+func BenchmarkAnswersOver1000Records(b *testing.B) {
+	m := newMaker(b)
+	var packages strings.Builder
+	for i := range 500 {
+		fmt.Fprintf(&packages, `{"type": "library", "name": "example.test/lib%d", "version": "1.0", "purl": "pkg:golang/example.test/lib%[1]d@1.0"},`, i)
+	}
+	for n := 1; n <= 1000; n++ {
+		r := stocked(n, fmt.Sprint("2.", n/100), false)
+		r.product, r.evidence["tests.xml"] = fmt.Sprint("product-", n%10), `<testsuite><testcase name="t"/></testsuite>`
+		r.evidence["sbom.json"] = strings.Replace(r.evidence["sbom.json"], `"components": [`, `"components": [`+packages.String(), 1)
+		m.zip(m.build(fmt.Sprint("r", n), r))
+	}
+	h := m.serve(viewer.Options{})
+	for n := 1; n <= 1000; n++ {
+		h.want(200, fmt.Sprint("/api/records/r", n))
+	}
+	for _, c := range [][3]string{
+		{"index", "/", "product-9"}, {"product", "/?product=product-1", "Worse than in"}, {"digest", "/?q=" + digestOf("a", 500), "1 record matches"},
+		{"package", "/?q=libgear@2.5", "100 records match"}, {"part of a name", "/?q=gear", "1000 records match"}, {"CVE", "/?q=CVE-2025-100500", "1 record matches"},
+	} {
+		b.Run(c[0], func(b *testing.B) {
+			for b.Loop() {
+				wantText(b, h.get(c[1]).body, c[2])
+			}
+		})
+	}
+}

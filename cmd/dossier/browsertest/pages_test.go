@@ -21,9 +21,10 @@ type inspection struct {
 const inspect = `({
 	faults: [
 		document.querySelector("blink, body script, [onclick], [style]") && "evidence became markup",
-		!document.querySelector("main h1") && "it has no heading",
+		!document.querySelector("h1") && "it has no heading",
 		getComputedStyle(document.body).marginLeft !== "0px" && "it has no styles",
 		document.documentElement.scrollWidth > innerWidth && "it is wider than the screen",
+		innerWidth < 500 && [...document.querySelectorAll(".scroll")].some((frame) => frame.scrollWidth > frame.clientWidth + 1) && "a table is cut off",
 		[...document.images].some((image) => image.complete && !image.naturalWidth) && "a picture is broken",
 	].filter(Boolean),
 	ids: [...document.querySelectorAll("[id]")].map((element) => element.id),

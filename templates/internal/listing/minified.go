@@ -44,10 +44,12 @@ func (s *splitter) write(chunk []byte) {
 			s.jsonByte(c)
 			continue
 		}
-		if c == '<' && s.last == '>' {
+		if c != '/' && bytes.HasSuffix(s.piece, []byte("><")) { // an end tag stays with what it ends
+			s.piece = s.piece[:len(s.piece)-1]
 			s.flush()
+			s.piece = append(s.piece, '<')
 		}
-		s.piece, s.last = append(s.piece, c), c
+		s.piece = append(s.piece, c)
 	}
 }
 
@@ -94,9 +96,10 @@ type splitLine struct {
 	head    int // bytes left to show from its start
 	finder  *finder
 	before  [piecesBefore][]byte
-	skipped int // pieces since the last one shown
-	after   int // pieces still to show after a mark
-	item    int // bytes in the open item; 0 if the next piece needs its own
+	skipped int  // pieces since the last one shown
+	after   int  // pieces still to show after a mark
+	item    int  // bytes in the open item; 0 if the next piece needs its own
+	fresh   bool // the line's own item is still empty
 	marked  int
 }
 
@@ -116,7 +119,11 @@ func (w *writer) minifiedLine(lines *lineReader, json bool, head int) int {
 			w.note(note)
 		}
 	}
-	w.note("This is one line in the file, broken up here for reading.")
+	if !w.explained {
+		w.explained = true
+		w.note("Long lines are broken up here for reading. Their parts share a number.")
+	}
+	l.fresh = !bytes.HasSuffix(w.page.HTML, []byte("</small>"))
 	s := &splitter{json: json, emit: l.piece}
 	lines.stream(func(chunk []byte) {
 		if l.head > 0 || l.after > 0 || !l.finder.done() {
@@ -164,11 +171,14 @@ func (l *splitLine) show(text []byte) {
 	if l.skipped > 0 {
 		l.cut, l.skipped, text = true, 0, append([]byte("…\n"), text...)
 	}
-	if l.item == 0 || l.item > itemBytes {
+	switch {
+	case l.fresh:
+		l.fresh = false
+	case l.item == 0 || l.item > itemBytes:
 		l.turnIfFull()
 		l.open(l.number, "", noAnchor)
 		l.item = 0
-	} else {
+	default:
 		l.page.HTML = append(l.page.HTML, '\n')
 	}
 	l.item += len(text) + 1
@@ -177,7 +187,7 @@ func (l *splitLine) show(text []byte) {
 
 func (l *splitLine) spot(text []byte, target *Target) {
 	l.turnIfFull()
-	l.cut, l.skipped, l.item = l.cut || l.skipped > 0, 0, 0
+	l.cut, l.skipped, l.item, l.fresh = l.cut || l.skipped > 0, 0, 0, false
 	l.spots++
 	l.open(l.number, target.Mark.Class, l.spots)
 	l.text(string(text))

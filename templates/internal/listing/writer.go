@@ -22,14 +22,15 @@ const (
 // writer turns lines into pages. They are the rows of a long table, and are appended for the same reason: see [table.Table.HTML].
 type writer struct {
 	Options
-	listing  Listing
-	page     Page
-	count    int // of lines on the page
-	last     int // the last line written
-	spots    int
-	listed   bool
-	cut      bool
-	terminal markup.Terminal
+	listing   Listing
+	page      Page
+	count     int // of lines on the page
+	last      int // the last line written
+	spots     int
+	listed    bool
+	cut       bool
+	explained bool // that long lines are broken up
+	terminal  markup.Terminal
 }
 
 func (w *writer) line(number int, raw []byte, omitted int64) {
