@@ -124,7 +124,6 @@ func TestReceipts(t *testing.T) {
 		{"which can be retained", bare().ran("unit").ran("lint", exit(1)).write(releaseYAML, "retained: {lint: A trial.}"), verdict{result: passed}},
 		{"another tool's receipt.json", gate(results).write("unit/a.xml", junit("a")).write("unit/shop/receipt.json", `{"total": 3}`), verdict{result: passed}},
 		{"leg copied from another", gate("legs: [a, b]").ran("unit/a").ran("unit/b", edit(func(r *receipt.Receipt) { r.Leg = "a" })), verdict{failed, "evidence-reused", "", ""}},
-		{"CI re-run", bare().ran("unit", edit(func(r *receipt.Receipt) { r.CI = &receipt.CI{System: "github", Run: "9", Attempt: 2} })), verdict{passed, "", "lacks 1 attempt", ""}},
 		{"cleanup by the operator", bare().add(campaignYAML, "cleanup: unit\nidentity: {run.operator: text}").set("run.operator", "ci").
 			ran("unit", edit(func(r *receipt.Receipt) { r.Operator = "ci" })), verdict{passed, "", "cleanup-not-independent", ""}},
 	})

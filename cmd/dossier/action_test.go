@@ -81,7 +81,7 @@ func actionStep(t *testing.T, dir, name string, inputs map[string]string, env ..
 	return "", nil
 }
 
-func todoActionImportsAndSigns(t *testing.T) {
+func TestActionImportsAndSigns(t *testing.T) {
 	if _, err := exec.LookPath("bash"); err != nil {
 		t.Skip("bash is not installed")
 	}
@@ -98,6 +98,8 @@ func todoActionImportsAndSigns(t *testing.T) {
 		"a key":                  {map[string]string{"key": string(key)}, "1", "imported", true},
 		"an empty key":           {map[string]string{}, "1", "There is no key", false},
 		"no signature asked for": {map[string]string{"unsigned": "true"}, "1", "imported", true},
+		"a re-run":               {map[string]string{"key": string(key)}, "2", "earlier-failure", false},
+		"a re-run with a reason": {map[string]string{"key": string(key), "retry": "The disk was full."}, "2", "The disk was full", true},
 		"keyless with no token":  {map[string]string{"keyless": "true", "fulcio-url": "https://127.0.0.1:1", "rekor-url": "https://127.0.0.1:1"}, "1", "id-token", false},
 	} {
 		t.Run(name, func(t *testing.T) {

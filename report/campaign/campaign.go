@@ -13,6 +13,7 @@ type Campaign struct {
 	Identity Map[*Member] `key:"identity" help:"The values that identify what was tested, as class.name: kind."`
 	Gates    []*Gate      `key:"gates,required" help:"What must be shown."`
 	Cleanup  Ref          `key:"cleanup" help:"The gate that proves cleanup."`
+	Reruns   Reruns       `key:"reruns" help:"Whether a CI re-run whose earlier try is absent needs a reason."`
 	Coverage *Coverage    `key:"coverage" help:"The published capabilities that cases and checks cover."`
 	Secrets  Secrets      `key:"secrets" help:"How secrets in the evidence are found and treated."`
 	Review   Review       `key:"review" help:"Who must sign a review."`

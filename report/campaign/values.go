@@ -131,6 +131,15 @@ type Threshold string
 // Choices lists the valid values, from the lowest.
 func (Threshold) Choices() []string { return []string{"low", "medium", "high", "critical"} }
 
+// Reruns says what becomes of a CI re-run whose earlier try is absent. By the zero value it is only a gap.
+type Reruns string
+
+// RerunsExplain holds the absent try to the gate's `retries`, as if it had failed.
+const RerunsExplain Reruns = "explain"
+
+// Choices lists the valid values.
+func (Reruns) Choices() []string { return []string{"allow", string(RerunsExplain)} }
+
 // OnFind says whether a masked secret fails the record. The zero value does.
 type OnFind string
 

@@ -105,8 +105,8 @@ func scalar(v reflect.Value) (string, bool) {
 		if value != 0 {
 			return strings.Replace(time.Duration(value).String(), "h0m0s", "h", 1), true
 		}
-	case campaign.Retries, campaign.Severity, campaign.OnFind:
-		if text := v.String(); text == "fail" || text == "error" {
+	case campaign.Retries, campaign.Severity, campaign.OnFind, campaign.Reruns:
+		if text := v.String(); text == "fail" || text == "error" || text == "allow" {
 			return "", true
 		}
 	}

@@ -30,6 +30,7 @@ func Take(known gate.Known, outcomes []*gate.Outcome, notes *finding.Notes) {
 	ac.findStrays()
 	ac.reviewWaivers()
 	ac.checkCleanup()
+	ac.noteImported()
 }
 
 // isHistory reports whether nothing of an attempt counts: it is of another source, or its gates

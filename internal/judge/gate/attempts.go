@@ -51,6 +51,7 @@ func (j *judge) judgeChain(c *attempts.Chain, counting []*attempts.Attempt) *att
 	for _, a := range counting {
 		j.checkSetAside(a)
 		j.noteCutOutput(a)
+		j.noteOmitted(a)
 		j.noteArtifactOrigin(a)
 	}
 	// A blocker hides no failure, so the last attempt that ran decides.
@@ -95,26 +96,24 @@ func (j *judge) checkExit(a *attempts.Attempt) {
 	}
 }
 
-// noteReruns states a gap when CI says that a job ran before, and no receipt of that run is here.
-func (j *judge) noteReruns(c *attempts.Chain, last *attempts.Attempt) {
-	ci := last.Receipt.CI
-	if ci == nil || ci.Attempt <= 1 {
-		return
-	}
-	present := map[int]bool{}
-	for _, a := range c.Attempts {
-		if other := a.Receipt.CI; other != nil && other.Run == ci.Run && other.Attempt >= 1 && other.Attempt < ci.Attempt {
-			present[other.Attempt] = true
-		}
-	}
-	if absent := ci.Attempt - 1 - len(present); absent > 0 {
-		j.notes.Gap(finding.GapCIRerun, "%s ran in attempt %d of its CI run, and the record lacks %s before it.", j.Label(), ci.Attempt, words.Count(absent, "attempt"))
-	}
-}
-
 func (j *judge) noteCutOutput(a *attempts.Attempt) {
 	if cut := a.Receipt.Cut; len(cut) > 0 {
 		j.notes.Gap(finding.GapOutputCut, "%s: a process was still writing %s when attempt %d ended, so the record may lack the end.", j.Label(), a.File.Quote(words.List(cut, 5)), a.Receipt.Attempt)
+	}
+}
+
+func (j *judge) noteOmitted(a *attempts.Attempt) {
+	why := map[bool]string{true: "as a link that leads elsewhere", false: "for a secret that cannot be masked in place"}
+	for _, link := range []bool{true, false} {
+		var names []string
+		for _, omitted := range a.Receipt.Omitted {
+			if (omitted.Why == receipt.OmittedLink) == link {
+				names = append(names, omitted.File)
+			}
+		}
+		if len(names) > 0 {
+			j.notes.Gap(finding.GapFilesOmitted, "%s: attempt %d left out %s, %s.", j.Label(), a.Receipt.Attempt, a.File.Quote(words.List(names, 5)), why[link])
+		}
 	}
 }
 

@@ -171,13 +171,17 @@ func signerText(a *report.Attempt) string {
 }
 
 func describeRun(row *table.Row, r *receipt.Receipt) {
-	row.Code(commandText(r.Command)).Note().Text(endingText(r))
+	what := commandText(r.Command)
+	if r.Imported != nil {
+		what = r.Imported.Name
+	}
+	row.Code(what).Note().Text(endingText(r))
 	some(row, r.Problems, 5, func(problem string) { row.Text(problem) })
 	said := [][2]string{{"Reason", r.Reason}, {"Retried because", r.Retry}}
 	if n := r.Note; n != nil {
 		said = append(said, [][2]string{{"Surface", n.Surface}, {"Condition", n.Condition}, {"Diagnosis", n.Diagnosis}, {"Recovery", n.Recovery}, {"Proof", n.Proof}}...)
 	}
-	for _, item := range append(said, [2]string{"May change", joined(r.Mutates)}, [2]string{"Masked variables", joined(r.Masked)}) {
+	for _, item := range append(said, [2]string{"It changed", joined(r.Rewrote)}, [2]string{"May change", joined(r.Mutates)}, [2]string{"Masked variables", joined(r.Masked)}) {
 		if item[1] != "" {
 			row.Note().Strong(item[0]).Text(": " + item[1])
 		}
@@ -204,6 +208,8 @@ func endingText(r *receipt.Receipt) string {
 	switch {
 	case r.Blocked != "":
 		return "Blocked: " + r.Blocked
+	case r.Imported != nil:
+		return "Imported" + prefixed(" from ", r.Imported.From) + ". dossier did not run it."
 	case r.Finished == nil:
 		return "It did not finish."
 	case r.TimedOut:

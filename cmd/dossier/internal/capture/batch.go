@@ -17,9 +17,14 @@ import (
 
 // batch is the downloads that become one attempt.
 type batch struct {
-	download.Place
+	slot
 	names []string
 	files []download.File
+}
+
+type slot struct {
+	download.Place
+	try int // of the CI run, if the download's name says
 }
 
 // found is a download and its files.
@@ -48,29 +53,33 @@ func (im *importer) readDownloads(ctx context.Context, spool string) ([]*batch, 
 	if len(all) == 0 {
 		return nil, problem.New("there is no file to import in %s", strings.Join(im.Paths, ", ")).Hint("see that the jobs upload their reports, and that the download step found them")
 	}
-	places, sharing := download.Places(stems, im.project.Campaign.Gates), map[download.Place]int{}
-	for i := range places {
-		if im.Gate != "" || im.Leg != "" {
-			places[i] = download.Place{Gate: cmp.Or(im.Gate, download.Slug(stems[i])), Leg: im.Leg}
+	slots, sharing := make([]slot, len(all)), map[slot]int{}
+	for i := range stems {
+		stems[i], slots[i].try = download.CutTry(stems[i])
+	}
+	for i, place := range download.Places(stems, im.project.Campaign.Gates) {
+		if slots[i].Place = place; im.Gate != "" || im.Leg != "" {
+			slots[i].Place = download.Place{Gate: cmp.Or(im.Gate, download.Slug(stems[i])), Leg: im.Leg}
 		}
-		sharing[places[i]]++
+		sharing[slots[i]]++
 	}
 	var batches []*batch
-	byPlace := map[download.Place]*batch{}
+	bySlot := map[slot]*batch{}
 	for i, d := range all {
-		b := byPlace[places[i]]
+		b := bySlot[slots[i]]
 		if b == nil {
-			b = &batch{Place: places[i]}
-			byPlace[b.Place], batches = b, append(batches, b)
+			b = &batch{slot: slots[i]}
+			bySlot[b.slot], batches = b, append(batches, b)
 		}
 		b.names = append(b.names, filepath.Base(d.path))
 		for _, file := range d.files {
-			if sharing[b.Place] > 1 && file.Path != d.path { // each folder or archive keeps its files apart
+			if sharing[b.slot] > 1 && file.Path != d.path { // each folder or archive keeps its files apart
 				file.Name = stems[i] + "/" + file.Name
 			}
 			b.files = append(b.files, file)
 		}
 	}
+	slices.SortStableFunc(batches, func(a, b *batch) int { return a.try - b.try })
 	return batches, nil
 }
 

@@ -126,6 +126,10 @@ func (im *importer) stage(ctx context.Context, root string, b *batch) (*keeper, 
 		Imported: &receipt.Imported{Name: k.secrets.text(strings.Join(b.names, ", ")), From: im.From},
 		Identity: im.identity, Retry: k.secrets.text(im.Retry), CI: im.ci, Operator: defaultOperator(im.ci),
 	}
+	if im.ci != nil && b.try > 0 {
+		k.receipt.CI = new(*im.ci)
+		k.receipt.CI.Attempt = b.try
+	}
 	if err := os.MkdirAll(k.folder, 0o700); err != nil {
 		return nil, err
 	}
@@ -162,17 +166,24 @@ func (im *importer) commit(ctx context.Context, stage *atomicfs.Dir, staged []*k
 	}
 	defer unlock()
 	var fresh []*keeper
+	chains := map[string][]attempt{}
 	for _, k := range staged {
 		chainDir := filepath.Join(im.evidence, k.receipt.Gate, k.receipt.Leg)
-		if exists(chainDir) && !runsInside(chainDir) {
-			unlock, err := im.lockChain(ctx, chainDir)
-			if err != nil {
-				return err
+		if _, known := chains[chainDir]; !known {
+			if exists(chainDir) && !runsInside(chainDir) {
+				unlock, err := im.lockChain(ctx, chainDir)
+				if err != nil {
+					return err
+				}
+				defer unlock()
 			}
-			defer unlock()
+			if chains[chainDir], err = readAttempts(chainDir, 1); err != nil {
+				return problem.New("cannot read the earlier attempts: %w", err).Hint("run as the user who made them")
+			}
 		}
-		isNew, err := im.link(k.receipt, chainDir)
+		isNew, err := im.link(k.receipt, chains[chainDir])
 		if isNew {
+			chains[chainDir] = append(chains[chainDir], attempt{digest: bag.Digest(encode(k.receipt)), receipt: k.receipt})
 			fresh, err = append(fresh, k), k.finish(ctx, im.Signer)
 		}
 		if err != nil {
@@ -201,11 +212,7 @@ func (im *importer) commit(ctx context.Context, stage *atomicfs.Dir, staged []*k
 }
 
 // link makes r follow its chain, unless the last attempt there is this very import.
-func (im *importer) link(r *receipt.Receipt, chainDir string) (isNew bool, err error) {
-	chain, err := readAttempts(chainDir, 1)
-	if err != nil {
-		return false, problem.New("cannot read the earlier attempts: %w", err).Hint("run as the user who made them")
-	}
+func (im *importer) link(r *receipt.Receipt, chain []attempt) (isNew bool, err error) {
 	follow(r, chain)
 	last := head(chain)
 	if last == nil || last.receipt == nil {

@@ -102,19 +102,18 @@ func (s *subject) isOf(r *receipt.Receipt) bool {
 	return sameFiles(r, &receipt.Receipt{Identity: s.identity, Content: s.content}) && s.sameArtifact(r)
 }
 
+// sameFiles is the judge's rule, and outside git takes all for the same.
 func sameFiles(a, b *receipt.Receipt) bool {
-	return sameTree(a.Identity, b.Identity) || a.Content != "" && a.Content == b.Content
+	return a.SameSource(b) || len(a.SourceKeys())+len(b.SourceKeys()) == 0
 }
 
 func sameTree(a, b map[string]string) bool {
 	return a["source.tree"] == b["source.tree"] && a["source.snapshot"] == b["source.snapshot"]
 }
 
-// sameArtifact also compares the commit, where nothing else names the source.
 func (s *subject) sameArtifact(r *receipt.Receipt) bool {
 	for name, value := range s.identity {
-		decides := strings.HasPrefix(name, "artifact.") || name == "source.commit" && s.identity["source.tree"] == ""
-		if old, stated := r.Identity[name]; decides && stated && old != value {
+		if old, stated := r.Identity[name]; strings.HasPrefix(name, "artifact.") && stated && old != value {
 			return false
 		}
 	}

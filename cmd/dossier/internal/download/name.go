@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dossier/dossier/report/campaign"
@@ -19,6 +20,18 @@ var (
 		`|amd64|arm64|aarch64|x86|x64|i386|armv7|s390x|ppc64le|chromium|chrome|firefox|webkit|safari|shard` +
 		`|(py|python|pypy|node|go|jdk|java|ruby|php|net|v)-?\d+|\d+)\d*([-_.]|$)`)
 )
+
+var tryEnding = regexp.MustCompile(`(?i)^(.+?)[-_. ]+(?:run[-_]?)?attempt[-_. ]?(\d{1,3})$`)
+
+// CutTry takes the number of the CI run's try off a name such as unit-attempt-2. It is 0 if there is none.
+func CutTry(name string) (string, int) {
+	match := tryEnding.FindStringSubmatch(name)
+	if match == nil {
+		return name, 0
+	}
+	try, _ := strconv.Atoi(match[2])
+	return match[1], try
+}
 
 // Slug makes a name fit for a folder.
 func Slug(name string) string {

@@ -144,6 +144,9 @@ func (g *gate) write(b *bytes.Buffer, explained map[string]bool) {
 		line(2, "binds", list(g.binds), "its own evidence must state these")
 	}
 	line(2, "retries", "disclose", "a pass after a failure needs a reason, which the claim shows")
+	if g.count > 0 {
+		line(2, "waivable", "true", "a release may accept a failure for a time, which the claim shows")
+	}
 	if len(g.files) > 0 {
 		line(2, "files", "", "paths start at evidence/")
 	}

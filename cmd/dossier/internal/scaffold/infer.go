@@ -46,7 +46,7 @@ func (d *draft) fromEvidence(files fs.FS) error {
 	// Gates with receipts must keep their folders' names, so they choose first.
 	slices.SortStableFunc(folders, func(a, b *folder) int { return min(len(b.receipts), 1) - min(len(a.receipts), 1) })
 	for _, f := range folders {
-		g := &gate{id: in.gateID(f.name), legs: f.legs, receipts: len(f.receipts) > 0}
+		g := &gate{id: in.gateID(f.name), legs: f.legs, receipts: f.ran()}
 		in.addReceipts(g, f)
 		in.addResults(g, f)
 		in.addOtherFiles(g, f)
@@ -81,6 +81,11 @@ func adviceFor(f *folder) string {
 		return " To have its cases judged, run it with `go test -json`" + again
 	}
 	return " If it runs tests, have it write a report and name that with --collect" + again
+}
+
+// ran reports whether a command's exit code speaks for the folder, as none does for an import.
+func (f *folder) ran() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(f.receipts)), func(r *receipt.Receipt) bool { return r.Imported == nil })
 }
 
 func (f *folder) failed() bool {

@@ -92,7 +92,7 @@ func (f *folder) addChain(chain string, attempts []storedAttempt) {
 	f.receipts[leg] = newest.Receipt
 	seen := map[string]bool{}
 	for _, a := range attempts {
-		if a.Identity["source.tree"] != newest.Identity["source.tree"] || a.Identity["source.snapshot"] != newest.Identity["source.snapshot"] {
+		if len(newest.SourceKeys()) > 0 && !a.SameSource(newest.Receipt) {
 			continue
 		}
 		for _, kept := range a.Files {
