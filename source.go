@@ -1,4 +1,4 @@
-// Package dossier holds what only the module's root can embed: its own source and its sample.
+// Package dossier holds what only the module's root can embed: its own source.
 // To build and verify records from Go, start at package site.
 package dossier
 
@@ -58,9 +58,6 @@ var modules = []string{
 	"google.golang.org/genproto/googleapis/rpc",
 	"google.golang.org/protobuf",
 }
-
-//go:embed testdata/hermes
-var sample embed.FS
 
 // SourceDigest returns the SHA-256, in hex, of the code that reads, judges and renders, and of the
 // linked versions of the modules that it uses. Tests, the toolchain and the platform are no part of it.
@@ -126,10 +123,4 @@ func bearsOnRecords(path string) bool {
 		}
 	}
 	return !strings.HasSuffix(path, "_test.go") && !strings.HasSuffix(path, ".templ") && !strings.Contains(path, "/testdata/")
-}
-
-// Sample returns an input folder whose evidence is illustrative.
-func Sample() fs.FS {
-	folder, _ := fs.Sub(sample, "testdata/hermes") // fails only on an invalid name
-	return folder
 }

@@ -7,6 +7,7 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"embed"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -15,7 +16,7 @@ import (
 
 	"github.com/sigstore/sigstore/pkg/cryptoutils"
 
-	"github.com/dossier/dossier"
+	"github.com/dossier/dossier/cmd/dossier/internal/starters"
 	"github.com/dossier/dossier/internal/atomicfs"
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
@@ -24,6 +25,19 @@ import (
 )
 
 const keySuffix = ".demo.pub"
+
+//go:embed sample
+var sample embed.FS
+
+// copySample writes the sample, with the campaign of the starter that it illustrates.
+func copySample(dir string) error {
+	const campaign = "campaign.yaml"
+	folder, err := fs.Sub(sample, "sample")
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.CopyFS(dir, folder), os.WriteFile(filepath.Join(dir, campaign), starters.Files("hermes-connector")[campaign], 0o644))
+}
 
 // Result is what [Run] left on disk.
 type Result struct {
@@ -81,7 +95,7 @@ func build(ctx context.Context, out string, key crypto.PrivateKey, force bool) (
 		return nil, problem.New("%w", err).Hint("set TMPDIR to a folder that you can write to")
 	}
 	defer func() { _ = os.RemoveAll(input) }()
-	if err := os.CopyFS(input, dossier.Sample()); err != nil {
+	if err := copySample(input); err != nil {
 		return nil, err
 	}
 	return site.Build(ctx, input, out, site.BuildOptions{Signer: signer, Force: force, DropSignatures: true})
@@ -101,7 +115,7 @@ func writeInput(path string) error {
 		return err
 	}
 	defer dir.Discard()
-	if err = os.CopyFS(dir.Path(), dossier.Sample()); err == nil {
+	if err = copySample(dir.Path()); err == nil {
 		err = dir.Commit(nil)
 	}
 	if errors.Is(err, fs.ErrExist) {

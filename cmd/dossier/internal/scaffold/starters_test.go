@@ -2,7 +2,10 @@ package scaffold_test
 
 import (
 	"encoding/json"
+	"errors"
+	"flag"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -22,7 +25,8 @@ import (
 )
 
 // project is an input folder by name. Evidence goes without "evidence/". A file GATE[/LEG]/attempts
-// holds a receipt on each line; the files beside it are collected by the last of them.
+// holds a receipt on each line; the files beside it are collected by the last of them, or with
+// the prefix "N:" by the Nth.
 type project map[string]string
 
 func (p project) write(t *testing.T) string {
@@ -64,7 +68,9 @@ func (p project) seal(t *testing.T, chain string, files project) {
 			r.Contract = r.Files[0].Digest
 		}
 		for _, name := range slices.Sorted(maps.Keys(p)) {
-			if inner, ok := strings.CutPrefix(name, chain+"/"); ok && inner != "attempts" && i == len(lines)-1 {
+			inner, ok := strings.CutPrefix(name, chain+"/")
+			inner, numbered := strings.CutPrefix(inner, fmt.Sprint(i+1, ":"))
+			if ok && (numbered || inner != "attempts" && !strings.Contains(inner, ":") && i == len(lines)-1) {
 				delete(files, name)
 				keep(inner, p[name])
 			}
@@ -72,9 +78,39 @@ func (p project) seal(t *testing.T, chain string, files project) {
 		if err := json.Unmarshal([]byte(line), &r); err != nil {
 			t.Fatal(err)
 		}
-		data, _ := json.Marshal(r)
+		data, _ := json.MarshalIndent(r, "", "  ")
 		files[folder+receipt.FileName], previous = string(data), bag.Digest(data)
 	}
+}
+
+var reseal = flag.Bool("reseal", false, "write the digests in the demo's receipts anew, after an edit of its evidence")
+
+func demoSample(t *testing.T) project {
+	const dir = "../demo/sample"
+	p := project{}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		if name = strings.Replace(strings.TrimPrefix(name, "evidence/"), "/1/", "/", 1); entry.Name() == receipt.FileName && err == nil {
+			var fields map[string]json.RawMessage
+			err = json.Unmarshal(data, &fields)
+			delete(fields, "files")
+			data, _ = json.Marshal(fields)
+			name = path.Dir(name) + "/attempts"
+		}
+		p[name] = string(data)
+		return err
+	})
+	if err == nil && *reseal {
+		sealed := p.write(t)
+		err = errors.Join(os.RemoveAll(dir), os.CopyFS(dir, os.DirFS(sealed)))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
 }
 
 func judge(t *testing.T, dir string) *report.Record {
@@ -95,10 +131,12 @@ func explain(r *report.Record) string {
 }
 
 // Each line of an archive's "spoils" is WANT | FILE | OLD | NEW, with as many edits as it needs; with
-// no OLD the file is removed. WANT is GATE.CHECK, GATE:CODE, :CODE, or "passed" for a harmless change.
+// no OLD the file is removed, and with "+" it is replaced.
+// WANT is GATE.CHECK, GATE:CODE, :CODE, or "passed" for a harmless change.
 func TestStarters(t *testing.T) {
 	for _, name := range starters.Names() {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			archive, err := txtar.ParseFile("testdata/" + name + ".txtar")
 			if err != nil {
 				t.Fatal(err)
@@ -106,6 +144,9 @@ func TestStarters(t *testing.T) {
 			good := project{}
 			for file, data := range starters.Files(name) {
 				good[file] = string(data)
+			}
+			if name == "hermes-connector" {
+				maps.Copy(good, demoSample(t))
 			}
 			for _, file := range archive.Files {
 				good[file.Name] = string(file.Data)
@@ -115,6 +156,11 @@ func TestStarters(t *testing.T) {
 			clean := judge(t, good.write(t))
 			if clean.Result != report.Passed {
 				t.Fatal(explain(clean))
+			}
+			for _, gap := range clean.Claim.Gaps {
+				if gap.Code == "files-unread" {
+					t.Error(gap.Text)
+				}
 			}
 			for _, gate := range clean.Gates {
 				for _, check := range gate.Checks {
@@ -144,6 +190,10 @@ func spoil(t *testing.T, good project, line string) (want string, spoiled projec
 	spoiled = maps.Clone(good)
 	for edit := fields[1:]; len(edit) >= 3; edit = edit[3:] {
 		content, ok := spoiled[edit[0]]
+		if edit[1] == "+" {
+			spoiled[edit[0]] = edit[2]
+			continue
+		}
 		if !ok || !strings.Contains(content, edit[1]) {
 			t.Fatalf("%q is not in %s", edit[1], edit[0])
 		}
