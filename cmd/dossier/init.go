@@ -16,19 +16,26 @@ import (
 
 func newInitCommand() *cobra.Command {
 	var preset string
+	var update bool
 	cmd := &cobra.Command{
 		Use:   "init [DIR]",
 		Short: "Write a campaign from the evidence, the repository or a preset",
 		Long: `Write campaign.yaml, which says what must be shown. It is made from what is in evidence/ or, if
-there is nothing yet, from what kind of repository this is. It never replaces a file.`,
+there is nothing yet, from what kind of repository this is. It never replaces a file.
+
+With --update, add to the campaign what is new in evidence/ and raise its counts. Comments and edits stay.`,
 		Example: `  dossier init
   dossier init --preset go,container
+  dossier init --update
   dossier init qualification --preset operator-run`,
 		Args: atMostOneInput,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := inputOf(args)
 			if err := placement.Apart(filepath.Join(dir, "campaign.yaml")); err != nil {
 				return err
+			}
+			if update {
+				return updateCampaign(cmd, dir)
 			}
 			result, err := scaffold.Init(dir, preset)
 			if err == nil {
@@ -38,7 +45,28 @@ there is nothing yet, from what kind of repository this is. It never replaces a 
 		},
 	}
 	cmd.Flags().StringVar(&preset, "preset", "", "start from this `NAME`: "+strings.Join(scaffold.Presets(), ", "))
+	cmd.Flags().BoolVar(&update, "update", false, "take new gates, legs and files into the campaign, and raise its counts")
+	cmd.MarkFlagsMutuallyExclusive("preset", "update")
 	return cmd
+}
+
+func updateCampaign(cmd *cobra.Command, dir string) error {
+	updated, err := scaffold.Update(cmd.Context(), dir)
+	if err != nil {
+		return err
+	}
+	name := filepath.Join(dir, "campaign.yaml")
+	lines := []string{"Updated " + name + ":"}
+	if len(updated.Changes) == 0 {
+		if lines[0] = name + " is up to date."; len(updated.Remarks) > 0 {
+			lines[0] = name + " is unchanged."
+		}
+	}
+	for _, change := range updated.Changes {
+		lines = append(lines, "  "+change)
+	}
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), plain.Text(strings.Join(append(lines, updated.Remarks...), "\n")))
+	return err
 }
 
 func printScaffold(w io.Writer, dir string, result *scaffold.Result) {

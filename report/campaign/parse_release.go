@@ -7,6 +7,7 @@ import (
 )
 
 // ParseRelease reads release.yaml and checks it against its campaign. Empty data is an empty release.
+// With no campaign, only its form is checked.
 func ParseRelease(data []byte, c *Campaign) (*Release, error) {
 	d, r := newDocument("release.yaml"), &Release{}
 	root, err := d.Parse(data)
@@ -15,6 +16,9 @@ func ParseRelease(data []byte, c *Campaign) (*Release, error) {
 	}
 	if err := d.decode(root, "the release", reflect.ValueOf(r).Elem()); err != nil {
 		return nil, err
+	}
+	if c == nil {
+		return r, nil
 	}
 	check := &checker{document: d, campaign: c}
 	check.releaseRules(r)

@@ -1,7 +1,8 @@
 package diff
 
 import (
-	"fmt"
+	"cmp"
+"fmt"
 	"slices"
 	"strings"
 
@@ -42,13 +43,13 @@ func regresses(was, is tally) bool {
 	return is.real() < was.real() || is.Failed > was.Failed || is.Skipped > was.Skipped && is.Passed+is.Failed-is.implied < was.Passed+was.Failed-was.implied
 }
 
-func (d *Diff) compareCases(before, after *report.Record) []Change {
+func (d *Diff) compareCases(before, after *report.Record, removed *removals) []Change {
 	named := listsCases(before) && listsCases(after)
 	if !named {
 		d.Notes = append(d.Notes, "Cases were compared by their counts alone: a record's evidence is not all there.")
 	}
 	var order []key
-	sides := map[key]*[2]tally{}
+	sides, shown := map[key]*[2]tally{}, map[key]string{}
 	at := func(k key, side int) *tally {
 		if sides[k] == nil {
 			order, sides[k] = append(order, k), new([2]tally)
@@ -63,7 +64,12 @@ func (d *Diff) compareCases(before, after *report.Record) []Change {
 			}
 			for i := range gate.Cases {
 				c := &gate.Cases[i]
-				t := at(key{gate.ID, c.Leg, c.Name}, side)
+				// The number that a restricted file's case is shown by moves when others come and go.
+				k := key{gate.ID, c.Leg, cmp.Or(c.Key, c.Name)}
+				if k.name != c.Name {
+					shown[k] = c.Name
+				}
+				t := at(k, side)
 				t.Add(c.Status)
 				t.retried = t.retried || len(c.Earlier) > 0 && c.Status == fact.Passed
 				if c.Implied {
@@ -76,7 +82,11 @@ func (d *Diff) compareCases(before, after *report.Record) []Change {
 	for _, k := range order {
 		if was, is := sides[k][0], sides[k][1]; was != is && was.String() != is.String() {
 			change := newChange(k, was.String(), is.String())
-			change.Regression = regresses(was, is)
+			change.Name, change.Regression = cmp.Or(shown[k], k.name), regresses(was, is)
+			if named && is == (tally{}) {
+				change.Why = removed.account(k, was)
+				change.Regression = change.Regression && change.Why == ""
+			}
 			changes = append(changes, change)
 		}
 	}

@@ -72,8 +72,9 @@ func (c Change) Where() string { return strings.TrimSuffix(c.Gate+"/"+c.Leg, "/"
 func Compare(before, after *report.Record) *Diff {
 	d := &Diff{Old: sideOf(before), New: sideOf(after), Notes: []string{}}
 	d.Results = compare(results(before), results(after), worseResult)
-	d.Cases = d.compareCases(before, after)
-	d.Rules = d.compareRules(before, after)
+	removed := newRemovals(after)
+	d.Cases = d.compareCases(before, after, removed)
+	d.Rules = d.compareRules(before, after, removed)
 	d.Checks = compareChecks(before, after)
 	d.Coverage = compare(coverage(before), coverage(after), lostCoverage)
 	d.Claim = compareClaims(before, after)

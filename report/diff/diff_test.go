@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
+"time"
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/report"
@@ -110,6 +110,35 @@ func TestWaiversAndExclusions(t *testing.T) {
 	for _, pair := range [][2]*report.Record{{plain, waivedUntil(2030)}, {waivedUntil(2030), waivedUntil(2031)}, {plain, excluded}} {
 		if down, up := Compare(pair[0], pair[1]), Compare(pair[1], pair[0]); down.Regressions != 1 || up.Regressions != 0 {
 			t.Errorf("got %q, and back %q", brief(down.Claim), brief(up.Claim))
+		}
+	}
+}
+
+// withNames has a passed case of each name, which is shown as a number, and asks for count of them.
+func withNames(t *testing.T, count int, names, release string) *report.Record {
+	r := withRules(t, strings.Replace(rulesText, "count: 3, cases: [a, b]", fmt.Sprint("count: ", count), 1))
+	var err error
+	if r.Release, err = campaign.ParseRelease([]byte(release), r.Campaign); err != nil {
+		t.Fatal(err)
+	}
+	r.Gates = []*report.Gate{{ID: "unit"}}
+	for i, name := range strings.Fields(names) {
+		r.Gates[0].Cases = append(r.Gates[0].Cases, report.Case{Case: &fact.Case{Name: fmt.Sprint("#", i+1), Status: fact.Passed}, Key: name})
+	}
+	return r
+}
+
+func TestRemovedCases(t *testing.T) {
+	const onPurpose = "removed: {unit: {old*: Gone.}}"
+	before := withNames(t, 3, "old1 old2 kept", "")
+	for want, after := range map[string]*report.Record{
+		"unit #1 removed!; unit #3 added | ":                             withNames(t, 3, "old2 kept new", ""),
+		"unit #1 removed; unit #2 removed | unit require.count changed":  withNames(t, 1, "kept", onPurpose),
+		"unit #1 removed | unit require.count changed!":                  withNames(t, 1, "old2 kept", onPurpose),
+		"unit #3 removed!; unit #1 removed | unit require.count changed": withNames(t, 2, "old2", onPurpose),
+	} {
+		if d := Compare(before, after); brief(d.Cases)+" | "+brief(d.Rules) != want {
+			t.Errorf("got %q and %q, want %q", brief(d.Cases), brief(d.Rules), want)
 		}
 	}
 }

@@ -12,8 +12,8 @@ import (
 // wording is shown, but is for readers and no rule.
 var wording = []string{"name", "gates.*.proves", "gates.*.cannot_prove", "gates.*.files.*.about", "gates.*.checks.*.fix", "phrases.*.means"}
 
-func (d *Diff) compareRules(before, after *report.Record) []Change {
-	walk := ruleWalk{[]Change{}}
+func (d *Diff) compareRules(before, after *report.Record, removed *removals) []Change {
+	walk := ruleWalk{[]Change{}, removed}
 	switch {
 	case before.Campaign != nil && after.Campaign != nil:
 		walk.children(nil, "", outline(reflect.ValueOf(before.Campaign)), outline(reflect.ValueOf(after.Campaign)))
@@ -25,7 +25,8 @@ func (d *Diff) compareRules(before, after *report.Record) []Change {
 }
 
 type ruleWalk struct {
-	changes []Change
+changes []Change
+removed *removals
 }
 
 func (w *ruleWalk) children(path []string, pattern string, before, after *rule) {
@@ -64,6 +65,7 @@ func (w *ruleWalk) compare(path []string, pattern, name string, before, after *r
 	}
 	k.name = cmp.Or(strings.Join(path, "."), "gate")
 	change := newChange(k, was.String(), is.String())
-	change.Regression = !asksMore(pattern, name, before, after) && !slices.Contains(wording, pattern)
+	change.Why = w.removed.explain(pattern, change)
+	change.Regression = change.Why == "" && !asksMore(pattern, name, before, after) && !slices.Contains(wording, pattern)
 	w.changes = append(w.changes, change)
 }

@@ -46,7 +46,7 @@ func (w *writer) writeChecklist() {
 		finding.SecretLeak, finding.ChecksumMismatch, finding.SignatureInvalid, finding.SignatureMissing)
 	w.askCleanup()
 	w.ask("The claim states its time, scope, result, gaps and exclusions, and says no more than the evidence.",
-		"The claim is generated from the results, and its scope uses no guarded phrase without proof.",
+		"The claim is generated from the results, and its scope, limits and titles assert no guarded phrase without proof.",
 		"Whether the scope and limits could mislead a reader in other words.", finding.ClaimOverreach)
 	for _, question := range w.out.Campaign.Review.Checklist {
 		w.ask(question, "", "All of it: this is the campaign's own question.")

@@ -41,7 +41,6 @@ func (w *writer) writeClaim() {
 	}
 	claim.Headline = w.headline()
 	claim.Gaps, claim.Disclosures = distinctStatements(w.notes.Gaps), distinctStatements(w.notes.Disclosures)
-	claim.Limits = record.OrEmpty(w.out.Release.Claim.Limits)
 	if until := w.out.Release.Claim.ValidUntil; until.Line > 0 {
 		claim.ValidUntil = &until.Time
 	}

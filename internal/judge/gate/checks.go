@@ -83,7 +83,9 @@ func (j *judge) evaluate(check *record.Check, spec *campaign.Check, values read.
 			at = place
 			check.Reads = append([]record.Place{at}, slices.DeleteFunc(check.Reads, func(p record.Place) bool { return p.File == at.File })...)
 		}
-		j.failCheck(check, at)
+		if f := j.failCheck(check, at); spec.Fix != "" {
+			f.Hint("%s", strings.TrimSpace(spec.Fix))
+		}
 	}
 }
 

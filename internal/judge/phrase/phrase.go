@@ -12,15 +12,15 @@ import (
 // Key is equal for two spellings of one phrase.
 func Key(phrase string) string { return strings.ReplaceAll(split(phrase).joined, " ", "") }
 
-// Find returns each use of a phrase in t.
-func (t Text) Find(phrase string) []string { return t.Asserts(phrase) }
-
 // Asserts returns each use of a phrase that t does not deny. In the phrase, the word N stands for
 // any number or none. A phrase of [Guarded], and [NoVulnerabilities], is found in its rewordings too.
 func (t Text) Asserts(phrase string) []string {
-	rule := ruleFor(phrase)
-	if rule == nil {
+	if t.readings[1].joined == "" || Key(phrase) == "" {
 		return nil
+	}
+	rule := builtIn()[Key(phrase)]
+	if rule == nil {
+		rule = regexp.MustCompile(spellings(phrase))
 	}
 	var uses []string
 	for _, w := range t.readings {
@@ -40,13 +40,6 @@ const (
 	anyNumber  = `(?:(?:of|the|its|` + numberWord + `) ?)*`
 	anyVerb    = `(?:(?:are|were|is|was|ha(?:ve|s) been) )?`
 )
-
-func ruleFor(phrase string) *regexp.Regexp {
-	if rule := builtIn()[Key(phrase)]; rule != nil || Key(phrase) == "" {
-		return rule
-	}
-	return regexp.MustCompile(spellings(phrase))
-}
 
 // spellings returns a pattern for the phrase itself, with its words joined or split in any way.
 func spellings(phrase string) string {

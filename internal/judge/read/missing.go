@@ -31,6 +31,9 @@ func (r *Reader) checkFiles(e *Evidence, l *Leg, notes finding.LegNotes) {
 			} else if len(l.Current()) > 0 {
 				f.Hint("run the gate again and keep the file: %s", l.RunCommand(" --collect FILE"))
 			}
+			if about := strings.Join(strings.Fields(rule.Spec.About), " "); about != "" {
+				f.Hint("%s. The campaign says of it: %s", f.Fix, about)
+			}
 		}
 		for _, src := range sources {
 			if src.Corrupt == nil {

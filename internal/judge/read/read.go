@@ -12,6 +12,7 @@ import (
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/judge/rules"
+	"github.com/dossier/dossier/internal/receipt"
 )
 
 // Evidence is every leg as read.
@@ -165,7 +166,11 @@ func (r *FileRule) markSuperseded() {
 			if newest[a.Chain] == nil {
 				newest[a.Chain] = a
 			}
-			src.Superseded = replaced[key{a.Chain, src.Alias}] || newest[a.Chain] != a && !a.Receipt.Passed()
+			// An attempt that wrote nothing to standard error has no such file to replace the one before.
+			oldErrors := path.Base(src.Name) == receipt.ErrorsName && slices.ContainsFunc(a.Chain.Counting(), func(later *attempts.Attempt) bool {
+				return later.Order > a.Order && later.Role == record.Current
+			})
+			src.Superseded = oldErrors || replaced[key{a.Chain, src.Alias}] || newest[a.Chain] != a && !a.Receipt.Passed()
 			replaced[key{a.Chain, src.Alias}] = true
 		}
 	}

@@ -1,0 +1,68 @@
+package scaffold
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/judge/rules"
+	"github.com/dossier/dossier/internal/words"
+	"github.com/dossier/dossier/report"
+)
+
+// setCounts moves each count to the number of cases that passed. A gate whose owner gave it no count keeps none.
+func (u *update) setCounts(record *report.Record) {
+	for i, spec := range u.campaign.Gates {
+		gate, was := record.Gates[i], spec.Require.Count
+		passed, ran := fewestCases(gate, fact.Passed), fewestCases(gate, fact.Passed, fact.Failed)
+		switch {
+		case passed > was && (was > 0 || u.grown[gate.ID]):
+			u.note(u.setNumber("count", strconv.Itoa(passed), "", "gates", i, "require"), "%s: raise the count from %d to %d", gate.ID, was, passed)
+		case ran < was && ran > 0:
+			u.lowerCount(i, gate, was, ran)
+		}
+	}
+}
+
+// lowerCount takes one off for each entry under `removed`. A comment in the campaign keeps an entry from counting twice.
+func (u *update) lowerCount(index int, gate *report.Gate, was, ran int) {
+	removed, _ := u.release.Removed.Get(gate.ID)
+	count, comments := was, ""
+	for _, entry := range removed {
+		comment := fmt.Sprintf("Removed from %s on purpose: %q\n", gate.ID, entry.Name)
+		stillThere := slices.ContainsFunc(gate.Cases, func(c report.Case) bool { return rules.NameMatches(entry.Name, cmp.Or(c.Key, c.Name)) })
+		if count > ran && !stillThere && !strings.Contains(u.text, comment) {
+			count, comments = count-1, comments+comment
+		}
+	}
+	if count < was {
+		u.note(u.setNumber("count", strconv.Itoa(count), comments, "gates", index, "require"), "%s: lower the count from %d to %d, as %s says under `removed`", gate.ID, was, count, releaseFile)
+	}
+	if count > ran {
+		u.Remarks = append(u.Remarks, fmt.Sprintf("%s is %s short of its count of %d. If that is on purpose, name each in %s, as removed: {%[1]s: {NAME: REASON}}, and update again.",
+			gate.ID, words.Count(count-ran, "case"), count, releaseFile))
+	}
+}
+
+// fewestCases counts the differently named cases with one of the statuses, in the leg that has fewest.
+func fewestCases(gate *report.Gate, statuses ...fact.Status) int {
+	byLeg := map[string]map[string]bool{}
+	for _, c := range gate.Cases {
+		if byLeg[c.Leg] == nil {
+			byLeg[c.Leg] = map[string]bool{}
+		}
+		if c.NotApplicable || !c.Implied && slices.Contains(statuses, c.Status) {
+			byLeg[c.Leg][cmp.Or(c.Key, c.Name)] = true
+		}
+	}
+	fewest := len(byLeg[""])
+	for i, leg := range gate.Legs {
+		if n := len(byLeg[leg.Name]); i == 0 || n < fewest {
+			fewest = n
+		}
+	}
+	return fewest
+}
