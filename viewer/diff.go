@@ -62,8 +62,9 @@ func (v *Viewer) compare(ctx context.Context, oldName, newName string, order boo
 		return none, err
 	}
 	defer after.Release()
-	if known := v.store.Snapshot(); order && records.NewestFirst(known.Place(before.Summary), known.Place(after.Summary)) < 0 {
+	known := v.store.Snapshot()
+	if order && records.NewestFirst(known.Place(before.Summary), known.Place(after.Summary)) < 0 {
 		before, after = after, before
 	}
-	return page.Compare(v.links, before, after), nil
+	return page.Compare(v.links, known, before, after), nil
 }

@@ -47,14 +47,14 @@ func (v *Viewer) newsOf(ctx context.Context, row *records.Row) *page.News {
 // viewPage frames a file of a record. The parameter at is the fragment to show, which a browser would not send.
 func (v *Viewer) viewPage(c echo.Context) error {
 	name, file, _ := strings.Cut(c.Param("*"), "/")
-	return v.withEntry(c, name, func(catalogue *records.Catalogue, row *records.Row, record *records.OpenRecord) error {
+	return v.withEntry(c, name, func(_ *records.Catalogue, row *records.Row, record *records.OpenRecord) error {
 		if record == nil {
 			return sendPage(c, http.StatusConflict, page.Refused(v.links, row))
 		}
 		if !fs.ValidPath(file) { // it might lead to another record, under this one's signer
 			file = ""
 		}
-		return sendPage(c, http.StatusOK, page.View(v.links, catalogue, row, file, c.QueryParam("at")))
+		return sendPage(c, http.StatusOK, page.View(v.links, row, file, c.QueryParam("at")))
 	})
 }
 

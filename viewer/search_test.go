@@ -123,6 +123,39 @@ func TestAProductsPageTellsItsStory(t *testing.T) {
 	}
 }
 
+func TestBadNewsStandsAboveAnOlderPass(t *testing.T) {
+	t.Parallel()
+	m := newMaker(t)
+	m.build("fix", release{number: 2, hours: 50}) // of an old line, and made last
+	m.withdraw(m.build("nine", release{number: 9}), filepath.Join(m.dir, "nine.notice.json"))
+	h := m.serve(viewer.Options{})
+	wantText(t, textOf(h.want(200, "/?product=widget").body), "1.9: withdrawn This is the latest release. The last that passed is 1.2", "It was wrong.")
+	wantText(t, textOf(h.want(200, "/view/nine/").body), "Withdrawn. Its publisher withdrew it on")
+	wantText(t, textOf(h.want(200, "/diff?old=fix&new=nine").body), "After: 1.9 passed withdrawn")
+
+	write(t, filepath.Join(m.build("ten", release{number: 10, hours: 60}), "index.html"), "damaged")
+	m.build("other", release{product: "gadget"})
+	out := filepath.Join(t.TempDir(), "public")
+	_, err := viewer.WriteIndex(t.Context(), viewer.Source{Location: m.dir, Policy: m.policy}, out, viewer.IndexOptions{})
+	must(t, err)
+	h = m.serve(viewer.Options{})
+	h.want(409, "/r/ten/")
+	wantText(t, textOf(h.want(200, "/?product=widget").body), "1.10: not authentic This record says that it is of the latest release")
+	for _, page := range []string{h.want(200, "/").body, h.want(200, "/?q=widget").body, read(t, out, "index.html")} {
+		wantText(t, textOf(page), "may be newer than the records listed: ten")
+	}
+}
+
+func TestOfOneTimeAndResultTheHigherVersionIsFirst(t *testing.T) {
+	t.Parallel()
+	m := newMaker(t)
+	m.build("v1.9", release{number: 9, hours: 1})
+	m.build("v1.10", release{number: 10})
+	if got := m.serve(viewer.Options{}).list("").String(); got != "v1.10:published v1.9:published" {
+		t.Error(got)
+	}
+}
+
 func TestTheViewFramesOneRecordAndSaysWhatItCannot(t *testing.T) {
 	t.Parallel()
 	m := newMaker(t)

@@ -173,7 +173,7 @@ func (w *indexWriter) writeRecord(ctx context.Context, row *records.Row) error {
 	if err := disarmEvidence(record, filepath.Join(w.dir, "r", row.Name), public); err != nil {
 		return err
 	}
-	if err := w.render(ctx, fromTop.View(row.Name), page.View(fromBelow, w.catalogue, row, "index.html", "")); err != nil {
+	if err := w.render(ctx, fromTop.View(row.Name), page.View(fromBelow, row, "index.html", "")); err != nil {
 		return err
 	}
 	if err := w.render(ctx, fromTop.Entry(row.Name), page.Entry(fromBelow, w.catalogue, row, record, public)); err != nil || row.Previous == "" {
@@ -198,7 +198,7 @@ func (w *indexWriter) compare(ctx context.Context, links page.Links, row *record
 		return none, err
 	}
 	defer after.Release()
-	return page.Compare(links, before, after), nil
+	return page.Compare(links, w.catalogue, before, after), nil
 }
 
 // disarmEvidence replaces, in the copy at dir, each file of the evidence that a browser might run.

@@ -7,7 +7,8 @@
 //   - An amendment that passed is as old as its tests, so it cannot outrank a later run that failed.
 //   - A record is superseded by its amendments, and a draft by the same evidence with its reviews. It then
 //     comes after them, whatever its own time.
-//   - Of records of one time, as under SOURCE_DATE_EPOCH, none is known to be later, so the worst comes first.
+//   - Of records of one time, as under SOURCE_DATE_EPOCH, none is known to be later, so the worst comes first,
+//     and then the highest version.
 package current
 
 import (
@@ -184,15 +185,27 @@ func (s *Standing) supersede(by *Standing) {
 }
 
 func compare(a, b *Standing) int {
+	if order := b.time.Compare(a.time); order != 0 {
+		return order
+	}
 	return cmp.Or(
-		b.time.Compare(a.time),
 		firstIf(a.SupersededBy == nil && a.ReplacedBy == nil, b.SupersededBy == nil && b.ReplacedBy == nil),
 		firstIf(a.Withdrawn != nil, b.Withdrawn != nil),
 		firstIf(a.Result.WorseThan(b.Result), b.Result.WorseThan(a.Result)),
 		b.Built.Compare(a.Built),
 		firstIf(!a.Refused, !b.Refused),
+		compareVersions(b.Version, a.Version),
 		cmp.Compare(b.Name, a.Name),
 	)
+}
+
+// compareVersions puts a version that has no order below those that have.
+func compareVersions(a, b string) int {
+	x, y := ParseVersion(a), ParseVersion(b)
+	if x == nil || y == nil {
+		return firstIf(x == nil, y == nil)
+	}
+	return x.Compare(y)
 }
 
 func firstIf(a, b bool) int {

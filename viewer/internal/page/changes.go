@@ -2,6 +2,7 @@ package page
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/a-h/templ"
 
@@ -11,10 +12,14 @@ import (
 )
 
 // Compare returns what changed between two records, with links into both.
-func Compare(links Links, before, after *records.OpenRecord) templates.Comparison {
+func Compare(links Links, catalogue *records.Catalogue, before, after *records.OpenRecord) templates.Comparison {
 	side := func(r *records.OpenRecord) templates.Compared {
-		name := r.Summary.Name
-		return templates.Compared{Record: r.Report, Name: name, Link: func(page, fragment string) string { return links.Within(name, page, fragment) }}
+		row := catalogue.Place(r.Summary)
+		c := templates.Compared{Record: r.Report, Name: row.Name, Link: func(page, fragment string) string { return links.Within(row.Name, page, fragment) }}
+		if word := standingOf(row).word; word != resultLabel(row.Result) {
+			c.Caveat = strings.TrimPrefix(word, "passed, ")
+		}
+		return c
 	}
 	return templates.Comparison{Diff: site.Compare(before.Record, after.Record), Before: side(before), After: side(after)}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dossier/dossier/internal/current"
 	"github.com/dossier/dossier/viewer/internal/records"
 )
 
@@ -13,12 +14,19 @@ const chartedReleases = 24
 // story is a product's releases, the latest first, with the record that now speaks for each.
 type story []*records.Row
 
+// storyOf takes a product's rows, newest first. It orders them by version if each has one with an order, so that a
+// fix to an old line does not look like the latest release.
 func storyOf(rows []*records.Row) (s story) {
-	seen := map[string]bool{}
+	versions, ordered := map[string]*current.Version{}, true
 	for _, row := range rows {
-		if release := releaseOf(row); row.State != records.Superseded && !seen[release] {
-			seen[release], s = true, append(s, row)
+		release := releaseOf(row)
+		if _, seen := versions[release]; !seen && row.State != records.Superseded {
+			versions[release], s = current.ParseVersion(row.Version), append(s, row)
+			ordered = ordered && versions[release] != nil
 		}
+	}
+	if ordered {
+		slices.SortStableFunc(s, func(a, b *records.Row) int { return versions[releaseOf(b)].Compare(versions[releaseOf(a)]) })
 	}
 	return s
 }

@@ -29,6 +29,7 @@ type Listing struct {
 	unanchored bool
 	facets     []facet
 	total      int
+	doubts     []*records.Row // refused records that may be newer than those listed
 	pages      [][]group
 	story      story // if the listing is a product's page
 
@@ -58,12 +59,12 @@ func NewListing(catalogue *records.Catalogue, filter records.Filter, unanchored 
 	wide := filter
 	wide.Result, wide.State = "", ""
 	rows := catalogue.Select(wide)
-	l := &Listing{catalogue: catalogue, filter: filter, unanchored: unanchored, facets: facetsOf(rows, wide)}
+	l := &Listing{catalogue: catalogue, filter: filter, unanchored: unanchored, facets: facetsOf(rows, wide), doubts: catalogue.Doubts(filter)}
 	if wide != filter {
 		rows = catalogue.Select(filter)
 	}
 	l.total = len(rows)
-	groups := groupsOf(rows, filter)
+	groups := groupsOf(rows, filter, l.doubts)
 	products := slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return g.filter.Product == "" })
 	if len(products) == 1 && filter == (records.Filter{Product: filter.Product}) {
 		l.story = products[0].story
@@ -72,8 +73,8 @@ func NewListing(catalogue *records.Catalogue, filter records.Filter, unanchored 
 	case len(rows) <= rowsPerPage && (len(products) < 2 || filter != records.Filter{}):
 		l.pages = [][]group{groups}
 	case len(groups) == 1:
-		for part := range slices.Chunk(rows, rowsPerPage) {
-			l.pages = append(l.pages, []group{{groups[0].filter, groups[0].title, part, len(rows), groups[0].story}})
+		for part := range slices.Chunk(groups[0].rows, rowsPerPage) {
+			l.pages = append(l.pages, []group{{groups[0].filter, groups[0].title, part, groups[0].total, groups[0].story}})
 		}
 	default:
 		l.story = nil
@@ -148,7 +149,7 @@ func (l *Listing) Related() (filters []records.Filter) {
 	return filters
 }
 
-func groupsOf(rows []*records.Row, filter records.Filter) []group {
+func groupsOf(rows []*records.Row, filter records.Filter, doubts []*records.Row) []group {
 	type key struct {
 		product string
 		state   records.State
@@ -173,11 +174,24 @@ func groupsOf(rows []*records.Row, filter records.Filter) []group {
 		groups[i].total++
 	}
 	for i, g := range groups {
-		if g.filter == (records.Filter{Product: g.filter.Product}) && g.filter.Product != "" {
-			groups[i].story = storyOf(g.rows)
+		if product := g.filter.Product; g.filter == (records.Filter{Product: product}) && product != "" {
+			groups[i].rows = slices.Concat(asTheySay(doubts, product), g.rows)
+			groups[i].story, groups[i].total = storyOf(groups[i].rows), len(groups[i].rows)
 		}
 	}
 	return groups
+}
+
+// asTheySay gives refused records the place that they claim among a product's, or an older release would look current.
+func asTheySay(doubts []*records.Row, product string) (rows []*records.Row) {
+	for _, row := range doubts {
+		if said := row.Unverified; said.Product == product {
+			summary := *row.Summary
+			summary.Product, summary.Version, summary.Built = product, said.Version, said.Built
+			rows = append(rows, &records.Row{Summary: &summary, State: row.State})
+		}
+	}
+	return rows
 }
 
 func facetsOf(rows []*records.Row, wide records.Filter) []facet {

@@ -22,7 +22,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 func madeUp(count, products int) *records.Catalogue {
 	c := &records.Catalogue{}
 	for n := count; n > 0; n-- {
-		c.Rows = append(c.Rows, &records.Row{State: records.Published, Summary: &records.Summary{
+		c.Rows = append(c.Rows, &records.Row{State: records.Published, Current: true, Summary: &records.Summary{
 			Name: fmt.Sprint("release-", n), Authentic: true, Anchored: true, Rendered: true, Illustrative: true,
 			Product: fmt.Sprint("product-", n%products), Title: fmt.Sprint("Product ", n%products), Version: fmt.Sprint("1.", n),
 			Result: Results[n%3], Built: time.Date(2026, 1, 1, n, 0, 0, 0, time.UTC),

@@ -19,7 +19,7 @@ import (
 
 // View puts the viewer's navigation, and what it knows of a record, around one of the record's pages.
 // That page is in a frame, so it is sent byte for byte and nothing in it can cover what the viewer says.
-func View(links Links, catalogue *records.Catalogue, row *records.Row, file, fragment string) templ.Component {
+func View(links Links, row *records.Row, file, fragment string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
