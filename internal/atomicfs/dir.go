@@ -30,6 +30,9 @@ func NewDir(target string, perm fs.FileMode) (*Dir, error) {
 // Path is where to write the folder's files. They need not be synced.
 func (d *Dir) Path() string { return d.stage.path() }
 
+// Sync makes the files durable, for a caller that moves parts of the folder out and does not commit it.
+func (d *Dir) Sync() error { return cmp.Or(syncTree(d.Path()), d.stage.checkIntact()) }
+
 // Commit syncs the folder and puts it in place. If anything but an empty folder is at the target,
 // Commit replaces it when replaceable, asked at that moment, says so; otherwise, or when
 // replaceable is nil, it fails with [fs.ErrExist]. It takes the mode of the folder that it replaces.

@@ -119,7 +119,7 @@ func (im *importer) stage(ctx context.Context, root string, b *batch) (*keeper, 
 		return nil, err
 	}
 	started := now()
-	k := &keeper{evidence: root, folder: filepath.Join(root, b.Gate, b.Leg, attemptName(started)), secrets: im.secrets, screen: im.screen}
+	k := &keeper{evidence: root, folder: filepath.Join(root, b.Gate, b.Leg, attemptName(started)), secrets: im.secrets, screen: im.screen, staged: true}
 	clear(k.secrets.met)
 	k.receipt = &receipt.Receipt{
 		Format: receipt.Format, Gate: b.Gate, Leg: b.Leg, Command: []string{}, Files: []receipt.File{}, Started: started, Finished: &started,
@@ -193,10 +193,12 @@ func (im *importer) commit(ctx context.Context, stage *atomicfs.Dir, staged []*k
 	whole := !exists(im.evidence)
 	if whole {
 		err = stage.Commit(nil)
+	} else {
+		err = stage.Sync()
 	}
 	for _, k := range fresh {
 		target := filepath.Join(im.evidence, k.receipt.Gate, k.receipt.Leg, filepath.Base(k.folder))
-		if !whole {
+		if !whole && err == nil {
 			err = moveFolder(k.folder, target)
 		}
 		if err != nil {

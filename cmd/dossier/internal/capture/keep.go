@@ -27,6 +27,7 @@ type keeper struct {
 	secrets          *masker
 	screen           *screen
 	copies           []*maskedCopy
+	staged           bool // the folder will be synced as a whole, which is faster
 }
 
 // maskedCopy is a file of the attempt.
@@ -184,10 +185,11 @@ func (k *keeper) reattach(kept *keptFile) error {
 // keptFile is a file being written in the attempt's folder. It holds on to its first error, so
 // that a full disk fails the attempt and not the command.
 type keptFile struct {
-	name string
-	file *os.File
-	hash *bag.Hasher
-	err  error
+	name   string
+	file   *os.File
+	hash   *bag.Hasher
+	err    error
+	synced bool
 }
 
 func (k *keeper) create(name string) (*keptFile, error) {
@@ -198,7 +200,7 @@ func (k *keeper) create(name string) (*keptFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &keptFile{name: name, file: file, hash: bag.NewHasher()}, nil
+	return &keptFile{name: name, file: file, hash: bag.NewHasher(), synced: !k.staged}, nil
 }
 
 func (k *keptFile) Write(p []byte) (int, error) {
@@ -210,4 +212,9 @@ func (k *keptFile) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (k *keptFile) close() error { return cmp.Or(k.err, k.file.Sync(), k.file.Close()) }
+func (k *keptFile) close() error {
+	if k.synced && k.err == nil {
+		k.err = k.file.Sync()
+	}
+	return cmp.Or(k.err, k.file.Close())
+}
