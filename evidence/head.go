@@ -9,9 +9,6 @@ import (
 // HeadSize is how many of a file's first bytes [MayHoldResults] needs.
 const HeadSize = 16 << 10
 
-// Inert is the opposite of [MayHoldResults].
-func Inert(head []byte) bool { return !MayHoldResults(head) }
-
 // MayHoldResults reports, within microseconds, whether [Detect] could take a file which begins with head for
 // test results, JSON or XML. It is false for an ordinary log or a picture.
 func MayHoldResults(head []byte) bool {

@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/dossier/dossier/evidence"
+	"github.com/dossier/dossier/internal/judge/unread"
 	"github.com/dossier/dossier/report"
 )
 
@@ -118,7 +118,10 @@ func TestOrderAndHintsNeverChangeTheRecord(t *testing.T) {
 			in := p.input()
 			for at, f := range in.Files {
 				content := p.files[strings.TrimPrefix(f.Path, report.EvidenceDir)]
-				in.Files[at].Inert = i == 0 && evidence.Inert([]byte(content[:min(len(content), evidence.HeadSize)]))
+				var w unread.Watcher
+				w.Reset(f.Path)
+				_, _ = w.Write([]byte(content))
+				in.Files[at].PlainLog = i == 0 && !w.MayHoldResults()
 			}
 			records[i] = encoded(t, judged(rt, in))
 		}

@@ -33,8 +33,8 @@ type Case struct {
 	Cached   bool   // the runner replayed an earlier result
 	Implied  bool   // stands for a failure that a header, suite or package admits and no case shows
 
-	// Key is set by a format that writes each attempt to a file of its own. Cases with one key are attempts at one case.
-	Key string
+	// RetryKey is set by a format that writes each attempt to a file of its own. Cases with one key are attempts at one case.
+	RetryKey string
 
 	Tags       []string   // without a leading @
 	Properties []Property // labels and attributes, in the file's order

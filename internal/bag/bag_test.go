@@ -3,6 +3,7 @@ package bag
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"strings"
 	"testing"
@@ -54,18 +55,25 @@ func TestNames(t *testing.T) {
 	}
 }
 
+type recorder struct {
+	bytes.Buffer
+	closed bool
+}
+
+func (r *recorder) Close() error { r.closed = true; return nil }
+
 func TestHash(t *testing.T) {
 	files := fstest.MapFS{"empty": {}, "exact": {Data: make([]byte, blockSize)}, "long": {Data: bytes.Repeat([]byte("x"), 2*blockSize+1)}}
 	paths := []string{"empty", "exact", "long", "absent"}
-	heads := make([]int, len(paths))
-	sums, err := Hash(t.Context(), files, paths, func(i int, head []byte) { heads[i] += len(head) })
+	seen := make([]recorder, len(paths))
+	sums, err := Hash(t.Context(), files, paths, func(i int) io.WriteCloser { return &seen[i] })
 	if err != nil {
 		t.Fatal(err)
 	}
 	for i, path := range paths[:3] {
 		data := files[path].Data
-		if want := (Sum{Digest: Digest(data), Size: int64(len(data)), marks: sums[i].marks}); sums[i] != want || heads[i] != min(len(data), blockSize) {
-			t.Errorf("%s: got %+v and a head of %d", path, sums[i], heads[i])
+		if want := (Sum{Digest: Digest(data), Size: int64(len(data)), marks: sums[i].marks}); sums[i] != want || !bytes.Equal(seen[i].Bytes(), data) || !seen[i].closed {
+			t.Errorf("%s: got %+v after showing %d bytes", path, sums[i], seen[i].Len())
 		}
 	}
 	if !errors.Is(sums[3].Err, fs.ErrNotExist) {

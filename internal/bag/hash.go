@@ -61,18 +61,20 @@ type hashWorker struct {
 var hashWorkers = sync.Pool{New: func() any { return &hashWorker{hasher: NewHasher()} }}
 
 // Hash reads each file once, on all cores, and returns their sums in the order of paths. The only
-// error is the context's. If peek is not nil it is called, concurrently, with each file's index and
-// first 256 KiB, which it must not keep.
-func Hash(ctx context.Context, files fs.FS, paths []string, peek func(i int, head []byte)) ([]Sum, error) {
+// error is the context's. If watch is not nil it is called, concurrently, with each file's index;
+// what it returns is written the whole file and then closed.
+func Hash(ctx context.Context, files fs.FS, paths []string, watch func(i int) io.WriteCloser) ([]Sum, error) {
 	sums := make([]Sum, len(paths))
 	err := parallel.Each(ctx, len(paths), func(i int) error {
 		worker := hashWorkers.Get().(*hashWorker)
 		defer hashWorkers.Put(worker)
-		err := worker.read(ctx, files, paths[i], func(head []byte) {
-			if peek != nil {
-				peek(i, head)
-			}
-		})
+		seen := io.Discard
+		if watch != nil {
+			watcher := watch(i)
+			defer watcher.Close()
+			seen = watcher
+		}
+		err := worker.read(ctx, files, paths[i], seen)
 		if sums[i].Err = err; err == nil {
 			sums[i].Digest, sums[i].Size, sums[i].marks = worker.hasher.Digest(), worker.hasher.Size(), string(worker.marks)
 		}
@@ -84,7 +86,7 @@ func Hash(ctx context.Context, files fs.FS, paths []string, peek func(i int, hea
 	return sums, nil
 }
 
-func (w *hashWorker) read(ctx context.Context, files fs.FS, path string, peek func(head []byte)) error {
+func (w *hashWorker) read(ctx context.Context, files fs.FS, path string, seen io.Writer) error {
 	file, err := files.Open(path)
 	if err != nil {
 		return err
@@ -103,9 +105,7 @@ func (w *hashWorker) read(ctx context.Context, files fs.FS, path string, peek fu
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		if w.hasher.Size() == 0 {
-			peek(w.block[:n])
-		}
+		_, _ = seen.Write(w.block[:n])
 		_, _ = w.hasher.Write(w.block[:n])
 		if n == blockSize {
 			w.marks = w.hasher.appendMark(w.marks)

@@ -31,12 +31,13 @@ func Judge(in record.Input) (*record.Record, error) {
 	}
 	oldFailures := history.Failed(known.Rules, known.Index, known.Ledger)
 	rows := coverage.Read(known.Rules.Campaign.Coverage, known.Evidence, notes)
-	account.Take(known, outcomes, notes)
+	standings := account.Take(known, outcomes, notes)
 	if err := known.Index.Err(); err != nil {
 		return nil, err
 	}
 
 	out := newRecord(in, known)
+	out.Account = standings
 	results := verdict.SettleLegs(known.Evidence, notes)
 	out.Gates = verdict.Gates(known, outcomes, results, oldFailures, notes)
 	verdict.CheckIdentity(known, results, notes)

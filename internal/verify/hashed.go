@@ -6,10 +6,11 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"sync"
 	"sync/atomic"
 
-	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/judge/unread"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/tree"
 	"github.com/dossier/dossier/internal/verify/archive"
@@ -25,10 +26,27 @@ type hashedFiles struct {
 	failed atomic.Pointer[fs.PathError]
 }
 
+// watcher notes, when its file has been hashed, whether the judge need open it.
+type watcher struct {
+	unread.Watcher
+	file *report.File
+}
+
+var watchers = sync.Pool{New: func() any { return new(watcher) }}
+
+func (w *watcher) Close() error {
+	w.file.PlainLog, w.file = !w.MayHoldResults(), nil
+	watchers.Put(w)
+	return nil
+}
+
 func (v *verifier) hashFiles(ctx context.Context, source *Source) error {
 	files := make([]report.File, len(source.Paths))
-	sums, err := bag.Hash(ctx, source, source.Paths, func(i int, head []byte) {
-		files[i].Inert = evidence.Inert(head[:min(len(head), evidence.HeadSize)])
+	sums, err := bag.Hash(ctx, source, source.Paths, func(i int) io.WriteCloser {
+		w := watchers.Get().(*watcher)
+		w.Reset(source.Paths[i])
+		w.file = &files[i]
+		return w
 	})
 	if err != nil {
 		return err

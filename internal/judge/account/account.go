@@ -16,10 +16,13 @@ type account struct {
 	gate.Known
 	outcomes map[*rules.Leg]*gate.Outcome
 	notes    *finding.Notes
+
+	named  map[fileName]reader
+	allure map[string]bool // folders
 }
 
-// Take makes the findings that no single leg could.
-func Take(known gate.Known, outcomes []*gate.Outcome, notes *finding.Notes) {
+// Take makes the findings that no single leg could, and gives every file its standing.
+func Take(known gate.Known, outcomes []*gate.Outcome, notes *finding.Notes) record.Account {
 	ac := &account{Known: known, outcomes: map[*rules.Leg]*gate.Outcome{}, notes: notes}
 	for _, outcome := range outcomes {
 		ac.outcomes[outcome.Leg.Leg] = outcome
@@ -27,10 +30,12 @@ func Take(known gate.Known, outcomes []*gate.Outcome, notes *finding.Notes) {
 	ac.checkReuse()
 	ac.checkChecksums()
 	ac.reportSecrets()
-	ac.findStrays()
+	ac.findStrayAttempts()
+	standings := ac.standings()
 	ac.reviewWaivers()
 	ac.checkCleanup()
 	ac.noteImported()
+	return standings
 }
 
 // isHistory reports whether nothing of an attempt counts: it is of another source, or its gates

@@ -1,68 +1,31 @@
 package account
 
 import (
-	"bufio"
 	"context"
 	"io"
 	"path"
+	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/internal/judge/attempts"
 	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
-	"github.com/dossier/dossier/internal/judge/rules"
+	"github.com/dossier/dossier/internal/judge/unread"
 	"github.com/dossier/dossier/internal/parallel"
-	"github.com/dossier/dossier/internal/plain"
-	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/internal/words"
 )
 
-// stray is what a file that no gate judges turned out to hold.
-type stray struct {
-	failure string
-	line    int
-	scan    bool
-}
-
-// findStrays looks for failures among the files that no gate judges.
-func (ac *account) findStrays() {
+// findStrayAttempts reports the commands that failed under a gate which the campaign lacks.
+func (ac *account) findStrayAttempts() {
 	for _, a := range ac.Ledger.All {
 		if len(a.Chain.Owners) == 0 && a.Role != record.History && a.Failed() {
 			ac.notes.Add(nil, finding.StrayFailure, a.File.Place(0), "no gate of the campaign judges %s, where %s", a.File.Folder, a.Ending()).
 				Hint("add the gate (or leg) %s to campaign.yaml, or write `retained: {%s: REASON}` in release.yaml", path.Join(a.Receipt.Gate, a.Receipt.Leg), ac.retainable(a))
 		}
-	}
-	var suspects []*files.File
-	for _, f := range ac.Index.Files {
-		if !f.Inert && ac.unjudged(f) {
-			suspects = append(suspects, f)
-		}
-	}
-	strays := make([]stray, len(suspects))
-	_ = parallel.Each(context.Background(), len(suspects), func(i int) error { // the index keeps the errors
-		strays[i] = ac.examine(suspects[i])
-		return nil
-	})
-	var scans []string
-	for i, f := range suspects {
-		if strays[i].scan && !slices.ContainsFunc(ac.Evidence.Uses(f), func(src *read.Source) bool { return src.Superseded || read.Holds[*fact.Scan](src) }) {
-			scans = append(scans, f.Name)
-		}
-		if strays[i].failure == "" {
-			continue
-		}
-		found := ac.notes.Add(nil, finding.StrayFailure, f.Place(strays[i].line), "no gate judges the test results in %s: %s", f.Name, f.Quote(strays[i].failure)).
-			Hint("add the file to a gate, or write `retained: {%s: REASON}` in release.yaml", f.Name)
-		if len(ac.Evidence.Uses(f)) > 0 {
-			found.Hint("gate %s reads the file as plain data: remove its `format`, so that its cases count", ac.Evidence.Uses(f)[0].Leg.Gate.ID)
-		}
-	}
-	if len(scans) > 0 {
-		ac.notes.Gap(finding.GapScanUnread, "No gate reads these scans: %s.", words.List(scans, 10))
 	}
 }
 
@@ -75,84 +38,101 @@ func (ac *account) retainable(a *attempts.Attempt) string {
 	return folder
 }
 
-// unjudged reports whether failures in the file would go unnoticed.
-func (ac *account) unjudged(f *files.File) bool {
-	if f.Kept || ac.Evidence.IsCopy(f) || ac.isHistory(ac.Ledger.Of(f)) || f.Size == 0 || ac.Ledger.Of(f) != nil && (f.IsReceipt() || !ac.Ledger.Of(f).Receipt.Passed()) {
-		return false
-	}
-	if ac.Ledger.Of(f) != nil && f.IsOutput() && slices.ContainsFunc(ac.Ledger.Of(f).Chain.Owners, func(leg *rules.Leg) bool { return ac.outcomes[leg].Leg.AnyFailure }) {
-		return false
-	}
-	// Naming a results file as text or as plain data does not judge it. But a gate's log may well
-	// repeat the failures that its results show.
-	return !slices.ContainsFunc(ac.Evidence.Uses(f), func(src *read.Source) bool {
-		return src.GivesCases() || ac.outcomes[src.Leg.Leg].Read[src.Rule] || src.Corrupt != nil || src.Leg.AnyFailure
-	})
-}
-
-func (ac *account) examine(f *files.File) stray {
-	format := ""
-	ac.Index.With(f, func(content io.Reader) error {
-		buffered := bufio.NewReaderSize(content, evidence.HeadSize)
-		if head, _ := buffered.Peek(evidence.HeadSize); !evidence.Inert(head) {
-			format = evidence.Detect(buffered, path.Base(f.Name))
-		}
+// examine looks into the files that no gate judges, and returns the paths of the documents among them.
+func (ac *account) examine(suspects []*files.File) (documents []string) {
+	judged := ac.judgedFailures(suspects)
+	contents := make([]unread.Content, len(suspects))
+	_ = parallel.Each(context.Background(), len(suspects), func(i int) error { // the index keeps the errors
+		f := suspects[i]
+		isLog := f.IsOutput() || slices.ContainsFunc(ac.Evidence.Uses(f), (*read.Source).IsLog)
+		ac.Index.With(f, func(content io.Reader) (err error) {
+			contents[i], err = unread.Examine(unread.File{Name: path.Base(f.Name), Size: f.Size, IsLog: isLog, Judged: judged[i]}, content)
+			return err
+		})
 		return nil
 	})
-	switch {
-	case format == "sarif" || format == "vulns":
-		return stray{scan: true}
-	case evidence.GivesCases(format):
-		return ac.examineResults(f, format)
-	case format != "receipt" && format != "intoto":
-		return stray{}
-	}
-	r := read.Parse(ac.Index, f, format)
-	if attempt, ok := r.Facts().(*receipt.Receipt); ok && !attempt.Passed() {
-		return stray{failure: "it is the receipt of an attempt that did not pass"}
-	}
-	if results, ok := r.Facts().(*fact.Results); ok {
-		for _, c := range results.Cases {
-			if c.Status == fact.Failed && (!c.Implied || !ac.isLog(f)) {
-				return failedCase(&c)
-			}
+	var names []string
+	for i, f := range suspects {
+		switch found := contents[i]; {
+		case found.Kind == unread.TestFailure:
+			ac.reportStray(f, found)
+		case found.Kind == unread.Nothing || ac.readBy(f) != nothing:
+		case found.Kind == unread.DocumentFailure:
+			ac.reportUnread(f, found)
+		case !ac.superseded(f):
+			documents, names = append(documents, f.Path), append(names, f.Name)
 		}
 	}
-	if format == "intoto" {
-		return stray{}
+	if len(names) > 0 {
+		ac.notes.Gap(finding.GapFilesUnread, "No gate reads these documents: %s.", words.List(names, 20))
 	}
-	return ac.damage(f, r.Corrupt)
+	return documents
 }
 
-func (ac *account) examineResults(f *files.File, format string) stray {
-	var failure *fact.Case
-	corrupt := ac.Index.With(f, func(content io.Reader) (err error) {
-		failure, err = evidence.FirstFailure(content, format, ac.isLog(f))
-		return err
-	})
-	if failure != nil {
-		return failedCase(failure)
+// where returns the place of what was found, and its name in a sentence.
+func where(f *files.File, found unread.Content) (record.Place, string) {
+	switch {
+	case found.Member == "":
+		return f.Place(found.Line), f.Name
+	case f.Restricted:
+		return f.Place(0), f.Name
+	case found.Line == 0:
+		return f.Place(0), f.Name + " (" + found.Member + ")"
 	}
-	return ac.damage(f, corrupt)
+	return f.Place(0), f.Name + " (" + found.Member + ", line " + strconv.Itoa(found.Line) + ")"
 }
 
-// isLog reports whether the file may only look like results in places, and so is no run that was cut short.
-func (ac *account) isLog(f *files.File) bool {
-	return f.IsOutput() || len(ac.Evidence.Uses(f)) > 0 && ac.Evidence.Uses(f)[0].IsLog()
+var plainScalar = regexp.MustCompile(`^\w[\w./+-]*$`)
+
+// ruleName is the path by which a rule names the file in any attempt, as YAML.
+func (ac *account) ruleName(f *files.File) string {
+	name := f.Name
+	if ac.Ledger.Of(f) != nil {
+		name = f.Alias
+	}
+	if plainScalar.MatchString(name) {
+		return name
+	}
+	return unread.Literal(name)
 }
 
-func failedCase(c *fact.Case) stray {
-	failure := plain.Cut(plain.Line(c.Name), 300) + " failed"
-	if c.Implied && c.Message != "" {
-		failure += ": " + plain.Cut(plain.Line(c.Message), 300)
+// howToRetain allows for a file that a gate names, which cannot be retained as well.
+func (ac *account) howToRetain(f *files.File) string {
+	how := "write `retained: {" + ac.ruleName(f) + ": REASON}` in release.yaml"
+	if uses := ac.Evidence.Uses(f); len(uses) > 0 {
+		return "take it out of gate " + uses[0].Leg.Gate.ID + " and " + how
 	}
-	return stray{failure: failure, line: c.Line}
+	return how
 }
 
-// damage counts only in a loose file, which nothing shows to be anything but results.
-func (ac *account) damage(f *files.File, corrupt *fact.Corrupt) stray {
-	if corrupt == nil || f.IsOutput() || len(ac.Evidence.Uses(f)) > 0 {
-		return stray{}
+func (ac *account) reportStray(f *files.File, found unread.Content) {
+	at, name := where(f, found)
+	stray := ac.notes.Add(nil, finding.StrayFailure, at, "no gate judges the test results in %s: %s", name, f.Quote(found.What))
+	switch {
+	case found.Member != "":
+		stray.Hint("unpack it into a gate with `dossier import`, or %s", ac.howToRetain(f))
+	case f.IsOutput():
+		stray.Hint("fix the test, and see that its failure reaches the exit code (a pipe needs `set -o pipefail`); if the output only quotes a failure, %s", ac.howToRetain(f))
+	case found.Format == "":
+		stray.Hint("fix the test and run it again; if the log is of another run, or only quotes a failure, %s", ac.howToRetain(f))
+	case len(ac.Evidence.Uses(f)) > 0 && evidence.GivesCases(found.Format):
+		stray.Hint("gate %s reads the file as plain data: remove its `format`, so that its cases count", ac.Evidence.Uses(f)[0].Leg.Gate.ID)
+	default:
+		stray.Hint("add the file to a gate, or %s", ac.howToRetain(f))
 	}
-	return stray{failure: corrupt.Reason, line: corrupt.Line}
+}
+
+func (ac *account) reportUnread(f *files.File, found unread.Content) {
+	at, name := where(f, found)
+	file := "`files: {" + unread.Variable + ": {path: " + ac.ruleName(f) + "}}`"
+	how := "give a gate " + file + " and a check that reads it"
+	switch {
+	case found.Member != "":
+		how = "unpack it into a gate with `dossier import`"
+	case found.IsScan:
+		how = "give a gate " + file + " and `vulnerabilities: {fail_on: critical}`"
+	case found.Check != "" && !f.Restricted:
+		how = "give a gate " + file + " and `checks: [{id: " + unread.Variable + ", expr: " + unread.Literal(found.Check) + "}]`"
+	}
+	ac.notes.Add(nil, finding.UnreadFailure, at, "no gate reads %s, which reports a failure: %s", name, f.Quote(found.What)).Hint("%s; or %s", how, ac.howToRetain(f))
 }

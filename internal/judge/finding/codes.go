@@ -42,6 +42,7 @@ const (
 	SignatureMissing      Code = "signature-missing"
 	SourceDirty           Code = "source-dirty"
 	StrayFailure          Code = "stray-failure"
+	UnreadFailure         Code = "unread-failure"
 	VEXIgnored            Code = "vex-ignored"
 	WaiverEnding          Code = "waiver-ending"
 	WaiverUnused          Code = "waiver-unused"
@@ -125,7 +126,9 @@ var explanations = []Explanation{
 		"have a listed signer record it with `dossier run --key KEY --collect FILE`"},
 	{SourceDirty, "", record.Blocked, "What was tested had changes that were not committed, and the release does not declare that.",
 		"commit the changes (or have git ignore them) and run the gates again; or accept them with --set source.dirty=true"},
-	{StrayFailure, "", record.Failed, "The evidence holds a failed receipt, or test results that fail or are cut short, and no gate judges them.",
+	{StrayFailure, "", record.Failed, "The evidence holds a failed receipt, test results that fail or are cut short, or a log in which a runner reports a failure, and no gate judges it.",
+		"let a gate judge the file, or list it with a reason under `retained` in release.yaml"},
+	{UnreadFailure, "", record.Blocked, "A document that no gate reads plainly reports a failure or a critical finding.",
 		"let a gate judge the file, or list it with a reason under `retained` in release.yaml"},
 	{VEXIgnored, "", "", "A VEX file has no statement that names this artifact by digest, so it suppresses nothing.",
 		"name the artifact by its digest among the statement's products"},

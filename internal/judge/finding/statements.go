@@ -15,6 +15,7 @@ const (
 	GapCoverageUnread     Gap = "coverage-unread"
 	GapDeclaredOnly       Gap = "declared-only"
 	GapFilesOmitted       Gap = "files-omitted"
+	GapFilesUnread        Gap = "files-unread"
 	GapGateUnbound        Gap = "gate-unbound"
 	GapImported           Gap = "imported"
 	GapNotEvaluated       Gap = "not-evaluated"

@@ -2,6 +2,7 @@ package read
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -25,6 +26,7 @@ func (l *Leg) gatherCases(e *Evidence, index *files.Index, notes finding.LegNote
 		runs[i] = l.runsIn(e.uses[f.File], notes)
 		total += len(runs[i])
 	}
+	joinRetries(runs)
 	l.Cases = make([]CaseRuns, 0, total)
 	var grouper grouper
 	for i, f := range firsts {
@@ -53,6 +55,34 @@ func (l *Leg) gatherCases(e *Evidence, index *files.Index, notes finding.LegNote
 	for _, c := range l.Cases {
 		if decider := c.Decider(); decider.Status == fact.Passed {
 			l.lending[decider.Source.Attempt] = true
+		}
+	}
+}
+
+// joinRetries moves the runs that have one [fact.Case.RetryKey], in one folder, to the first file that has it.
+// Only their times give their order, so a run with none stays a case of its own.
+func joinRetries(runs [][]CaseRun) {
+	type key struct{ folder, name, retry string }
+	first := map[key]int{}
+	for i, own := range runs {
+		if len(own) != 1 || own[0].RetryKey == "" || own[0].Time.IsZero() {
+			continue
+		}
+		k := key{path.Dir(own[0].Source.Name), own[0].Name, own[0].RetryKey}
+		if at, ok := first[k]; ok {
+			runs[at], runs[i] = append(runs[at], own...), nil
+		} else {
+			first[k] = i
+		}
+	}
+	for _, at := range first {
+		slices.SortStableFunc(runs[at], func(a, b CaseRun) int { // in a tie, a failure has the last word
+			return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(b.Status, a.Status))
+		})
+		for i, run := range runs[at][:len(runs[at])-1] {
+			retried := *run.Case
+			retried.Retried = run.Status == fact.Failed
+			runs[at][i].Case = &retried
 		}
 	}
 }

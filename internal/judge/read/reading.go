@@ -78,7 +78,7 @@ func (r *Reader) parse(e *Evidence) {
 	var pending []*Reading
 	whole := map[*Reading]bool{}
 	for _, l := range e.Legs {
-		asked := slices.Concat(r.Also, namesRead(r.Rules.Campaign, l.Gate))
+		asked := slices.Concat(r.Also, NamesRead(r.Rules.Campaign, l.Gate))
 		for _, src := range l.Sources() {
 			load := !src.IsLog() || src.Rule.Spec.Cases != nil || slices.Contains(asked, src.Rule.Name)
 			if src.Loaded() || !load && !strings.HasSuffix(src.Name, ".gz") {
@@ -100,8 +100,8 @@ func (r *Reader) parse(e *Evidence) {
 	})
 }
 
-// namesRead lists the variables that the expressions of a gate read, and the files that its rules open.
-func namesRead(c *campaign.Campaign, gate *campaign.Gate) (names []string) {
+// NamesRead lists the variables that the expressions of a gate read, and the files that its rules open.
+func NamesRead(c *campaign.Campaign, gate *campaign.Gate) (names []string) {
 	var expressions []*campaign.Expr
 	for _, check := range gate.Checks {
 		expressions = append(expressions, check.Expr)

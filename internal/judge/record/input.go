@@ -31,9 +31,9 @@ type File struct {
 	Path   string
 	Size   int64
 	Digest string // "sha256:" and hex
-	// Inert spares the judge from opening a file that no gate names. Set it from evidence.Inert
-	// while hashing; the verdict is the same without it.
-	Inert bool
+	// PlainLog spares the judge from opening a file that no gate names: whoever hashed it saw that it is
+	// no document and reports no failure. The verdict is the same if it is never set.
+	PlainLog bool
 }
 
 // ReviewFile is a signed review as it stands under reviews/.

@@ -32,6 +32,7 @@ type Record struct {
 	Findings []Finding `json:"findings"` // errors first
 
 	Inventories []Inventory         `json:"inventories"`
+	Account     Account             `json:"account"`
 	Kept        []Kept              `json:"kept"`
 	Restricted  []string            `json:"restricted"` // what a public export withholds
 	Redactions  []secrets.Redaction `json:"redactions"`
@@ -44,6 +45,16 @@ type Record struct {
 	Files    []File             `json:"-"`
 	Campaign *campaign.Campaign `json:"-"`
 	Release  *campaign.Release  `json:"-"`
+}
+
+// Account gives every evidence file one standing: each path is in one of the first four lists.
+type Account struct {
+	Judged   []string `json:"judged"`    // a case, check, rule or identity expression reads it
+	SetAside []string `json:"set_aside"` // a person retained it, or named it as a plain document
+	History  []string `json:"history"`   // of an attempt at another source
+	NotRead  []string `json:"not_read"`  // only searched for a failure
+	// Documents is the structured files among NotRead, which the gap files-unread names.
+	Documents []string `json:"unread_documents"`
 }
 
 // Place is a line of a file; Line is 0 for the file as a whole.

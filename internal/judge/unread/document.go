@@ -50,7 +50,11 @@ func (f File) readDocument(format string, text io.Reader, banner int) (Content, 
 	case !hasDocumentName(f.Name) && (!whole || s.onlyLog):
 		return Content{}, false, in.err // a log in which some lines look like a document
 	case s.said != nil:
-		return Content{Kind: DocumentFailure, Line: s.said.line, What: s.said.String()}, whole && banner == 0, in.err
+		found := Content{Kind: DocumentFailure, Line: s.said.line, What: s.said.String()}
+		if whole && s.records == 1 && (format == "json" || format == "yaml") {
+			found.Check = s.said.check()
+		}
+		return found, whole && banner == 0, in.err
 	}
 	return Content{Kind: Document}, whole && banner == 0, in.err
 }
@@ -236,7 +240,11 @@ func (s *statements) node(key string, n *yaml.Node) {
 			s.node(n.Content[i].Value, n.Content[i+1])
 		}
 		s.close()
-	case yaml.SequenceNode, yaml.DocumentNode:
+	case yaml.DocumentNode:
+		for _, root := range n.Content {
+			s.node("", root)
+		}
+	case yaml.SequenceNode:
 		s.open(key, true)
 		for _, element := range n.Content {
 			s.node("", element)

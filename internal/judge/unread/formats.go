@@ -34,10 +34,13 @@ func (f File) read(format string, text io.Reader, banner int) (found Content, wh
 }
 
 func (f File) readResults(format string, text io.Reader) (Content, bool, error) {
+	if f.Judged != nil && !isStream(format) {
+		return f.readUnjudged(format, text)
+	}
 	failure, err := evidence.FirstFailure(text, format, f.IsLog && isStream(format))
 	corrupt, isCorrupt := errors.AsType[*fact.Corrupt](err)
 	switch {
-	case failure != nil && f.Judged != nil && (f.IsLog || isStream(format)) && f.Judged(""):
+	case failure != nil && f.Judged != nil:
 		return Content{}, false, nil // its lines say whether each failure is the one that is judged
 	case failure != nil:
 		return failedCase(failure), true, nil
@@ -49,6 +52,25 @@ func (f File) readResults(format string, text io.Reader) (Content, bool, error) 
 		return Content{}, true, err
 	}
 	return Content{Kind: Document}, true, err
+}
+
+// readUnjudged is readResults for a file that may repeat, in another format, failures that its gate judges.
+func (f File) readUnjudged(format string, text io.Reader) (Content, bool, error) {
+	file, err := evidence.Read(text, f.Name, format)
+	switch corrupt, isCorrupt := errors.AsType[*fact.Corrupt](err); {
+	case isCorrupt && !f.IsLog:
+		return Content{Kind: TestFailure, Line: corrupt.Line, What: corrupt.Reason}, false, nil
+	case isCorrupt:
+		return Content{}, false, nil
+	case err != nil:
+		return Content{}, false, err
+	}
+	for _, c := range file.Facts.(*fact.Results).Cases {
+		if c.Status == fact.Failed && !f.Judged(c.Name) {
+			return failedCase(&c), true, nil
+		}
+	}
+	return Content{Kind: Document}, true, nil
 }
 
 func failedCase(c *fact.Case) Content {
@@ -86,7 +108,8 @@ func (f File) readFacts(format string, text io.Reader) (Content, bool, error) {
 		list, _ := file.Facts.View().([]any)
 		for i := 0; i < len(list) && found.Kind == Document; i++ {
 			if said := inValue(list[i]); said != nil {
-				found = Content{Kind: DocumentFailure, Line: file.Locate(i), What: said.String()}
+				found = Content{Kind: DocumentFailure, Line: file.Locate(i), What: said.String(),
+					Check: Variable + ".all(it, it[" + celText(said.key) + "] != " + celText(said.value) + ")"}
 			}
 		}
 	}
@@ -98,7 +121,7 @@ func inFacts(facts fact.Facts) Content {
 	if scan := fact.ScanOf(facts); scan != nil {
 		for _, f := range scan.Findings {
 			if f.Severity == "critical" && !f.Dismissed {
-				return Content{Kind: DocumentFailure, Line: f.Line, What: quote(f.ID) + " is critical"}
+				return Content{Kind: DocumentFailure, Line: f.Line, What: quote(f.ID) + " is critical", IsScan: true}
 			}
 		}
 		return Content{Kind: Document}

@@ -61,7 +61,7 @@ var failures = newPhrases([]phrase{
 	{"failed", "", `\d+ tests? completed, ` + some + ` failed`},
 	{"FAIL", "", `\*\*\* ` + some + ` TESTS? FAILED \*\*\*$`},
 	// TAP and prove.
-	{"not ok", "tap", `not ok(?: \d+(?: .*)?| - .*)$`},
+	{"not ok", "tap", `not ok(?: \d+(?: (?:- )?([^#]*).*)?| - ([^#]*).*)$`},
 	{"Bail out!", "tap", `Bail out!`},
 	{" fail ", "tap", `# fail +` + some + `$`},
 	{"FAIL", "tap", `Result: FAIL$`},

@@ -9,6 +9,7 @@ import (
 type statement struct {
 	key, value string
 	line       int
+	within     []step // the objects and lists around it
 }
 
 func (s *statement) String() string {
@@ -53,6 +54,9 @@ func (s *statements) meaning(key string) Key {
 
 func (s *statements) state(key, value string) *statement {
 	said := &statement{key: key, value: value}
+	for _, f := range s.stack[:min(len(s.stack), 32)] {
+		said.within = append(said.within, step{f.key, f.list})
+	}
 	if s.line != nil {
 		said.line = s.line()
 	}

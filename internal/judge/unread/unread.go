@@ -35,7 +35,12 @@ type Content struct {
 	Member string // where in the archive, if the file is one
 	Line   int    // in the member, if there is one
 	What   string // the failure, in one line that may quote the file
+	IsScan bool
+	Check  string // an expression over [Variable] that is false for this failure, where one is known
 }
+
+// Variable is the file's name in [Content.Check].
+const Variable = "report"
 
 // File is what is known of a file apart from its bytes.
 type File struct {

@@ -15,8 +15,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/judge/unread"
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/tree"
@@ -117,14 +117,14 @@ func (c *copier) makeFolders() error {
 
 // sink is where a file's masked bytes go.
 type sink struct {
-	copier *copier
-	hasher *bag.Hasher
-	head   []byte
-	file   *tree.File // nil when nothing is written
-	err    error
+	copier  *copier
+	hasher  *bag.Hasher
+	watcher unread.Watcher
+	file    *tree.File // nil when nothing is written
+	err     error
 }
 
-var sinks = sync.Pool{New: func() any { return &sink{hasher: bag.NewHasher(), head: make([]byte, 0, evidence.HeadSize)} }}
+var sinks = sync.Pool{New: func() any { return &sink{hasher: bag.NewHasher()} }}
 
 // spareCache is told that a file has moved on from one offset to another. Past cachedBytes, a copy
 // would only push all else out of the system's cache, and the same few pages serve it faster.
@@ -151,8 +151,8 @@ func (s *sink) Write(p []byte) (int, error) {
 	if s.err != nil {
 		return 0, s.err
 	}
-	s.head = append(s.head, p[:min(len(p), cap(s.head)-len(s.head))]...)
-	if bytes := s.copier.bytes.Add(int64(len(p))); len(s.head) == cap(s.head) {
+	_, _ = s.watcher.Write(p)
+	if bytes := s.copier.bytes.Add(int64(len(p))); s.hasher.Size()+int64(len(p)) >= 16<<10 {
 		s.copier.progress(int(s.copier.files.Load()), len(s.copier.items), bytes)
 	}
 	if s.file != nil {
@@ -172,7 +172,8 @@ func (c *copier) write(name string, fill func(io.Writer) error) (report.File, er
 	s := sinks.Get().(*sink)
 	defer func() { s.copier = nil; sinks.Put(s) }()
 	s.hasher.Reset()
-	s.copier, s.head, s.file, s.err = c, s.head[:0], nil, nil
+	s.watcher.Reset(name)
+	s.copier, s.file, s.err = c, nil, nil
 	if c.dir != "" {
 		if s.file, s.err = tree.Create(c.dir + string(filepath.Separator) + filepath.FromSlash(name)); s.err != nil {
 			return report.File{}, s.err
@@ -188,7 +189,7 @@ func (c *copier) write(name string, fill func(io.Writer) error) (report.File, er
 	case readErr != nil:
 		return report.File{}, c.unreadable(readErr)
 	}
-	return report.File{Path: name, Size: s.hasher.Size(), Digest: s.hasher.Digest(), Inert: evidence.Inert(s.head)}, nil
+	return report.File{Path: name, Size: s.hasher.Size(), Digest: s.hasher.Digest(), PlainLog: !s.watcher.MayHoldResults()}, nil
 }
 
 func (c *copier) read(dst io.Writer, it *item) error {

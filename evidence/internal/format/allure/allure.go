@@ -77,7 +77,7 @@ func Read(src *source.Source) (fact.Facts, error) {
 
 func (t *item) attempt() fact.Case {
 	c := fact.Case{
-		Name: t.name(), Key: t.HistoryID, Status: fact.Failed, Time: testrun.Time(string(t.Start)),
+		Name: t.name(), RetryKey: t.HistoryID, Status: fact.Failed, Time: testrun.Time(string(t.Start)),
 		Message: string(t.Details.Message), Detail: string(t.Details.Trace),
 	}
 	if stop := testrun.Time(string(t.Stop)); !c.Time.IsZero() && stop.After(c.Time) {
