@@ -40,6 +40,8 @@ var modules = []string{
 	"github.com/goccy/go-yaml",
 	"github.com/gofrs/flock",
 	"github.com/google/go-containerregistry",
+	"github.com/klauspost/compress",
+	"github.com/mikelolasagasti/xz",
 	"github.com/opencontainers/go-digest",
 	"github.com/package-url/packageurl-go",
 	"github.com/pandatix/go-cvss",

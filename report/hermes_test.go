@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/dossier/dossier/evidence/dsse"
+	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/report"
 )
 

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/dossier/dossier/internal/authority"
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
@@ -153,7 +154,10 @@ func (b *builder) judgeInput(content fs.FS, files []report.File) (in report.Inpu
 		entries[i] = bag.Entry{Path: file.Path, Digest: file.Digest}
 	}
 	manifest = bag.Format(entries)
-	return report.Input{FS: content, Files: files, Root: bag.Digest(manifest), Built: b.At, Reviews: b.reviews, Generator: verify.Generator()}, manifest
+	return report.Input{
+		FS: content, Files: files, Root: bag.Digest(manifest), Built: b.At, Reviews: b.reviews,
+		Generator: verify.Generator(), ParseRoot: authority.ParseRoot,
+	}, manifest
 }
 
 // write makes the record in an empty folder.

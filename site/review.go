@@ -7,12 +7,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dossier/dossier/internal/authority"
 	"github.com/dossier/dossier/internal/current"
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 )
+
+const newReview = verify.ReviewDir + "new" + verify.BundleSuffix
 
 // Reviewed is a signed review, and what it does to the record.
 type Reviewed struct {
@@ -51,12 +54,12 @@ func (r *Record) Review(ctx context.Context, signer dsse.Signer, decision report
 	if len(reviewed.Bundle) > verify.MaxBundleBytes {
 		return nil, problem.New("the review would be larger than 1 MiB").Hint("shorten the notes")
 	}
-	if reviewed.Record, err = r.judgeWith(report.ReviewFile{Path: verify.ReviewDir + "new" + verify.BundleSuffix, Bundle: reviewed.Bundle}); err != nil {
+	if reviewed.Record, err = r.judgeWith(report.ReviewFile{Path: newReview, Bundle: reviewed.Bundle}); err != nil {
 		return nil, err
 	}
-	for _, reviewer := range r.Report.Campaign.Review.Reviewers {
-		if reviewer.Value.ID == signer.ID() {
-			reviewed.Reviewer = reviewer.Name
+	for _, review := range reviewed.Record.Reviews {
+		if review.File == newReview {
+			reviewed.Reviewer = review.Reviewer
 		}
 	}
 	return reviewed, nil
@@ -74,7 +77,7 @@ func (r *Record) judgeWith(review report.ReviewFile) (*report.Record, error) {
 	slices.SortFunc(reviews, func(a, b report.ReviewFile) int { return strings.Compare(a.Path, b.Path) })
 	return report.Judge(report.Input{
 		FS: r.FS, Files: r.payload, Root: r.Verification.EvidenceRoot,
-		Built: r.Report.Built, Reviews: reviews, Generator: verify.Generator(),
+		Built: r.Report.Built, Reviews: reviews, Generator: verify.Generator(), ParseRoot: authority.ParseRoot,
 	})
 }
 

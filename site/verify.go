@@ -3,6 +3,7 @@ package site
 import (
 	"context"
 
+	"github.com/dossier/dossier/internal/authority"
 	"github.com/dossier/dossier/internal/verify"
 )
 
@@ -57,7 +58,7 @@ func examine(ctx context.Context, path string, policy Policy) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := verify.Run(ctx, source, policy)
+	found, err := verify.Run(ctx, source, policy, authority.ParseRoot)
 	if err != nil {
 		_ = source.Close()
 		return nil, err

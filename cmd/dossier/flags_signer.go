@@ -25,17 +25,12 @@ type signerFlags struct {
 }
 
 func (f *signerFlags) register(cmd *cobra.Command) {
-	f.registerKey(cmd)
 	flags := cmd.Flags()
+	flags.Var(&f.key, "key", "sign with this private `KEY`: a file, env://VARIABLE or a KMS plugin's PLUGIN://KEY")
+	flags.Var(&f.timestamp, "timestamp-url", "have the RFC 3161 authority at `URL` stamp the signature")
 	flags.Var(&f.fulcio, "fulcio-url", "sign with no key, certified by the Sigstore certificate authority at `URL`")
 	flags.Var(&f.token, "identity-token", "`FILE` with the OpenID Connect token for --fulcio-url (default: $SIGSTORE_ID_TOKEN, or a GitHub job's own)")
 	flags.Var(&f.rekor, "rekor-url", "publish the keyless signature in the transparency log at `URL`")
-}
-
-// registerKey is register for receipts and reviews, whose signers a campaign names by their keys.
-func (f *signerFlags) registerKey(cmd *cobra.Command) {
-	cmd.Flags().Var(&f.key, "key", "sign with this private `KEY`: a file, env://VARIABLE or a KMS plugin's PLUGIN://KEY")
-	cmd.Flags().Var(&f.timestamp, "timestamp-url", "have the RFC 3161 authority at `URL` stamp the signature")
 }
 
 // load returns the signer that the flags name, or nil if they name none.

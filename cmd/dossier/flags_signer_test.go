@@ -5,9 +5,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/keyless"
 	"github.com/dossier/dossier/internal/sigstoretest"
 )
 
@@ -115,4 +118,55 @@ func TestKeylessInGitHubActions(t *testing.T) {
 		{"verify v1 --certificate-identity-regexp ^https://github.com/acme/" + anchor, "", 0},
 		{"verify v1 --certificate-identity-regexp acme" + anchor, "", 3},
 	}...)
+}
+
+func TestKeylessReceiptsReviewsAndAttestations(t *testing.T) {
+	services, impostor := sigstoretest.Start(t), sigstoretest.Start(t)
+	t.Chdir(t.TempDir())
+	attested := func(by *sigstoretest.Services, repository, predicateType string) string {
+		signer, _ := keyless.NewSigner(keyless.Services{Fulcio: by.URL, Timestamp: by.TimestampURL}, keyless.Fixed(sigstoretest.JobToken(repository, repository+"/ci.yml@main")))
+		statement, _ := dsse.NewStatement(predicateType, struct{}{}, dsse.NewSubject("widget", "sha256:"+strings.Repeat("a", 64)))
+		bundle, err := signer.Sign(t.Context(), statement)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(bundle)
+	}
+	const issuer = "{issuer: '" + sigstoretest.Issuer + "', "
+	const rules = "dossier: 1\nname: p\ngates:\n- {id: unit, files: {results: unit/junit.xml}, signers: {ci: " + issuer + "repository: acme/widget}}}\n" +
+		"- id: built\n  files: {made: {path: made.json, format: intoto, key: " + issuer + "repository: acme/widget}}}\n" +
+		"  checks: [{id: type, expr: \"made.predicate_type == 'urn:example:built'\"}]\n" +
+		"review: {required: 2, reviewers: {qa: " + issuer + "identity_regexp: '.*@qa.example'}, lead: " + issuer + "identity: lead@example.com}}}\n"
+	ours, fork := attested(services, "acme/widget", "urn:example:built"), attested(services, "acme/fork", "urn:example:built")
+	writeFiles(t, map[string]string{
+		"campaign.yaml": rules, "junit.xml": `<testsuite><testcase name="t"/></testsuite>`,
+		"ci": sigstoretest.JobToken("acme/widget", "acme/widget/ci.yml@main"), "qa": sigstoretest.Token("a@qa.example"), "lead": sigstoretest.Token("lead@example.com"),
+		"root.json":  string(services.TrustedRoot(sigstoretest.Logs{})),
+		"trust.yaml": "trusted_root: root.json\nindependent_review: true\nsigners: [" + issuer + "name: Release, identity: lead@example.com}]\n",
+	})
+	places := strings.NewReplacer("SERVICE", services.URL, "TSA", services.TimestampURL)
+	const as = " --fulcio-url SERVICE --timestamp-url TSA --identity-token "
+	runSteps(t, places, []commandStep{{"check", "campaign.yaml:", 2}})
+	writeFiles(t, map[string]string{"campaign.yaml": rules + "trusted_root: root.json\n"})
+	runSteps(t, places, []commandStep{{"check", "digest must cover", 2}})
+	writeFiles(t, map[string]string{"campaign.yaml": rules + "trusted_root: |\n  " + strings.ReplaceAll(string(services.TrustedRoot(sigstoretest.Logs{})), "\n", "") + "\n"})
+	runSteps(t, places, []commandStep{{"import junit.xml --gate unit" + as + "ci", "", 0}})
+	for _, forged := range []string{fork, attested(impostor, "acme/widget", "urn:example:built"), ours + "\n" + fork + "\n"} {
+		writeFiles(t, map[string]string{"evidence/made.json": forged})
+		runSteps(t, places, []commandStep{{"check", "made.json is not validly signed", 1}})
+	}
+	published := attested(impostor, "npm/registry", "https://github.com/npm/attestation/tree/main/specs/publish/v0.1")
+	for i, sound := range []string{ours + "\n" + ours + "\n", `{"attestations": [{"bundle": ` + published + `}, {"bundle": ` + ours + `}]}`} {
+		writeFiles(t, map[string]string{"evidence/made.json": sound})
+		runSteps(t, places, []commandStep{{"build -o draft" + strconv.Itoa(i), "review-missing", 1}})
+	}
+	runSteps(t, places, []commandStep{
+		{"review draft1 --accept -o qa1.json" + as + "qa", "", 0},
+		{"review draft1 --accept -o qa2.json" + as + "qa", "", 0},
+		{"review draft1 --accept -o lead.json" + as + "lead", "", 0},
+		{"check draft1 --review qa1.json --review qa2.json", "the record has 1", 1},
+		{"build draft1 -o record --review qa1.json --review lead.json" + as + "lead", "", 0},
+		{"verify record --unanchored --rendered", "passed", 0},
+		{"verify record --trust trust.yaml", "is also the signer", 3},
+	})
 }

@@ -43,7 +43,7 @@ the leg linux of the gate unit. Importing again adds an attempt and replaces non
 	flags.StringVar(&o.Gate, "gate", "", "the `ID` of the one gate that all of it is for")
 	flags.StringVar(&o.Leg, "leg", "", "the `NAME` of the leg that all of it is for")
 	flags.StringVar(&o.Retry, "retry", "", "the `REASON` why the jobs were run again")
-	signer.registerKey(cmd)
+	signer.register(cmd)
 	flags.StringVar(&o.Dir, "dir", "", "the `FOLDER` that holds evidence/ (default: the nearest in this checkout, else here)")
 	return cmd
 }

@@ -63,7 +63,7 @@ is not changed: send FILE to whoever finishes it with "dossier build DRAFT --rev
 	flags.StringVar(&f.notes, "notes", "", "`TEXT` to publish with the decision")
 	flags.VarP(&f.out, "output", "o", "write the signed review to `FILE`")
 	flags.BoolVar(&f.force, "force", false, "replace an earlier review at FILE")
-	f.signer.registerKey(cmd)
+	f.signer.register(cmd)
 	f.vouch.register(cmd)
 	return cmd
 }

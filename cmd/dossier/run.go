@@ -71,7 +71,7 @@ and 2 if it refuses to run.`,
 	flags.IntSliceVar(&o.OKExit, "ok-exit", nil, "exit `CODES` that pass besides 0, such as a scanner's for a finding")
 	flags.StringArrayVar(&observe, "observe", nil, "state an identity value, as `NAME=VALUE` (repeatable)")
 	flags.StringArrayVar(&digest, "digest", nil, "state a file's digest as an identity value, as `NAME=PATH` (repeatable)")
-	signer.registerKey(cmd)
+	signer.register(cmd)
 	flags.StringVar(&o.Dir, "dir", "", "the `FOLDER` that holds evidence/ (default: the nearest in this checkout, else here); the command still runs here")
 	flags.StringVar(&o.Operator, "operator", "", "the `NAME` of who runs it (default: the CI actor, or the login name)")
 	flags.StringVar(&o.Blocked, "blocked", "", "record a blocker of this `KIND`: "+strings.Join(capture.Blockers(), ", "))

@@ -26,9 +26,10 @@ type Attestation struct {
 	Subject       Subject
 	Subjects      []Checksum // each subject by name, once for each of its digests
 	PredicateType string
-	Predicate     any   // in the types that [Facts.View] allows
-	Signed        bool  // it has a signature, which reading does not check
-	Inner         Facts // the predicate as facts, when it is test results, an SBOM, a scan or VEX
+	Predicate     any    // in the types that [Facts.View] allows
+	Signed        bool   // it has a signature, which reading does not check
+	Envelope      []byte // the bundle or envelope that held the statement, for whoever checks its signature
+	Inner         Facts  // the predicate as facts, when it is test results, an SBOM, a scan or VEX
 
 	// Each is set when the file holds several statements. The fields above are then what they have
 	// in common, with all of their subjects.

@@ -1,6 +1,7 @@
 package certificate
 
 import (
+	"errors"
 	"time"
 
 	"github.com/dossier/dossier/internal/dsse"
@@ -21,3 +22,6 @@ type Root interface {
 // ParseRoot reads Sigstore trusted roots (JSON), or one timestamp authority's certificate chain (PEM).
 // A program that cannot check certificates has none, and then whatever needs one is an error.
 type ParseRoot func(data []byte) (Root, error)
+
+// ErrUnsupported is the cause when something needs a [Root] in a program that has no [ParseRoot].
+var ErrUnsupported = errors.New("certificates and timestamps cannot be checked here")

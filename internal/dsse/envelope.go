@@ -34,13 +34,19 @@ type looseEnvelope struct {
 	} `json:"signatures"`
 }
 
+type looseCertificate struct {
+	DER string `json:"rawBytes"`
+}
+
 // Open reads a Sigstore bundle or a bare DSSE envelope, as any tool may have written it.
 func Open(data []byte) (*Envelope, error) {
 	var document struct {
 		looseEnvelope
 		Wrapped  *looseEnvelope `json:"dsseEnvelope"`
 		Material struct {
-			PublicKey keyHint `json:"publicKey"`
+			PublicKey   keyHint                                   `json:"publicKey"`
+			Certificate looseCertificate                          `json:"certificate"`
+			Chain       struct{ Certificates []looseCertificate } `json:"x509CertificateChain"`
 		} `json:"verificationMaterial"`
 	}
 	if json.Unmarshal(textenc.Decode(data), &document) != nil {
@@ -61,6 +67,10 @@ func Open(data []byte) (*Envelope, error) {
 		return nil, errors.New("the payload is not base64")
 	}
 	envelope := &Envelope{PayloadType: loose.PayloadType, Payload: payload, Hint: document.Material.PublicKey.keyID()}
+	leaf := append(document.Material.Chain.Certificates, document.Material.Certificate)[0]
+	if der, ok := decodeBase64(leaf.DER); ok && len(der) > 0 {
+		envelope.Certificate = der
+	}
 	for _, signature := range loose.Signatures {
 		sig, ok := decodeBase64(signature.Sig)
 		if !ok {

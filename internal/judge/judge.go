@@ -22,6 +22,9 @@ import (
 func Judge(in record.Input) (*record.Record, error) {
 	notes := new(finding.Notes)
 	known, err := prepare(in, nil, notes)
+	if err == nil {
+		err = known.Rules.CanCheckSigners()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +44,7 @@ func Judge(in record.Input) (*record.Record, error) {
 	results := verdict.SettleLegs(known.Evidence, notes)
 	out.Gates = verdict.Gates(known, outcomes, results, oldFailures, notes)
 	verdict.CheckIdentity(known, results, notes)
-	out.Reviews = verdict.CountReviews(in, out.Campaign.Review, notes)
+	out.Reviews = verdict.CountReviews(in, known.Rules, notes)
 	out.Coverage = coverage.Fill(rows, out, outcomes, notes)
 	out.Inventories = verdict.Inventories(known.Evidence, out.Gates)
 	claim.CheckWording(out, notes)

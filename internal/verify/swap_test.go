@@ -39,7 +39,7 @@ func TestAFileSwappedAfterHashingIsRefused(t *testing.T) {
 		content, _ := fs.ReadFile(source, path)
 		content[len(content)-1] = ' ' // alters no verdict, so only the digest can tell
 		source.FS = &swappingFS{FS: source.FS, path: path, later: fstest.MapFS{path: {Data: content}}}
-		found, err := verify.Run(t.Context(), source, verify.Policy{Unanchored: true})
+		found, err := verify.Run(t.Context(), source, verify.Policy{Unanchored: true}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

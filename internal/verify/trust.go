@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/verify/quorum"
 	"github.com/dossier/dossier/report"
@@ -84,19 +85,25 @@ func (v *verifier) checkReviewers() error {
 }
 
 func (v *verifier) checkReviewer(file *quorum.File, review report.Review) {
-	var bundle *dsse.Bundle
+	var encoded []byte
 	if i := slices.IndexFunc(v.reviews, func(r report.ReviewFile) bool { return r.Path == review.File }); i >= 0 {
-		bundle, _ = dsse.ParseBundle(v.reviews[i].Bundle) // if it is not one, it has no timestamp
+		encoded = v.reviews[i].Bundle
 	}
-	if reason := file.Revoked(review.KeyID, bundle); reason != "" {
+	bundle, _ := dsse.ParseBundle(encoded) // if it is not one, it has no timestamp
+	reviewer := certificate.Holder{KeyID: review.KeyID}
+	if envelope, err := dsse.Open(encoded); err == nil && !strings.HasPrefix(review.KeyID, "sha256:") { // a keyless reviewer
+		reviewer, _ = certificate.Claimed(envelope)
+	}
+	if reason := file.Revoked(reviewer.KeyID, bundle); reason != "" {
 		v.refuse(classTrust, review.File, "ask for a record with a new review", "%s says that the key of the reviewer %s %s", file, review.Reviewer, reason)
 	}
 	if !file.IndependentReview() {
 		return
 	}
-	name := file.NameOf(review.KeyID)
+	name := file.NameOf(reviewer)
 	for _, signer := range v.Signers {
-		if signer.KeyID == review.KeyID || signer.Name != "" && (signer.Name == name || signer.Name == review.Reviewer) {
+		sameIdentity := signer.Identity != "" && signer.Identity == reviewer.Identity && signer.Issuer == reviewer.Issuer
+		if signer.KeyID == reviewer.KeyID || sameIdentity || signer.Name != "" && (signer.Name == name || signer.Name == review.Reviewer) {
 			v.refuse(classTrust, review.File, "ask for a review by someone who does not sign the record", "the reviewer %s is also the signer %s, and %s forbids that", review.Reviewer, signer, file)
 		}
 	}

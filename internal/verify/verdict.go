@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/report/campaign"
@@ -92,9 +93,11 @@ func (v *verifier) judgeAgain() error {
 	}
 	judged, err := report.Judge(report.Input{
 		FS: v.hashed.fs, Files: v.payload, Root: v.EvidenceRoot,
-		Built: v.recorded.Built, Reviews: v.reviews, Generator: Generator(),
+		Built: v.recorded.Built, Reviews: v.reviews, Generator: Generator(), ParseRoot: v.parseRoot,
 	})
 	switch {
+	case errors.Is(err, certificate.ErrUnsupported):
+		return err
 	case err != nil && v.sameGenerator():
 		v.refuse(classVerdict, RecordJSONName, fixDistrust, "its own generator gives no verdict on this data: %v", err)
 	case err != nil:

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/report"
 )
 
@@ -25,8 +26,9 @@ type Record struct {
 // verifier is one verification under way.
 type verifier struct {
 	*Verification
-	policy Policy
-	hashed *hashedFiles
+	policy    Policy
+	parseRoot certificate.ParseRoot
+	hashed    *hashedFiles
 
 	tags, payload []report.File // what the two manifests list
 	recorded      *report.Record
@@ -36,14 +38,15 @@ type verifier struct {
 }
 
 // Run verifies a record. One that is not authentic is no error; see [Verification.Problems].
-func Run(ctx context.Context, source *Source, policy Policy) (*Record, error) {
+// parseRoot may be nil, and then a campaign with keyless signers is an error.
+func Run(ctx context.Context, source *Source, policy Policy, parseRoot certificate.ParseRoot) (*Record, error) {
 	if err := policy.Validate(); err != nil {
 		return nil, err
 	}
 	if policy.Now.IsZero() {
 		policy.Now = time.Now()
 	}
-	v := &verifier{Verification: newVerification(), policy: policy}
+	v := &verifier{Verification: newVerification(), policy: policy, parseRoot: parseRoot}
 	v.Problems = append(v.Problems, source.problems...)
 	if err := v.run(ctx, source); err != nil {
 		return nil, err

@@ -18,6 +18,8 @@ type Campaign struct {
 	Secrets  Secrets      `key:"secrets" help:"How secrets in the evidence are found and treated."`
 	Review   Review       `key:"review" help:"Who must sign a review."`
 	Phrases  Map[*Phrase] `key:"phrases" help:"Guarded phrases that a claim may use once they are proved."`
+
+	TrustedRoot Ref `key:"trusted_root" help:"The text of the Sigstore trusted root that keyless signers are checked against."`
 }
 
 // Member is one value of the identity set. YAML may give the kind alone.
@@ -45,7 +47,7 @@ type Gate struct {
 	Checks          []*Check         `key:"checks" help:"Expressions that must be true."`
 	Vulnerabilities *Vulnerabilities `key:"vulnerabilities" help:"A decision on the gate's scans."`
 	Licenses        *Licenses        `key:"licenses" help:"A decision on the licences in the gate's SBOMs."`
-	Signers         Map[*PublicKey]  `key:"signers" help:"Whose receipts and attestations the gate accepts, as name: PEM."`
+	Signers         Map[*PublicKey]  `key:"signers" help:"Whose receipts and attestations the gate accepts, by name: a key, or an issuer and an identity."`
 }
 
 // File names one evidence file, or a pattern of them. YAML may give the path alone.
@@ -60,7 +62,7 @@ type File struct {
 	Fixture    *Expr      `key:"fixture" help:"True when the file came from a stand-in."`
 	Describes  Ref        `key:"describes" help:"The image file (NAME or GATE.NAME) that this file must be about."`
 	ByLayers   bool       `key:"by_layers" help:"Accept a file that names only layers of the image."`
-	Key        *PublicKey `key:"key" help:"The public key (PEM) that must have signed this attestation."`
+	Key        *PublicKey `key:"key" help:"The public key (PEM), or the issuer and identity, that must have signed this attestation."`
 }
 
 // Cases maps a list to cases; the element is `it`.
@@ -141,7 +143,7 @@ type Secrets struct {
 type Review struct {
 	Line      int
 	Required  int             `key:"required" help:"How many reviewers must accept."`
-	Reviewers Map[*PublicKey] `key:"reviewers" help:"Who may review, as name: PEM."`
+	Reviewers Map[*PublicKey] `key:"reviewers" help:"Who may review, by name: a key, or an issuer and an identity."`
 	Checklist []string        `key:"checklist" help:"Questions added to the reviewer's checklist."`
 }
 

@@ -26,6 +26,9 @@ type scalarReader interface {
 	read(text string, line int) error
 }
 
+// completer is a mapping whose keys depend on each other. Its error has no place.
+type completer interface{ complete() *problem.Error }
+
 type chooser interface{ Choices() []string }
 
 // entryList is any [Map].
@@ -167,6 +170,11 @@ func (d *document) decodeStruct(n *yamltree.Node, name string, target reflect.Va
 	for _, k := range keys {
 		if k.required && !given[k.name] {
 			return d.errorAt(n.Line, "%s has no %s", name, k.name).Hint("add %s: %s", k.name, target.Type().Field(k.field).Tag.Get("help"))
+		}
+	}
+	if whole, ok := target.Addr().Interface().(completer); ok {
+		if p := whole.complete(); p != nil {
+			return d.errorAt(n.Line, "%s: %w", name, p.Err).Hint("%s", p.Fix)
 		}
 	}
 	return nil

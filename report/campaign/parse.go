@@ -31,6 +31,7 @@ func Parse(data []byte) (*Campaign, error) {
 	}
 	check := &checker{document: d, campaign: c}
 	check.campaignRules(root)
+	check.signerRules()
 	if check.err != nil {
 		return nil, check.err
 	}

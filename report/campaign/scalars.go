@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/dsse"
 	"github.com/dossier/dossier/internal/problem"
 )
 
@@ -76,14 +75,5 @@ func (a *Age) read(text string, _ int) error {
 		return problem.New("%q is not a length of time", text).Hint("write days or hours, such as 7d or 36h")
 	}
 	*a = Age(age)
-	return nil
-}
-
-func (k *PublicKey) read(text string, _ int) error {
-	key, err := dsse.ParsePublicKey([]byte(text))
-	if err != nil {
-		return problem.New("this is not a public key").Hint("write `|` after the colon and paste the whole .pub file beneath it, indented")
-	}
-	*k = PublicKey{key, dsse.KeyID(key)}
 	return nil
 }

@@ -1,7 +1,6 @@
 package campaign
 
 import (
-	"crypto"
 	"time"
 
 	"github.com/dossier/dossier/internal/judge/expr"
@@ -64,12 +63,6 @@ type Date struct {
 
 // Age is a duration that may be written in days, such as 7d.
 type Age time.Duration
-
-// PublicKey is a key given in PEM form.
-type PublicKey struct {
-	Key crypto.PublicKey
-	ID  string
-}
 
 // Kind says how an identity value is compared.
 type Kind string

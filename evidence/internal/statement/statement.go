@@ -2,6 +2,7 @@
 package statement
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"maps"
@@ -23,6 +24,7 @@ type Statement struct {
 	Subjects      []fact.Checksum
 	PredicateType string
 	Signed        bool
+	Envelope      []byte // as it stands in the file; nil for a bare statement
 	Line          int
 
 	commits   []string       // that are its subjects
@@ -33,6 +35,9 @@ type Statement struct {
 
 // Sniff reports whether a file begins with a statement, an envelope or a bundle.
 func Sniff(h *sniff.Head) bool {
+	if h.Has("attestations[].bundle.mediaType") {
+		return true
+	}
 	for _, in := range []string{"", "[]."} {
 		if strings.HasPrefix(h.Value(in+"_type"), typePrefix) || h.Has(in+"dsseEnvelope") ||
 			strings.HasPrefix(h.Value(in+"payloadType"), "application/vnd.in-toto") ||
@@ -65,6 +70,9 @@ func isEnvelopeKey(key string) bool {
 // All returns the statements of a file, of which there is at least one.
 func All(src *source.Source) ([]*Statement, error) {
 	spans, err := artifact.Documents(src)
+	if err == nil && len(spans) == 1 && isDownload(artifact.Keys(src, spans[0])) {
+		spans, err = downloaded(src, spans[0])
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +116,7 @@ func open(src *source.Source, span jsondoc.Span) (*Statement, error) {
 	if err != nil {
 		return nil, inPayload(err, line)
 	}
-	s.encoded = true
+	s.encoded, s.Envelope = true, bytes.Clone(src.Data[span.Start:span.End])
 	s.Signed = slices.ContainsFunc(envelope.Signatures, func(sig []byte) bool { return len(sig) > 0 })
 	return s, nil
 }

@@ -1,22 +1,17 @@
 package gate
 
 import (
+	"cmp"
+
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/judge/attempts"
-	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/internal/words"
 )
-
-// envelope returns the signed envelope in a file, or nil.
-func (j *judge) envelope(f *files.File) *dsse.Envelope {
-	envelope, _ := dsse.Open(j.Index.Bytes(f))
-	return envelope
-}
 
 // checkSigners requires, of a gate that lists signers, that one of them vouches for each of its files.
 func (j *judge) checkSigners() {
@@ -69,12 +64,26 @@ func (j *judge) checkAttestation(src *read.Source, attestation *fact.Attestation
 		j.notes.Gap(finding.GapSignatureUnchecked, "%s: the signature on %s was not checked, since the campaign gives no key for it.", j.Label(), src.Name)
 	default:
 		j.shown[src].Signature = "invalid"
-		if envelope := j.envelope(src.File); envelope != nil {
-			if j.shown[src].Signer, _ = rules.SignerOf(envelope, keys); j.shown[src].Signer != "" {
-				j.shown[src].Signature = "verified"
-			}
+		if j.shown[src].Signer = j.signerOfAll(attestation, keys); j.shown[src].Signer != "" {
+			j.shown[src].Signature = "verified"
 		}
 	}
+}
+
+// signerOfAll returns who signed a file's first statement, if one of keys signed each. Checks can read any of them.
+func (j *judge) signerOfAll(attestation *fact.Attestation, keys rules.Keyring) (first string) {
+	each := attestation.Each
+	if len(each) == 0 {
+		each = []*fact.Attestation{attestation}
+	}
+	for _, statement := range each {
+		name, _ := j.Rules.SignerOf(statement.Envelope, keys)
+		if name == "" {
+			return ""
+		}
+		first = cmp.Or(first, name)
+	}
+	return first
 }
 
 func (j *judge) checkReceiptSignature(a *attempts.Attempt) {
@@ -85,11 +94,12 @@ func (j *judge) checkReceiptSignature(a *attempts.Attempt) {
 			Following(a.Receipt.Finished == nil)
 		return
 	}
-	if envelope := j.envelope(signature); envelope != nil {
+	bundle := j.Index.Bytes(signature)
+	if envelope, err := dsse.Open(bundle); err == nil {
 		statement, err := envelope.Statement()
 		// The digest is of the file as it stands: a masking log that the builder wrote proves nothing to a signer.
 		if err == nil && rules.States(statement, receipt.PredicateType, receipt.FileName, a.File.Digest) {
-			j.out.Signers[a], _ = rules.SignerOf(envelope, j.Gate.Signers)
+			j.out.Signers[a], _ = j.Rules.SignerOf(bundle, j.Gate.Signers)
 		}
 	}
 	if j.out.Signers[a] == "" {

@@ -4,6 +4,8 @@ import (
 	"io/fs"
 	"strings"
 	"time"
+
+	"github.com/dossier/dossier/internal/certificate"
 )
 
 // Where a record keeps what is judged.
@@ -24,6 +26,8 @@ type Input struct {
 	Built     time.Time
 	Reviews   []ReviewFile // sorted by path
 	Generator string
+	// ParseRoot reads a campaign's trusted_root. Package site sets it; without it, such a campaign is an error.
+	ParseRoot certificate.ParseRoot
 }
 
 // File is one file under data/.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/judge/policy"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/problem"
@@ -25,6 +26,8 @@ type Rules struct {
 	Masking  secrets.Log
 	History  *History // nil unless the files of attempts were left out
 	Legs     []*Leg   // in the campaign's order
+
+	root certificate.Root // nil unless the campaign has one
 }
 
 // Declaration is an identity value that release.yaml or --set gives.
@@ -46,6 +49,9 @@ func Read(in record.Input) (*Rules, error) {
 	}
 	r := &Rules{}
 	if r.Campaign, err = campaign.Parse(data); err != nil {
+		return nil, err
+	}
+	if err := r.trust(in.ParseRoot); err != nil {
 		return nil, err
 	}
 	for _, gate := range r.Campaign.Gates {

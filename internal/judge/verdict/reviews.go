@@ -10,15 +10,14 @@ import (
 	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // CountReviews counts the listed reviewers who accepted this very evidence root, each once.
-func CountReviews(in record.Input, rule campaign.Review, notes *finding.Notes) []record.Review {
-	reviews := []record.Review{}
+func CountReviews(in record.Input, r *rules.Rules, notes *finding.Notes) []record.Review {
+	rule, reviews := r.Campaign.Review, []record.Review{}
 	accepted, rejected := map[string]bool{}, false
 	for _, file := range in.Reviews {
-		review, fault := readReview(file, rule.Reviewers, in.Root)
+		review, fault := readReview(file, r, in.Root)
 		at := record.Place{File: file.Path}
 		switch {
 		case fault != "":
@@ -39,13 +38,13 @@ func CountReviews(in record.Input, rule campaign.Review, notes *finding.Notes) [
 }
 
 // readReview returns a review and, if it does not count, why. What an unlisted key wrote is not repeated.
-func readReview(file record.ReviewFile, reviewers rules.Keyring, root string) (review record.Review, fault string) {
+func readReview(file record.ReviewFile, r *rules.Rules, root string) (review record.Review, fault string) {
 	review.File = file.Path
 	envelope, err := dsse.Open(file.Bundle)
 	if err != nil {
 		return review, "it is not a signed statement"
 	}
-	if review.Reviewer, review.KeyID = rules.SignerOf(envelope, reviewers); review.Reviewer == "" {
+	if review.Reviewer, review.KeyID = r.SignerOf(file.Bundle, r.Campaign.Review.Reviewers); review.Reviewer == "" {
 		return review, "it is not signed by a reviewer whom the campaign lists"
 	}
 	var decision record.Decision

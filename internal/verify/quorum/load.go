@@ -85,7 +85,7 @@ func (l Loader) readFile(path string) ([]byte, *problem.Error) {
 
 func (r *reader) root(node *yamltree.Node) certificate.Root {
 	if r.ParseRoot == nil {
-		r.fail(node, problem.New("certificates and timestamps cannot be checked here").Hint("verify the record with the dossier command"))
+		r.fail(node, problem.New("%w", certificate.ErrUnsupported).Hint("verify the record with the dossier command"))
 		return nil
 	}
 	path := r.resolve(r.text(node))

@@ -204,10 +204,10 @@ func (f *File) Bounds() []time.Time {
 // IndependentReview reports whether the file requires that no reviewer is a signer.
 func (f *File) IndependentReview() bool { return f.independentReview }
 
-// NameOf returns the name under which the file lists a key, or "".
-func (f *File) NameOf(keyID string) string {
+// NameOf returns the name under which the file lists a key or an identity, or "".
+func (f *File) NameOf(holder certificate.Holder) string {
 	for _, s := range f.signers {
-		if s.key != nil && s.keyID == keyID {
+		if s.key != nil && s.keyID == holder.KeyID || s.identity.Matches(holder) {
 			return s.name
 		}
 	}

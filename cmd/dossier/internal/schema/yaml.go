@@ -22,8 +22,6 @@ func ofYAML(t reflect.Type) *node {
 		return &node{Enum: value.Choices()}
 	case campaign.Ref, campaign.Expr, campaign.Date, campaign.Age:
 		return word()
-	case campaign.PublicKey:
-		return &node{Type: types{"string"}}
 	case campaign.Reason:
 		reason := word()
 		reason.MinLength = 1

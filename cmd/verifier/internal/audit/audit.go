@@ -54,11 +54,11 @@ func Check(ctx context.Context, request Request) (Answer, *verify.Record) {
 	if err != nil {
 		return Failure(err), nil
 	}
-	record, err := verify.Run(ctx, source, policy)
+	record, err := verify.Run(ctx, source, policy, nil)
 	// Both digests look alike, and only the record can tell which one the reader has.
 	if err == nil && request.Digest != "" && isDigest(request.Digest, record.Verification.EvidenceRoot) {
 		policy.Records, policy.Roots = nil, policy.Records
-		record, err = verify.Run(ctx, source, policy)
+		record, err = verify.Run(ctx, source, policy, nil)
 	}
 	if err != nil {
 		return Failure(err), nil

@@ -60,7 +60,7 @@ func attestation(s *statement.Statement) (*fact.Attestation, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &fact.Attestation{Subject: s.Subject(), Subjects: s.Subjects, PredicateType: s.PredicateType, Predicate: predicate, Signed: s.Signed}
+	a := &fact.Attestation{Subject: s.Subject(), Subjects: s.Subjects, PredicateType: s.PredicateType, Predicate: predicate, Signed: s.Signed, Envelope: s.Envelope}
 	parse := parsers[s.Kind()]
 	if parse == nil {
 		return a, nil
