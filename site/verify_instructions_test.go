@@ -16,11 +16,13 @@ import (
 	"github.com/sigstore/sigstore/pkg/cryptoutils"
 
 	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/keyless"
 	"github.com/dossier/dossier/internal/signtest"
+	"github.com/dossier/dossier/internal/sigstoretest"
 	"github.com/dossier/dossier/site"
 )
 
-var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+var shellBlock = regexp.MustCompile("(?s)```(?:sh|powershell)\n(.*?)```")
 
 func needPrograms(t *testing.T, programs ...string) {
 	t.Helper()
@@ -45,7 +47,11 @@ func follow(t *testing.T, record fileSet, command, publicKey string, prepare ...
 		}
 	}
 	shell := exec.CommandContext(t.Context(), "sh", "-c", script)
-	shell.Dir, shell.Env = dir, append(os.Environ(), "TMPDIR="+t.TempDir())
+	if strings.HasPrefix(command, "$") { // only PowerShell's blocks are found by a variable
+		_, script, _ = strings.Cut(script, "\n")
+		shell = exec.CommandContext(t.Context(), "pwsh", "-NoProfile", "-NonInteractive", "-Command", script)
+	}
+	shell.Dir, shell.Env = dir, append(os.Environ(), "TMPDIR="+t.TempDir(), "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1")
 	out, _ := shell.CombinedOutput() // a reader goes by what is printed
 	return string(out)
 }
@@ -59,9 +65,17 @@ func awkwardRecord(t *testing.T) fileSet {
 }
 
 func TestInstructionsCheckTheFiles(t *testing.T) {
-	needPrograms(t, "sh", "sha256sum")
+	for program, command := range map[string]string{"sha256sum": "sha256sum --strict", "pwsh": "$listed"} {
+		t.Run(program, func(t *testing.T) {
+			needPrograms(t, "sh", program)
+			checkFileInstructions(t, command)
+		})
+	}
+}
+
+func checkFileInstructions(t *testing.T, command string) {
 	record := awkwardRecord(t)
-	if out := follow(t, record, "sha256sum --strict", ""); out != "files ok\n" {
+	if out := follow(t, record, command, ""); out != "files ok\n" {
 		t.Errorf("a sound record gives %q", out)
 	}
 	for named, spoilt := range map[string]fileSet{
@@ -71,12 +85,12 @@ func TestInstructionsCheckTheFiles(t *testing.T) {
 		"pages/.hidden":         maps.Clone(record).with("pages/.hidden", ""),
 		"signatures/index.html": maps.Clone(record).with("signatures/index.html", ""),
 	} {
-		if out := follow(t, spoilt, "sha256sum --strict", ""); strings.Contains(out, "files ok") || !strings.Contains(out, named) {
+		if out := follow(t, spoilt, command, ""); strings.Contains(out, "files ok") || !strings.Contains(out, named) {
 			t.Errorf("%s: got %q", named, out)
 		}
 	}
 	link := func(dir string) { orFatal(t, os.Symlink("../index.html", filepath.Join(dir, signaturePath("link")))) }
-	if out := follow(t, record, "sha256sum --strict", "", link); strings.Contains(out, "files ok") {
+	if out := follow(t, record, command, "", link); strings.Contains(out, "files ok") {
 		t.Error("a link passes")
 	}
 }
@@ -102,10 +116,13 @@ func TestInstructionsCheckTheSignature(t *testing.T) {
 	}
 	signedThrice := readFileSet(t, dir)
 
-	for _, command := range []string{"openssl pkeyutl", "cosign verify-blob-attestation"} {
-		t.Run(command, func(t *testing.T) {
-			needPrograms(t, "sh", "sha256sum", strings.Fields(command)[0])
-			for _, key := range publicKeys {
+	for program, command := range map[string]string{"openssl": "openssl pkeyutl", "cosign": "verify-blob-attestation --key", "pwsh": "$ecdsa"} {
+		t.Run(program, func(t *testing.T) {
+			needPrograms(t, "sh", "sha256sum", program)
+			for i, key := range publicKeys {
+				if program == "pwsh" && i > 0 { // it takes P-256 alone
+					break
+				}
 				if out := follow(t, signedThrice, command, key); strings.Count(out, "signed: ") != 1 {
 					t.Errorf("with\n%s got %s", key, out)
 				}
@@ -120,6 +137,26 @@ func TestInstructionsCheckTheSignature(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestInstructionsCheckAKeylessSignature(t *testing.T) {
+	needPrograms(t, "sh", "cosign")
+	services, dir := sigstoretest.Start(t), smallInput(t).build(t).write(t)
+	signer, err := keyless.NewSigner(keyless.Services{Fulcio: services.URL, Rekor: services.URL}, keyless.Fixed(sigstoretest.Token("ci@example.com")))
+	orFatal(t, err)
+	opened, err := site.Open(t.Context(), dir, signedByRelease(t))
+	orFatal(t, err)
+	_, err = opened.Sign(t.Context(), signer)
+	orFatal(t, err)
+	t.Setenv("ROOT", filepath.Join(fileSet{"root.json": string(services.TrustedRoot(sigstoretest.Logs{Signatures: true}))}.write(t), "root.json"))
+	t.Setenv("ISSUER", sigstoretest.Issuer)
+	t.Setenv("COSIGN_INSECURE_IGNORE_SCT", "true") // the stand-in has no certificate log
+	for identity, want := range map[string]int{"ci@example.com": 1, "other@example.com": 0} {
+		t.Setenv("IDENTITY", identity)
+		if out := follow(t, readFileSet(t, dir), "--trusted-root", ""); strings.Count(out, "signed: ") != want {
+			t.Errorf("%s: got %s", identity, out)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -15,6 +16,8 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/dossier/dossier/cmd/verifier/internal/audit"
+	"github.com/dossier/dossier/internal/verify"
+	"github.com/dossier/dossier/report"
 )
 
 // tab has the page open from disk in Chromium.
@@ -74,7 +77,7 @@ func (b tab) choose(t *testing.T, export []byte, request audit.Request) string {
 		for (const [id, files] of [["record", given.Record], ["anchor", given.Anchors], ["notices", given.Notices]]) {
 			const chosen = new DataTransfer();
 			for (const file of files ?? []) chosen.items.add(new File([Uint8Array.from(atob(file.Content ?? ""), (c) => c.charCodeAt(0))], file.Name));
-			if (byId(id)) byId(id).files = chosen.files;
+			byId(id).files = chosen.files;
 		}
 		byId("digest").value = given.Digest;
 		byId("withheld").checked = given.AllowWithheld;
@@ -111,6 +114,14 @@ func TestReadingInTheBrowser(t *testing.T) {
 	}
 	b.await(t, `(history.go(-2), "back")`)
 	b.await(t, `shownPage === "index.html" && "first page"`)
+
+	root := regexp.MustCompile(`evidence root is (sha256:\w+)`).FindStringSubmatch(b.await(t, `byId("result").textContent`))[1]
+	notice, err := verify.SignNotice(t.Context(), signer(t), &report.Record{EvidenceRoot: root}, "The rig was <b>wrong</b>.", "", time.Now())
+	must(t, err)
+	b.choose(t, export, audit.Request{Anchors: []audit.File{key}, Notices: []audit.File{{Name: "a.notice.json", Content: notice}}})
+	if said := b.await(t, `byId("result").dataset.accepted + byId("result").innerText`); !strings.HasPrefix(said, "false") || !strings.Contains(said, "<b>wrong</b>") {
+		t.Errorf("with a notice, the page says %s", said)
+	}
 
 	if got := b.choose(t, export[:len(export)-1], audit.Request{Anchors: []audit.File{key}}); got != "not_authentic" || b.await(t, `String(byId("reading").hidden)`) != "true" {
 		t.Errorf("an export that is cut short is %s, or the last record's pages are still shown", got)

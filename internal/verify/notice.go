@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/smallfile"
@@ -181,7 +182,7 @@ func (p Policy) Accept(notice *Notice) (*Withdrawal, error) {
 		}
 	}
 	for _, file := range p.Trust {
-		named = named || file.NameOf(hint) != "" || file.Revoked(hint, nil) != ""
+		named = named || file.NameOf(certificate.Holder{KeyID: hint}) != "" || file.Revoked(hint, nil) != ""
 		says.Signer = cmp.Or(file.EverTrusted(quorum.Signature{Encoded: notice.Encoded, Bundle: notice.bundle}), says.Signer)
 	}
 	switch {

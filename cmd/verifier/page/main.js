@@ -60,7 +60,10 @@ async function check() {
   byId("reading").hidden = byId("working").hidden = true;
   if (busy) verifier?.end("the inputs changed");
   busy = false;
-  const request = { record: byId("record").files[0], anchors: [...byId("anchor").files], digest: byId("digest").value.trim(), withheld: byId("withheld").checked };
+  const request = {
+    record: byId("record").files[0], anchors: [...byId("anchor").files], notices: [...byId("notices").files],
+    digest: byId("digest").value.trim(), withheld: byId("withheld").checked,
+  };
   if (!request.record || (request.anchors.length === 0 && !request.digest)) return;
 
   busy = true;

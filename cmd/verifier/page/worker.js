@@ -33,7 +33,7 @@ function small(file) {
   return { name: file.name, bytes: bytesOf(file) };
 }
 
-async function verify({ record, anchors, digest, withheld }) {
+async function verify({ record, anchors, notices, digest, withheld }) {
   const seen = new Set();
   let done = 0;
   const read = (start, end) => {
@@ -45,7 +45,7 @@ async function verify({ record, anchors, digest, withheld }) {
       return error.message;
     }
   };
-  const request = { name: record.name, size: record.size, read, anchors: anchors.map(small), digest, withheld };
+  const request = { name: record.name, size: record.size, read, anchors: anchors.map(small), notices: notices.map(small), digest, withheld };
   return JSON.parse(await new Promise((resolve) => dossier.verify(request, resolve)));
 }
 

@@ -36,7 +36,8 @@ func check(given js.Value) any {
 	export := &browserFile{read: given.Get("read"), size: int64(given.Get("size").Float())}
 	answer, record := audit.Check(context.Background(), audit.Request{
 		Name: given.Get("name").String(), Export: export, Size: export.size,
-		Anchors: smallFiles(given.Get("anchors")), Digest: given.Get("digest").String(), AllowWithheld: given.Get("withheld").Bool(),
+		Anchors: smallFiles(given.Get("anchors")), Digest: given.Get("digest").String(),
+		Notices: smallFiles(given.Get("notices")), AllowWithheld: given.Get("withheld").Bool(),
 	})
 	if export.err != nil { // what follows from it says nothing about the record
 		answer, record = audit.Failure(fmt.Errorf("the file could not be read, or changed since it was chosen: %w", export.err)), nil

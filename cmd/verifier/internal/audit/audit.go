@@ -26,6 +26,7 @@ type Request struct {
 	Size          int64
 	Anchors       []File // keys, trust files and the keys that those name
 	Digest        string // the record digest or the evidence root
+	Notices       []File
 	AllowWithheld bool
 	Now           time.Time // zero for the present
 }
@@ -46,6 +47,13 @@ func Check(ctx context.Context, request Request) (Answer, *verify.Record) {
 	policy := verify.Policy{AllowWithheld: request.AllowWithheld, Now: request.Now}
 	if err := addAnchors(&policy, request.Anchors); err != nil {
 		return Failure(err), nil
+	}
+	for _, file := range request.Notices {
+		notice, err := verify.ParseNotice(file.Name, file.Content)
+		if err != nil {
+			return Failure(err), nil
+		}
+		policy.Notices = append(policy.Notices, notice)
 	}
 	if request.Digest != "" {
 		policy.Records = []string{request.Digest}
@@ -68,6 +76,9 @@ func Check(ctx context.Context, request Request) (Answer, *verify.Record) {
 	if !record.Verification.Authentic {
 		return answer, nil
 	}
+	if record.Recorded.Illustrative || record.Report.Illustrative {
+		answer.Notes = append(answer.Notes, "It is illustrative: its evidence is made up, and it qualifies no real release.")
+	}
 	return answer, record
 }
 
@@ -84,14 +95,17 @@ func describe(v *verify.Verification) Answer {
 	if !v.Authentic {
 		return refusal(v)
 	}
-	answer := Answer{Result: string(v.Result), Verification: v, Notes: v.Lapsed}
+	answer := Answer{Result: string(v.Result), Accepted: v.Admits(), Verification: v, Notes: v.Lapsed}
 	switch {
+	case v.Withdrawn != nil:
+		answer.Headline = "The record is authentic, and it has been WITHDRAWN. Do not rely on it."
+		answer.Notes = append(answer.Notes, fmt.Sprintf("Withdrawn by %s: %s", v.Withdrawn.Signer, v.Withdrawn))
 	case v.Result != report.Passed:
 		answer.Headline = fmt.Sprintf("The record is authentic, and it did not pass: its result is %s.", strings.ReplaceAll(string(v.Result), "_", " "))
 	case len(v.Lapsed) > 0:
 		answer.Headline = "The record is authentic. It passed when it was built, and has run out since."
 	default:
-		answer.Headline, answer.Accepted = "The record is authentic, and it passed.", true
+		answer.Headline = "The record is authentic, and it passed."
 	}
 	switch {
 	case len(v.Withheld) > 0:
