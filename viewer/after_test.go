@@ -11,6 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dossier/dossier/internal/hosting/intake"
+	"github.com/dossier/dossier/internal/hosting/records"
+	"github.com/dossier/dossier/internal/hosting/static"
 	"github.com/dossier/dossier/internal/registry/registrytest"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/site/trust"
@@ -116,16 +119,16 @@ func TestWithdrawal(t *testing.T) {
 			source := viewer.Source{Location: location(m), Policy: m.policy}
 			h, _, options := m.withIntake(viewer.Options{Source: source})
 			for _, record := range []string{m.build("old", release{number: 1}), m.build("new", release{number: 1, hours: 1, evidence: withAudit})} {
-				_, err := viewer.Publish(t.Context(), m.open(record), h.url, options)
+				_, err := intake.Publish(t.Context(), m.open(record), h.url, options)
 				must(t, err)
 			}
 			forged := stranger.withdraw(stranger.build("new", release{number: 1, evidence: withAudit}), filepath.Join(m.dir, "forged.notice.json"))
-			if _, err := viewer.PublishNotice(t.Context(), forged, h.url, options); !errors.Is(err, viewer.ErrNotAuthentic) || !h.list("").admits() {
+			if _, err := intake.PublishNotice(t.Context(), forged, h.url, options); !errors.Is(err, intake.ErrNotAuthentic) || !h.list("").admits() {
 				t.Errorf("a stranger's notice: %v", err)
 			}
 			notice := m.withdraw(filepath.Join(m.dir, "new"), filepath.Join(m.dir, "new.notice.json"))
 			for _, added := range []bool{true, false} {
-				published, err := viewer.PublishNotice(t.Context(), notice, h.url, options)
+				published, err := intake.PublishNotice(t.Context(), notice, h.url, options)
 				must(t, err)
 				if got := h.list(""); published.Added != added || got.Total != 2 || got.Records[0].State != "withdrawn" || h.want(200, "/notices/"+published.Name).body != string(notice.Encoded) {
 					t.Errorf("%+v: %s", published, got)
@@ -133,7 +136,7 @@ func TestWithdrawal(t *testing.T) {
 			}
 			wantText(t, h.want(200, "/records/"+h.list("").Records[0].Name).body, "It was wrong.")
 			out := filepath.Join(t.TempDir(), "public")
-			_, err := viewer.WriteIndex(t.Context(), source, out, viewer.IndexOptions{})
+			_, err := static.Write(t.Context(), records.Origin(source), out, static.Options{})
 			must(t, err)
 			wantText(t, read(t, out, "api", "records.json"), `"withdrawn"`, `"../notices/notice-`)
 		})

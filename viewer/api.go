@@ -8,9 +8,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/dossier/dossier/internal/hosting/page"
+	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/viewer/internal/page"
-	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 const (
@@ -22,49 +22,10 @@ const (
 //go:embed openapi.json
 var openAPI []byte
 
-type apiRecord struct {
-	*records.Row
-	URL       string `json:"url,omitempty"`
-	ExportURL string `json:"export_url,omitempty"`
-	NoticeURL string `json:"notice_url,omitempty"`
-}
-
-type apiList struct {
-	Records []apiRecord `json:"records"`
-	Total   int         `json:"total"`
-	// Complete is false while a record that would match may still be unverified, unreadable or unlisted,
-	// or one that was refused may be newer than those listed. Doubts names those.
-	Complete bool     `json:"complete"`
-	Doubts   []string `json:"doubts,omitempty"`
-	Next     string   `json:"next,omitempty"`
-}
-
 type apiEntry struct {
-	apiRecord
+	page.Record
 	Claim        string             `json:"claim,omitempty"`
 	Verification *site.Verification `json:"verification,omitempty"`
-}
-
-func recordOf(row *records.Row, links page.Links) apiRecord {
-	if !row.Authentic {
-		return apiRecord{Row: row}
-	}
-	record := apiRecord{Row: row, URL: links.Record(row.Name), ExportURL: links.Export(row.Name)}
-	if row.Notice != "" {
-		record.NoticeURL = links.Notice(row.Notice)
-	}
-	return record
-}
-
-func listOf(catalogue *records.Catalogue, filter records.Filter, rows []*records.Row, total int, links page.Links) apiList {
-	list := apiList{Records: make([]apiRecord, len(rows)), Total: total, Complete: catalogue.Complete(filter)}
-	for _, row := range catalogue.Doubts(filter) {
-		list.Doubts = append(list.Doubts, row.Name)
-	}
-	for i, row := range rows {
-		list.Records[i] = recordOf(row, links)
-	}
-	return list
 }
 
 func (v *Viewer) listRecords(c echo.Context) error {
@@ -80,7 +41,7 @@ func (v *Viewer) listRecords(c echo.Context) error {
 	}
 	catalogue := v.store.Catalogue(c.Request().Context())
 	rows := catalogue.Select(filter)
-	list := listOf(catalogue, filter, rows[min((at-1)*size, len(rows)):min(at*size, len(rows))], len(rows), v.links)
+	list := page.ListOf(catalogue, filter, rows[min((at-1)*size, len(rows)):min(at*size, len(rows))], len(rows), v.links)
 	list.Complete = list.Complete && (filter.Package == "" || catalogue.Unsearchable(filter.Product) == 0)
 	if at*size < len(rows) {
 		query.Set("page", strconv.Itoa(at+1))
@@ -106,7 +67,7 @@ func (v *Viewer) withEntry(c echo.Context, name string, show func(*records.Catal
 
 func (v *Viewer) getRecord(c echo.Context) error {
 	return v.withEntry(c, c.Param("name"), func(_ *records.Catalogue, row *records.Row, record *records.OpenRecord) error {
-		entry := apiEntry{apiRecord: recordOf(row, v.links)}
+		entry := apiEntry{Record: page.RecordOf(row, v.links)}
 		if record != nil {
 			entry.Claim, entry.Verification = record.Report.Claim.Text, row.Verification(record)
 		}

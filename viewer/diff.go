@@ -6,9 +6,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/dossier/dossier/internal/hosting/page"
+	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/templates"
-	"github.com/dossier/dossier/viewer/internal/page"
-	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 // pair returns the two names of a comparison: old and new, or the records ticked in the index.

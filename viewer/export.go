@@ -9,10 +9,10 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 // export writes the archive as it is sent, and leaves out restricted files unless the reader may have them.

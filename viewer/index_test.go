@@ -15,6 +15,8 @@ import (
 
 	"github.com/dossier/dossier/internal/atomicfs"
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/hosting/records"
+	"github.com/dossier/dossier/internal/hosting/static"
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/site"
@@ -245,7 +247,7 @@ func TestAnotherGeneratorsPagesAreRenderedHere(t *testing.T) {
 	digest := asAnotherGenerator(t, record, `"result": "failed"`, `"result": "passed"`, `"established": false`, `"established": true`)
 	source := viewer.Source{Location: m.dir, Policy: site.Policy{Records: []string{digest}}}
 	h := m.serve(viewer.Options{Source: source})
-	_, err := viewer.WriteIndex(t.Context(), source, out, viewer.IndexOptions{})
+	_, err := static.Write(t.Context(), records.Origin(source), out, static.Options{})
 	must(t, err)
 	for _, name := range []string{"index.html", "REPORT.md", "VERIFY.md"} {
 		if page := h.want(200, "/r/old/"+name).body; strings.Contains(page, "forty") || page != read(t, out, "r", "old", name) {
@@ -273,7 +275,7 @@ func TestStaticIndex(t *testing.T) {
 	t.Parallel()
 	m, out := mixedRecords(t), filepath.Join(t.TempDir(), "site", "public")
 	source := viewer.Source{Location: m.dir, Policy: m.policy}
-	index, err := viewer.WriteIndex(t.Context(), source, out, viewer.IndexOptions{})
+	index, err := static.Write(t.Context(), records.Origin(source), out, static.Options{})
 	if err != nil || index.Records != 3 || len(index.Refused) != 1 {
 		t.Fatalf("%+v, %v", index, err)
 	}
@@ -293,10 +295,10 @@ func TestStaticIndex(t *testing.T) {
 		t.Error("the export holds the restricted file")
 	}
 
-	if _, err := viewer.WriteIndex(t.Context(), source, out, viewer.IndexOptions{}); err == nil {
+	if _, err := static.Write(t.Context(), records.Origin(source), out, static.Options{}); err == nil {
 		t.Error("an index was replaced unasked")
 	}
-	_, err = viewer.WriteIndex(t.Context(), source, out, viewer.IndexOptions{Force: true, Restricted: true})
+	_, err = static.Write(t.Context(), records.Origin(source), out, static.Options{Force: true, Restricted: true})
 	must(t, err)
 	wantText(t, read(t, audit), confidential)
 	write(t, filepath.Join(out, "CNAME"), "someone's own file")
@@ -305,7 +307,7 @@ func TestStaticIndex(t *testing.T) {
 		targets = append(targets, filepath.Join(link, "public"))
 	}
 	for _, target := range targets {
-		if _, err := viewer.WriteIndex(t.Context(), source, target, viewer.IndexOptions{Force: true}); err == nil {
+		if _, err := static.Write(t.Context(), records.Origin(source), target, static.Options{Force: true}); err == nil {
 			t.Errorf("%s was written", target)
 		}
 	}

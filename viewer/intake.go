@@ -14,12 +14,12 @@ import (
 
 	"github.com/dossier/dossier/internal/atomicfs"
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/hosting/intake"
+	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/viewer/internal/intake"
-	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 // receive is the intake. A record's name follows from its content, so a replay finds it already there.
@@ -100,7 +100,7 @@ func (r impatientReader) Read(p []byte) (int, error) {
 	return r.Reader.Read(p)
 }
 
-func (v *Viewer) accept(ctx context.Context, export, product string) (*Published, error) {
+func (v *Viewer) accept(ctx context.Context, export, product string) (*intake.Published, error) {
 	record, err := site.Open(ctx, export, v.store.Policy())
 	if refusal, ok := errors.AsType[*site.NotAuthenticError](err); ok {
 		first := refusal.Verification.Problems[0]
@@ -125,10 +125,10 @@ func (v *Viewer) accept(ctx context.Context, export, product string) (*Published
 		return nil, v.notStored(err)
 	}
 	row := v.store.Snapshot().Place(summary)
-	return &Published{Name: name, Added: added, State: string(row.State), Result: row.Result, RecordDigest: row.RecordDigest, URL: v.links.Record(name)}, nil
+	return &intake.Published{Name: name, Added: added, State: string(row.State), Result: row.Result, RecordDigest: row.RecordDigest, URL: v.links.Record(name)}, nil
 }
 
-func (v *Viewer) acceptNotice(ctx context.Context, path, product string) (*Published, error) {
+func (v *Viewer) acceptNotice(ctx context.Context, path, product string) (*intake.Published, error) {
 	notice, err := verify.ReadNotice(path)
 	if err != nil {
 		return nil, &failure{http.StatusBadRequest, "the upload is neither an export nor a notice", "send it with `dossier publish`"}
@@ -147,7 +147,7 @@ func (v *Viewer) acceptNotice(ctx context.Context, path, product string) (*Publi
 	if err != nil {
 		return nil, v.notStored(err)
 	}
-	return &Published{Name: name, Added: added, State: string(records.Withdrawn), URL: v.links.Notice(name)}, nil
+	return &intake.Published{Name: name, Added: added, State: string(records.Withdrawn), URL: v.links.Notice(name)}, nil
 }
 
 func (v *Viewer) tooLarge() error {

@@ -14,22 +14,22 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/hosting/intake"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/viewer"
-	"github.com/dossier/dossier/viewer/internal/intake"
 )
 
 const secret = "0123456789abcdef0123456789abcdef"
 
 // withIntake starts a viewer that takes widgets, over an empty folder unless o names a source.
-func (m *maker) withIntake(o viewer.Options) (h host, store string, sending viewer.PublishOptions) {
+func (m *maker) withIntake(o viewer.Options) (h host, store string, sending intake.PublishOptions) {
 	path := filepath.Join(m.t.TempDir(), "secret")
 	write(m.t, path, secret+"\n")
 	if o.Intake = []string{"widget=file:" + path}; o.Location == "" {
 		o.Location = m.t.TempDir()
 	}
-	return m.serve(o), o.Location, viewer.PublishOptions{Secret: "file:" + path}
+	return m.serve(o), o.Location, intake.PublishOptions{Secret: "file:" + path}
 }
 
 func (h host) upload(u intake.Upload, secret, body string) answer {
@@ -133,7 +133,7 @@ func TestUploadWaitsForItsReviews(t *testing.T) {
 	h.url += "/qa"
 	r := release{campaign: fmt.Sprintf("review: {required: 1, reviewers: {qa: %q}}\n", reviewer.pem)}
 	draft := m.open(m.build("draft", r))
-	first, err := viewer.Publish(t.Context(), draft, h.url, sending)
+	first, err := intake.Publish(t.Context(), draft, h.url, sending)
 	if err != nil || !first.Added || first.State != "review_ready" || first.Result != report.Blocked || first.URL != h.url+"/r/"+first.Name+"/" {
 		t.Fatalf("%+v, %v", first, err)
 	}
@@ -145,7 +145,7 @@ func TestUploadWaitsForItsReviews(t *testing.T) {
 	must(t, err)
 	r.reviews = []string{filepath.Join(t.TempDir(), "qa.sigstore.json")}
 	write(t, r.reviews[0], string(review.Bundle))
-	second, err := viewer.Publish(t.Context(), m.open(m.build("final", r)), h.url+"/", sending)
+	second, err := intake.Publish(t.Context(), m.open(m.build("final", r)), h.url+"/", sending)
 	if err != nil || second.State != "published" || second.Result != report.Passed {
 		t.Fatalf("%+v, %v", second, err)
 	}
@@ -160,17 +160,17 @@ func TestPublishSaysWhatWentWrong(t *testing.T) {
 	m, stranger := newMaker(t), newMaker(t)
 	record := m.open(m.build("one", release{}))
 	h, _, sending := m.withIntake(viewer.Options{Access: viewer.Access{Htpasswd: htpasswd(t, "reader")}})
-	if _, err := viewer.Publish(t.Context(), stranger.open(stranger.build("one", release{})), h.url, sending); !errors.Is(err, viewer.ErrNotAuthentic) {
+	if _, err := intake.Publish(t.Context(), stranger.open(stranger.build("one", release{})), h.url, sending); !errors.Is(err, intake.ErrNotAuthentic) {
 		t.Errorf("a stranger's record: %v", err)
 	}
 	loginPage := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<h1>Sign in</h1>") }))
 	defer loginPage.Close()
 	for address, fix := range map[string]string{loginPage.URL: "without a login", "records": "https://", m.serve(viewer.Options{}).url: "--intake"} {
-		if _, err := viewer.Publish(t.Context(), record, address, sending); !strings.Contains(problem.FixOf(err), fix) {
+		if _, err := intake.Publish(t.Context(), record, address, sending); !strings.Contains(problem.FixOf(err), fix) {
 			t.Errorf("%s: %v; %s", address, err, problem.FixOf(err))
 		}
 	}
-	if _, err := viewer.Publish(t.Context(), record, h.url, sending); err != nil {
+	if _, err := intake.Publish(t.Context(), record, h.url, sending); err != nil {
 		t.Errorf("the intake wants a reader's password: %v", err)
 	}
 }

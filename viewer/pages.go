@@ -8,8 +8,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/dossier/dossier/viewer/internal/page"
-	"github.com/dossier/dossier/viewer/internal/records"
+	"github.com/dossier/dossier/internal/hosting/page"
+	"github.com/dossier/dossier/internal/hosting/records"
 )
 
 func (v *Viewer) indexPage(c echo.Context) error {

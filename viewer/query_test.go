@@ -4,8 +4,8 @@ import (
 	"net/url"
 	"testing"
 
-	"github.com/dossier/dossier/viewer/internal/page"
-	"github.com/dossier/dossier/viewer/internal/records"
+	"github.com/dossier/dossier/internal/hosting/page"
+	"github.com/dossier/dossier/internal/hosting/records"
 )
 
 // A query that the API accepts narrows the list, and the index's own link to it means the same.
@@ -27,19 +27,4 @@ func FuzzFilter(f *testing.F) {
 			t.Fatalf("%+v, then %+v, %v", filter, again, err)
 		}
 	})
-}
-
-func TestIntakeURL(t *testing.T) {
-	for address, want := range map[string]string{
-		"https://records.example":       "https://records.example/api/intake/a%20b",
-		"https://records.example/qa/":   "https://records.example/qa/api/intake/a%20b",
-		"http://[::1]:8080":             "http://[::1]:8080/api/intake/a%20b",
-		"http://records.example":        "",
-		"https://me:pw@records.example": "",
-		"records.example":               "",
-	} {
-		if got, err := intakeURL(address, "a b", false); (err != nil) != (want == "") || err == nil && got.String() != want {
-			t.Errorf("%s: %v, %v", address, got, err)
-		}
-	}
 }

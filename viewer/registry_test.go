@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dossier/dossier/internal/hosting/intake"
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/registry/registrytest"
 	"github.com/dossier/dossier/viewer"
@@ -35,7 +36,7 @@ func TestTwoViewersOverOneRegistry(t *testing.T) {
 				m.push(fmt.Sprintf("%s:v%d", repo, n), release{number: n})
 			}
 			newMaker(t).push(repo+":forged", release{})
-			published, err := viewer.Publish(t.Context(), m.open(m.build("four", release{number: 4})), first.url, sending)
+			published, err := intake.Publish(t.Context(), m.open(m.build("four", release{number: 4})), first.url, sending)
 			must(t, err)
 
 			second := m.serve(viewer.Options{Source: source})

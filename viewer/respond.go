@@ -2,7 +2,6 @@ package viewer
 
 import (
 	"bytes"
-	"encoding/json"
 	"net/http"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/hosting/page"
 	"github.com/dossier/dossier/viewer/internal/filecache"
 )
 
@@ -21,9 +21,9 @@ const (
 	jsonType = "application/json"
 )
 
-func sendPage(c echo.Context, status int, page templ.Component) error {
+func sendPage(c echo.Context, status int, component templ.Component) error {
 	var html bytes.Buffer
-	if err := page.Render(c.Request().Context(), &html); err != nil {
+	if err := component.Render(c.Request().Context(), &html); err != nil {
 		return err
 	}
 	c.Response().Header().Set(policyHeader, viewerPolicy)
@@ -31,16 +31,11 @@ func sendPage(c echo.Context, status int, page templ.Component) error {
 }
 
 func sendJSON(c echo.Context, status int, value any) error {
-	data, err := encodeJSON(value)
+	data, err := page.JSON(value)
 	if err != nil {
 		return err
 	}
 	return sendMade(c, status, jsonType, data)
-}
-
-func encodeJSON(value any) ([]byte, error) {
-	data, err := json.MarshalIndent(value, "", "  ")
-	return append(data, '\n'), err
 }
 
 // sendMade sends what the viewer made itself.

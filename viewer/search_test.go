@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dossier/dossier/internal/hosting/records"
+	"github.com/dossier/dossier/internal/hosting/static"
 	"github.com/dossier/dossier/viewer"
 )
 
@@ -115,7 +117,7 @@ func TestAProductsPageTellsItsStory(t *testing.T) {
 	last.failing = true
 	m.build("four", last)
 	h := m.serve(viewer.Options{})
-	_, err := viewer.WriteIndex(t.Context(), viewer.Source{Location: m.dir, Policy: m.policy}, out, viewer.IndexOptions{})
+	_, err := static.Write(t.Context(), records.Origin{Location: m.dir, Policy: m.policy}, out, static.Options{})
 	must(t, err)
 	for _, page := range []string{h.want(200, "/?product=widget").body, read(t, out, "index.html")} {
 		wantText(t, textOf(page), "1.4: failed This is the latest release. The last that passed is 1.1", "Worse than in 1.1 ok Check not met",
@@ -136,7 +138,7 @@ func TestBadNewsStandsAboveAnOlderPass(t *testing.T) {
 	write(t, filepath.Join(m.build("ten", release{number: 10, hours: 60}), "index.html"), "damaged")
 	m.build("other", release{product: "gadget"})
 	out := filepath.Join(t.TempDir(), "public")
-	_, err := viewer.WriteIndex(t.Context(), viewer.Source{Location: m.dir, Policy: m.policy}, out, viewer.IndexOptions{})
+	_, err := static.Write(t.Context(), records.Origin{Location: m.dir, Policy: m.policy}, out, static.Options{})
 	must(t, err)
 	h = m.serve(viewer.Options{})
 	h.want(409, "/r/ten/")

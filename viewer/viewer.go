@@ -2,8 +2,7 @@
 //
 // A [Viewer] verifies a record before it serves any of it, and never sends a byte that differs from
 // what it verified. It keeps no state of its own, so any number of viewers over one source give the
-// same answers. [WriteIndex] writes the same pages as static files, and [Publish] sends a record to
-// a viewer's intake.
+// same answers.
 package viewer
 
 import (
@@ -17,14 +16,14 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/labstack/echo/v4"
 
+	"github.com/dossier/dossier/internal/hosting/intake"
+	"github.com/dossier/dossier/internal/hosting/page"
+	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/viewer/internal/access"
 	"github.com/dossier/dossier/viewer/internal/filecache"
-	"github.com/dossier/dossier/viewer/internal/intake"
-	"github.com/dossier/dossier/viewer/internal/page"
-	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 const (
@@ -42,13 +41,6 @@ type Source struct {
 	Registry oci.Connection
 	// MaxSize bounds an export that is uploaded or downloaded; 0 means [oci.DefaultMaxSize].
 	MaxSize int64
-}
-
-func (s Source) open() (records.Source, error) {
-	if err := s.Policy.Validate(); err != nil {
-		return nil, err
-	}
-	return records.NewSource(s.Location, s.Registry, s.maxSize())
 }
 
 func (s Source) maxSize() int64 { return cmp.Or(s.MaxSize, oci.DefaultMaxSize) }
@@ -97,7 +89,7 @@ func New(o Options) (*Viewer, error) {
 		source: o.Source, log: cmp.Or(o.Log, slog.New(slog.DiscardHandler)), files: filecache.New(fileCacheSize),
 		uploads: make(chan struct{}, maxUploads), diffs: make(chan struct{}, maxDiffs),
 	}
-	source, err := o.open()
+	source, err := records.Origin(o.Source).Open()
 	if err != nil {
 		return nil, err
 	}

@@ -7,15 +7,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/internal/hosting/records"
+	"github.com/dossier/dossier/internal/hosting/static"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/viewer"
 )
 
 func newIndexCommand() *cobra.Command {
 	var (
 		source  sourceFlags
-		options viewer.IndexOptions
+		options static.Options
 		out     onceFlag
 		asJSON  bool
 	)
@@ -38,7 +39,7 @@ Restricted evidence is withheld unless --include-restricted is given.`,
 			}
 			ctx, stop := interruptible(cmd)
 			defer stop()
-			index, err := viewer.WriteIndex(ctx, from, string(out), options)
+			index, err := static.Write(ctx, records.Origin(from), string(out), options)
 			if err != nil {
 				return err
 			}

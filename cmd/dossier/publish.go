@@ -6,15 +6,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/internal/hosting/intake"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/viewer"
 )
 
 func newPublishCommand() *cobra.Command {
 	var (
 		anchors anchorFlags
-		options viewer.PublishOptions
+		options intake.PublishOptions
 		asJSON  bool
 	)
 	cmd := &cobra.Command{
@@ -38,14 +38,14 @@ It exits 3 if the record does not hold against the viewer's anchors.`,
 			}
 			ctx, stop := interruptible(cmd)
 			defer stop()
-			var published *viewer.Published
+			var published *intake.Published
 			if notice != nil {
-				published, err = viewer.PublishNotice(ctx, notice, args[1], options)
+				published, err = intake.PublishNotice(ctx, notice, args[1], options)
 			} else {
 				defer record.Close()
-				published, err = viewer.Publish(ctx, record, args[1], options)
+				published, err = intake.Publish(ctx, record, args[1], options)
 			}
-			if errors.Is(err, viewer.ErrNotAuthentic) {
+			if errors.Is(err, intake.ErrNotAuthentic) {
 				exitCode(cmd.ErrOrStderr(), err)
 				return exitNotAuthentic
 			}

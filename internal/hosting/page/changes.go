@@ -6,9 +6,9 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/templates"
-	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 // Compare returns what changed between two records, with links into both.

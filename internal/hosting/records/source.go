@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -52,10 +53,26 @@ type pace struct {
 	local   bool          // listing is cheap enough to do for a request
 }
 
-// NewSource opens a record, a folder of records, or oci://HOST/REPOSITORY. maxSize bounds a download.
-func NewSource(where string, connection oci.Connection, maxSize int64) (Source, error) {
+// newSource opens a record, a folder of records, or oci://HOST/REPOSITORY. maxSize bounds a download.
+func newSource(where string, connection oci.Connection, maxSize int64) (Source, error) {
 	if strings.HasPrefix(where, registry.Scheme) {
 		return newRepository(where, connection, maxSize)
 	}
 	return newFolder(where)
+}
+
+// Origin says where records are kept and what they are checked against. A viewer's Source converts to it.
+type Origin struct {
+	Location string
+	Policy   site.Policy
+	Registry oci.Connection
+	MaxSize  int64
+}
+
+// Open checks the policy, and returns the folder or the repository.
+func (o Origin) Open() (Source, error) {
+	if err := o.Policy.Validate(); err != nil {
+		return nil, err
+	}
+	return newSource(o.Location, o.Registry, cmp.Or(o.MaxSize, oci.DefaultMaxSize))
 }

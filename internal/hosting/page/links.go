@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strconv"
 
-	"github.com/dossier/dossier/viewer/internal/records"
+	"github.com/dossier/dossier/internal/hosting/records"
 )
 
 // Links makes the addresses of a viewer, or of the static files that stand in for one.

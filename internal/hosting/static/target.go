@@ -1,4 +1,4 @@
-package viewer
+package static
 
 import (
 	"bytes"
@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/placement"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/tree"
-	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 // contentsName is the file in which an index lists its own files, each as its size and its quoted path.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/dossier/dossier/internal/current"
-	"github.com/dossier/dossier/viewer/internal/records"
+	"github.com/dossier/dossier/internal/hosting/records"
 )
 
 // The charts show this many releases; the table under them lists every record.

@@ -1,7 +1,6 @@
-package viewer
+package intake
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -22,7 +21,6 @@ import (
 	"github.com/dossier/dossier/internal/registry"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/viewer/internal/intake"
 )
 
 const (
@@ -54,30 +52,34 @@ var ErrNotAuthentic = errors.New("the viewer refused the record")
 // Publish sends a record to the intake of the viewer whose index is at address.
 func Publish(ctx context.Context, record *site.Record, address string, o PublishOptions) (*Published, error) {
 	write := func(w io.Writer) error { return record.Export(w, site.ExportOptions{Public: o.Public}) }
-	return upload{record.Report.Name, "application/zip", write, func(answer Published) bool {
+	return sending{record.Report.Name, "application/zip", write, func(answer Published) bool {
 		return answer.RecordDigest == record.Verification.RecordDigest
 	}}.send(ctx, address, o)
 }
 
 // PublishNotice is [Publish] for a withdrawal notice.
 func PublishNotice(ctx context.Context, notice *site.Notice, address string, o PublishOptions) (*Published, error) {
-	return upload{notice.Product, "application/json", copyOf(bytes.NewReader(notice.Encoded)), func(answer Published) bool {
+	write := func(w io.Writer) error {
+		_, err := w.Write(notice.Encoded)
+		return err
+	}
+	return sending{notice.Product, "application/json", write, func(answer Published) bool {
 		return strings.HasPrefix(answer.Name, oci.NoticeName(notice))
 	}}.send(ctx, address, o)
 }
 
-type upload struct {
+type sending struct {
 	product, mediaType string
 	write              func(io.Writer) error
 	isReceipt          func(Published) bool
 }
 
-func (u upload) send(ctx context.Context, address string, o PublishOptions) (*Published, error) {
+func (u sending) send(ctx context.Context, address string, o PublishOptions) (*Published, error) {
 	target, err := intakeURL(address, u.product, o.PlainHTTP)
 	if err != nil {
 		return nil, err
 	}
-	secret, err := intake.Secret(o.Secret).Read()
+	secret, err := Secret(o.Secret).Read()
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +105,7 @@ func (u upload) send(ctx context.Context, address string, o PublishOptions) (*Pu
 		req.ContentLength = sum.Size()
 		req.Header.Set("Content-Type", u.mediaType)
 		req.Header.Set("Expect", "100-continue")
-		intake.Upload{Time: time.Now(), Product: u.product, Digest: sum.Digest()}.Sign(req.Header, secret)
+		Upload{Time: time.Now(), Product: u.product, Digest: sum.Digest()}.Sign(req.Header, secret)
 		response, err := transport.RoundTrip(req) // a redirect is not followed
 		if err == nil {
 			defer response.Body.Close()
@@ -136,7 +138,8 @@ func intakeURL(address, product string, plainHTTP bool) (*url.URL, error) {
 func readAnswer(response *http.Response, target *url.URL, isReceipt func(Published) bool) (*Published, error) {
 	var answer struct {
 		Published
-		failure
+		Message string `json:"error"`
+		Fix     string `json:"fix"`
 	}
 	_ = json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(&answer) // a proxy's own page leaves it empty
 	message, fix := plain.Cut(answer.Message, 2000), plain.Cut(answer.Fix, 2000)

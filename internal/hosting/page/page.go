@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/templates"
-	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 const stylesheetName, scriptName = "style.css", "view.js"

@@ -1,4 +1,5 @@
-package viewer
+// Package static writes the viewer's pages, and the records, as files for a static host.
+package static
 
 import (
 	"bytes"
@@ -16,13 +17,13 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/hosting/disarm"
+	"github.com/dossier/dossier/internal/hosting/page"
+	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/templates"
-	"github.com/dossier/dossier/viewer/internal/disarm"
-	"github.com/dossier/dossier/viewer/internal/page"
-	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 // hostHeaders asks the static hosts that read a _headers file to keep raw evidence from running.
@@ -34,22 +35,22 @@ const hostHeaders = `/*
   Content-Security-Policy: default-src 'none'; sandbox
 `
 
-// IndexOptions are the choices of [WriteIndex].
-type IndexOptions struct {
+// Options are the choices of [Write].
+type Options struct {
 	Restricted bool // include restricted files, though a static host lets every reader have them
 	Force      bool // replace an earlier index at the target, and nothing else
 }
 
-// Index says what [WriteIndex] wrote.
+// Index says what [Write] wrote.
 type Index struct {
 	Records int      `json:"records"`
 	Refused []string `json:"refused"` // the records that are listed as not authentic, each with the reason
 }
 
-// WriteIndex verifies every record of a source, and writes the index, the authentic records and
+// Write verifies every record of a source, and writes the index, the authentic records and
 // their exports as files for a static host. The folder out appears whole or not at all.
-func WriteIndex(ctx context.Context, from Source, out string, o IndexOptions) (*Index, error) {
-	source, err := from.open()
+func Write(ctx context.Context, from records.Origin, out string, o Options) (*Index, error) {
+	source, err := from.Open()
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +105,7 @@ type indexWriter struct {
 var fromTop, fromBelow = page.Links{Static: true}, page.Links{Root: "../", Static: true}
 
 func (w *indexWriter) writeShared(ctx context.Context, unanchored bool) error {
-	list, err := encodeJSON(listOf(w.catalogue, records.Filter{}, w.catalogue.Rows, len(w.catalogue.Rows), fromBelow))
+	list, err := page.JSON(page.ListOf(w.catalogue, records.Filter{}, w.catalogue.Rows, len(w.catalogue.Rows), fromBelow))
 	if err != nil {
 		return err
 	}

@@ -11,9 +11,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
-	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

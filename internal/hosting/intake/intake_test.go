@@ -88,3 +88,18 @@ func FuzzCheck(f *testing.F) {
 		}
 	})
 }
+
+func TestIntakeURL(t *testing.T) {
+	for address, want := range map[string]string{
+		"https://records.example":       "https://records.example/api/intake/a%20b",
+		"https://records.example/qa/":   "https://records.example/qa/api/intake/a%20b",
+		"http://[::1]:8080":             "http://[::1]:8080/api/intake/a%20b",
+		"http://records.example":        "",
+		"https://me:pw@records.example": "",
+		"records.example":               "",
+	} {
+		if got, err := intakeURL(address, "a b", false); (err != nil) != (want == "") || err == nil && got.String() != want {
+			t.Errorf("%s: %v, %v", address, got, err)
+		}
+	}
+}

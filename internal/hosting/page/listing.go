@@ -3,9 +3,9 @@ package page
 import (
 	"slices"
 
+	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/viewer/internal/records"
 )
 
 const (
