@@ -24,7 +24,8 @@ type batch struct {
 
 type slot struct {
 	download.Place
-	try int // of the CI run, if the download's name says
+	try    int    // of the CI run, if the download's name says
+	folder string // downloads of one name in two folders are two tries as well
 }
 
 // found is a download and its files.
@@ -60,6 +61,9 @@ func (im *importer) readDownloads(ctx context.Context, spool string) ([]*batch, 
 	for i, place := range download.Places(stems, im.project.Campaign.Gates) {
 		if slots[i].Place = place; im.Gate != "" || im.Leg != "" {
 			slots[i].Place = download.Place{Gate: cmp.Or(im.Gate, download.Slug(stems[i])), Leg: im.Leg}
+		}
+		if im.Gate == "" {
+			slots[i].folder = filepath.Dir(all[i].path)
 		}
 		sharing[slots[i]]++
 	}

@@ -59,7 +59,9 @@ func Run(ctx context.Context, o Options) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	turn, err := r.awaitTurn(ctx)
+	patience, cancel := withLimit(ctx, r.Timeout)
+	defer cancel()
+	turn, err := r.awaitTurn(patience)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +72,7 @@ func Run(ctx context.Context, o Options) (*Outcome, error) {
 			return nil, err
 		}
 	}
-	unlock, err := r.lockChain(ctx, r.chainDir)
+	unlock, err := r.lockChain(patience, r.chainDir)
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,7 @@ const claimName = "dossier-claim.json"
 
 // awaitTurn waits until no other run in the checkout could write a file that this one collects or digests.
 func (r *run) awaitTurn(ctx context.Context) (*turn, error) {
-	home := checkout.GitDir(ctx, r.workDir)
+	home := checkout.GitDir(context.WithoutCancel(ctx), r.workDir)
 	if home == "" || atomicfs.Probe(filepath.Join(home, claimName)) != nil {
 		home = os.TempDir()
 	}
@@ -46,8 +46,6 @@ func (r *run) awaitTurn(ctx context.Context) (*turn, error) {
 	if err != nil {
 		return nil, problem.New("%w", err).Hint("set TMPDIR to a folder that you can write to")
 	}
-	ctx, cancel := withLimit(ctx, r.Timeout)
-	defer cancel()
 	for awaited := ""; ; time.Sleep(50 * time.Millisecond) {
 		rival, err := r.tryClaim(ctx, home, dir.Path())
 		switch {
