@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -113,6 +114,8 @@ func (im *importer) settleOrigin(ctx context.Context) error {
 	return nil
 }
 
+var unfitInName = regexp.MustCompile(`[\x{FFFD}\pC\p{Zl}\p{Zp}%\\]|\pZ$`)
+
 // stage writes one attempt's files under root, as they will lie under evidence/.
 func (im *importer) stage(ctx context.Context, root string, b *batch) (*keeper, error) {
 	if err := cmp.Or(checkSpelling(im.evidence, b.Gate, b.Leg), checkSpelling(root, b.Gate, b.Leg)); err != nil {
@@ -135,8 +138,11 @@ func (im *importer) stage(ctx context.Context, root string, b *batch) (*keeper, 
 	}
 	names, taken := make([]string, len(b.files)), map[string]int{}
 	for i, file := range b.files {
-		// An archive may hold one name twice, and the first may be the one that failed.
 		name := k.keptName(file.Name)
+		if bag.CheckName(name) != nil { // as from a zip that Windows wrote in its own code page
+			name = unfitInName.ReplaceAllString(name, "_")
+		}
+		// An archive may hold one name twice, and the first may be the one that failed.
 		if taken[strings.ToLower(name)]++; taken[strings.ToLower(name)] > 1 {
 			name = fmt.Sprint(strings.TrimSuffix(name, path.Ext(name)), "~", taken[strings.ToLower(name)], path.Ext(name))
 		}
