@@ -81,8 +81,12 @@ func (f *judgeFlags) time() (time.Time, error) {
 
 // print shows the verdict on the input in dir.
 func (f *judgeFlags) print(cmd *cobra.Command, dir string, record *report.Record) error {
-	f.ci.write(cmd, dir, record)
 	defer noteNewerCommits(cmd, dir, record)
+	return f.show(cmd, dir, record)
+}
+
+func (f *judgeFlags) show(cmd *cobra.Command, dir string, record *report.Record) error {
+	f.ci.write(cmd, dir, record)
 	if !f.asJSON {
 		printVerdict(cmd.OutOrStdout(), record, dir, f.all)
 		return nil

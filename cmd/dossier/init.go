@@ -12,10 +12,11 @@ import (
 	"github.com/dossier/dossier/internal/placement"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/words"
+	"github.com/dossier/dossier/site"
 )
 
 func newInitCommand() *cobra.Command {
-	var preset string
+	var preset, from string
 	var update bool
 	cmd := &cobra.Command{
 		Use:   "init [DIR]",
@@ -27,6 +28,7 @@ With --update, add to the campaign what is new in evidence/ and raise its counts
 		Example: `  dossier init
   dossier init --preset go,container
   dossier init --update
+  dossier init --from supplier.zip
   dossier init qualification --preset operator-run`,
 		Args: atMostOneInput,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -37,6 +39,9 @@ With --update, add to the campaign what is new in evidence/ and raise its counts
 			if update {
 				return updateCampaign(cmd, dir)
 			}
+			if from != "" {
+				return initFromRecord(cmd, dir, from)
+			}
 			result, err := scaffold.Init(dir, preset)
 			if err == nil {
 				printScaffold(cmd.OutOrStdout(), dir, result)
@@ -46,8 +51,30 @@ With --update, add to the campaign what is new in evidence/ and raise its counts
 	}
 	cmd.Flags().StringVar(&preset, "preset", "", "start from this `NAME`: "+strings.Join(scaffold.Presets(), ", "))
 	cmd.Flags().BoolVar(&update, "update", false, "take new gates, legs and files into the campaign, and raise its counts")
-	cmd.MarkFlagsMutuallyExclusive("preset", "update")
+	cmd.Flags().StringVar(&from, "from", "", "go by the evidence in this `RECORD`, for your own rules in check --rules")
+	cmd.MarkFlagsMutuallyExclusive("preset", "update", "from")
 	return cmd
+}
+
+// initFromRecord needs no anchor: it only writes rules, and check verifies the record that they judge.
+func initFromRecord(cmd *cobra.Command, dir, from string) error {
+	record, err := site.Open(cmd.Context(), from, site.Policy{Unanchored: true})
+	if err != nil {
+		return err
+	}
+	defer record.Close()
+	result, err := scaffold.FromRecord(cmd.Context(), dir, record)
+	if err != nil {
+		return err
+	}
+	name := filepath.Join(dir, "campaign.yaml")
+	lines := []string{"Wrote " + name + " from the evidence in " + from + "."}
+	for _, gate := range result.Gates {
+		lines = append(lines, "  "+gate)
+	}
+	lines = append(append(lines, result.Remarks...), "\nAdd what you require, and then:", "  dossier check "+shellWord(from)+" --key SUPPLIER.pub --rules "+shellWord(name))
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), plain.Text(strings.Join(lines, "\n")))
+	return err
 }
 
 func updateCampaign(cmd *cobra.Command, dir string) error {

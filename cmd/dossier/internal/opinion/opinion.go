@@ -1,0 +1,194 @@
+// Package opinion judges the evidence of a supplier's record by a reader's own campaign.
+package opinion
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing/fstest"
+	"time"
+
+	"github.com/dossier/dossier/internal/authority"
+	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/judge/record"
+	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/tree"
+	"github.com/dossier/dossier/internal/verify"
+	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/report/campaign"
+	"github.com/dossier/dossier/site"
+)
+
+// Options are what the reader brings.
+type Options struct {
+	Rules            string            // the path of their campaign
+	With             string            // a folder of their own evidence, or ""
+	Set              map[string]string // identity values, over the supplier's
+	At               time.Time
+	AcceptExceptions bool
+}
+
+// Opinion is the reader's verdict. Its findings name the reader's own files by their paths on disk.
+type Opinion struct {
+	Verdict    *report.Record
+	Exceptions []Exception
+}
+
+// Judge writes nothing, and leaves the supplier's record as it is.
+func Judge(ctx context.Context, supplied *site.Record, o Options) (*Opinion, error) {
+	if len(supplied.Verification.Withheld) > 0 {
+		return nil, problem.New("files are withheld, and any of them could hold a failure").Hint("ask for the whole record")
+	}
+	text, err := os.ReadFile(o.Rules)
+	if err != nil {
+		return nil, problem.New("%w", err).Hint("name your campaign with --rules; `dossier init --from RECORD` writes a first one")
+	}
+	rules, err := campaign.Parse(text)
+	if err != nil {
+		return nil, inRules(err, o.Rules)
+	}
+	release, exceptions, err := restate(supplied.FS, rules, o)
+	if err != nil {
+		return nil, err
+	}
+	set, err := setValues(supplied.FS, rules, o.Set)
+	if err != nil {
+		return nil, err
+	}
+	files := layers{supplied: supplied.FS, with: tree.FS(o.With), own: map[string]bool{}, made: fstest.MapFS{
+		report.CampaignPath: {Data: text}, record.ReleasePath: {Data: release}, record.SetPath: {Data: set},
+	}}
+	in := report.Input{
+		FS: files, Root: supplied.Verification.EvidenceRoot, Built: o.At.UTC().Truncate(time.Second),
+		Generator: verify.Generator(), ParseRoot: authority.ParseRoot,
+	}
+	if in.Files, err = files.list(ctx, supplied.Files); err != nil {
+		return nil, err
+	}
+	for _, file := range supplied.Files {
+		if strings.HasPrefix(file.Path, verify.ReviewDir) && len(rules.Review.Reviewers) > 0 {
+			bundle, err := fs.ReadFile(supplied.FS, file.Path)
+			if err != nil {
+				return nil, err
+			}
+			in.Reviews = append(in.Reviews, record.ReviewFile{Path: file.Path, Bundle: bundle})
+		}
+	}
+	verdict, err := report.Judge(in)
+	if err != nil {
+		return nil, inRules(err, o.Rules)
+	}
+	for i := range verdict.Findings {
+		switch finding := &verdict.Findings[i]; {
+		case finding.File == report.CampaignPath:
+			finding.File = o.Rules
+		case finding.File == record.ReleasePath: // the line is of the restated file
+			finding.Line = 0
+		case files.own[finding.File]:
+			finding.File = filepath.Join(o.With, strings.TrimPrefix(finding.File, report.EvidenceDir))
+		}
+	}
+	return &Opinion{verdict, exceptions}, nil
+}
+
+func inRules(err error, rules string) error {
+	if fault, ok := errors.AsType[*problem.Error](err); ok && path.Base(fault.File) == "campaign.yaml" {
+		fault.File = rules
+	}
+	return err
+}
+
+// setValues returns set.json: the supplier's values that the rules know, and then the reader's.
+func setValues(supplied fs.FS, rules *campaign.Campaign, own map[string]string) ([]byte, error) {
+	set := map[string]string{}
+	content, err := fs.ReadFile(supplied, record.SetPath)
+	if err == nil {
+		err = json.Unmarshal(content, &set)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	merged := map[string]string{}
+	for name, value := range set {
+		if _, known := rules.KindOf(name); known {
+			merged[name] = value
+		}
+	}
+	maps.Copy(merged, own)
+	return json.Marshal(merged)
+}
+
+// layers is the supplier's data/, under the reader's evidence and rules.
+type layers struct {
+	supplied fs.FS
+	with     tree.FS
+	own      map[string]bool // the paths that are in with
+	made     fstest.MapFS
+}
+
+func (l layers) Open(name string) (fs.File, error) {
+	switch {
+	case l.made[name] != nil:
+		return l.made.Open(name)
+	case l.own[name]:
+		return l.with.Open(strings.TrimPrefix(name, report.EvidenceDir))
+	}
+	return l.supplied.Open(name)
+}
+
+func (l layers) list(ctx context.Context, supplied []report.File) ([]report.File, error) {
+	files := map[string]report.File{}
+	for _, file := range supplied {
+		if strings.HasPrefix(file.Path, bag.PayloadDir) {
+			files[file.Path] = file
+		}
+	}
+	for name, file := range l.made {
+		files[name] = report.File{Path: name, Size: int64(len(file.Data)), Digest: bag.Digest(file.Data)}
+	}
+	own, err := l.hashOwn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range own {
+		if _, taken := files[file.Path]; taken {
+			return nil, problem.New("the record has %s too, and nothing replaces the supplier's evidence", record.Shown(file.Path)).At(string(l.with), 0).
+				Hint("give yours another name or folder")
+		}
+		files[file.Path], l.own[file.Path] = file, true
+	}
+	return slices.SortedFunc(maps.Values(files), func(a, b report.File) int { return strings.Compare(a.Path, b.Path) }), nil
+}
+
+func (l layers) hashOwn(ctx context.Context) ([]report.File, error) {
+	const fix = "give --with a folder that holds only regular files, which you can read"
+	if l.with == "" {
+		return nil, nil
+	}
+	entries, err := tree.List(string(l.with))
+	if err != nil {
+		return nil, problem.New("%w", err).Hint(fix)
+	}
+	var names []string
+	for _, entry := range entries {
+		if !tree.IsLitter(path.Base(entry.Path)) {
+			names = append(names, entry.Path)
+		}
+	}
+	sums, err := bag.Hash(ctx, l.with, names, nil)
+	files := make([]report.File, len(sums))
+	for i, sum := range sums {
+		if sum.Err != nil {
+			return nil, problem.New("%w", sum.Err).Hint(fix)
+		}
+		files[i] = report.File{Path: report.EvidenceDir + names[i], Size: sum.Size, Digest: sum.Digest}
+	}
+	return files, err
+}
