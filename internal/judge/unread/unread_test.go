@@ -140,7 +140,7 @@ var samples = []struct {
 	{"a.zip", zipped("b.zip", zipped("junit.xml", failingJUnit)), TestFailure},
 	{"a.zip", zipped("r.json", `{"success": false}`), DocumentFailure},
 	{"a.zip", zipped("r.json", `{}`), Document},
-	{"a.zip", zipped("junit.xml", failingJUnit)[:60], Document},
+	{"a.zip", zipped("junit.xml", failingJUnit)[:35], Document},
 
 	{"a.json", `{"summary": {"status": "failed"}}`, DocumentFailure},
 	{"a.json", `{"overallResult": "FAILED: no disk", "rows": [`, DocumentFailure},
