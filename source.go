@@ -37,7 +37,6 @@ var modules = []string{
 	"github.com/antlr4-go/antlr/v4",
 	"github.com/github/go-spdx/v2",
 	"github.com/go-json-experiment/json",
-	"github.com/goccy/go-yaml",
 	"github.com/gofrs/flock",
 	"github.com/google/go-containerregistry",
 	"github.com/klauspost/compress",

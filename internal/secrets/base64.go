@@ -7,7 +7,6 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/dossier/dossier/internal/textenc"
 	"github.com/dossier/dossier/internal/unpack"
 )
 
@@ -145,7 +144,7 @@ func isWorthDecoding(head []byte) bool {
 	if len(head) < 16 {
 		return false
 	}
-	if wide, _ := textenc.Sniff(head); wide != nil || unpack.Sniff(head) != "" || hasAt(head, 0, "%PDF-") || hasAt(head, 0, "\xfe\xed\xfe\xed") ||
+	if wide := sniffWide(head); wide != nil || unpack.Sniff(head) != "" || hasAt(head, 0, "%PDF-") || hasAt(head, 0, "\xfe\xed\xfe\xed") ||
 		head[0] == 0x30 && (head[1] >= 0x80 && head[1] <= 0x83 || head[2] == 0x02) {
 		return true
 	}

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/text/transform"
 
-	"github.com/dossier/dossier/internal/textenc"
 	"github.com/dossier/dossier/internal/unpack"
 )
 
@@ -28,7 +27,7 @@ func (s *Scanner) copy(dst io.Writer, src io.ReadSeeker, keepLength bool) (Resul
 		return Result{}, err
 	}
 	format := unpack.Sniff(w.pending)
-	if wide, _ := textenc.Sniff(w.pending); wide == nil && format == "" {
+	if wide := sniffWide(w.pending); wide == nil && format == "" {
 		return w.copyRest(src, ended)
 	}
 	// Packing again may not give the same bytes, so it is done only once a secret is known to be there.
@@ -117,7 +116,7 @@ func (s *Scanner) recode(dst io.Writer, src io.Reader, p pass) (Result, error) {
 	case format != "":
 		return Result{Unscanned: binaryData}, nil
 	}
-	switch wide, _ := textenc.Sniff(w.pending); {
+	switch wide := sniffWide(w.pending); {
 	case wide == nil:
 		return w.copyRest(src, ended)
 	case p.mixed:

@@ -6,67 +6,30 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"reflect"
-	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Unmarshal decodes data into v, and requires that v encodes back to the same JSON value. White
 // space and the order of keys are free. The text of its errors is fixed.
+//
+// json.RejectUnknownMembers would not do: it takes an absent field, null, and spare bits in base64.
 func Unmarshal(data []byte, v any) error {
-	if !utf8.Valid(data) || !json.Valid(data) {
+	written, err := jsontext.AppendFormat(nil, data, jsontext.ReorderRawObjects(true))
+	switch {
+	case errors.Is(err, jsontext.ErrDuplicateName):
+		return errors.New("a key is repeated")
+	case err != nil:
 		return errors.New("it is not well-formed JSON")
-	}
-	if json.Unmarshal(data, v) != nil {
+	case json.Unmarshal(data, v) != nil:
 		return errors.New("a field has the wrong type or encoding")
 	}
-	again, err := json.Marshal(v)
-	if err != nil {
-		return errors.New("a field has a value that cannot be written")
+	kept, err := json.Marshal(v)
+	if err == nil {
+		kept, err = jsontext.AppendFormat(nil, kept, jsontext.ReorderRawObjects(true))
 	}
-	written, kept := generic(data), generic(again)
-	if members(data) != countMembers(written) {
-		return errors.New("a key is repeated")
-	}
-	if !reflect.DeepEqual(written, kept) {
+	if err != nil || !bytes.Equal(written, kept) {
 		return errors.New("a field is unknown, absent or not in its one spelling")
 	}
 	return nil
-}
-
-// generic decodes valid JSON without rounding its numbers.
-func generic(data []byte) (value any) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	_ = decoder.Decode(&value) // the callers pass valid JSON
-	return value
-}
-
-// members counts the object members in valid JSON: each has the only kind of colon outside a string.
-func members(data []byte) (n int) {
-	inString := false
-	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			inString = !inString
-		case c == ':' && !inString:
-			n++
-		}
-	}
-	return n
-}
-
-func countMembers(value any) (n int) {
-	switch value := value.(type) {
-	case map[string]any:
-		for _, member := range value {
-			n += 1 + countMembers(member)
-		}
-	case []any:
-		for _, element := range value {
-			n += countMembers(element)
-		}
-	}
-	return n
 }

@@ -4,14 +4,12 @@ package yamltree
 import (
 	"bytes"
 	"errors"
+	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
@@ -66,8 +64,10 @@ func (n *Node) Get(name string) *Node {
 type Document struct {
 	Name    string
 	lines   []string
-	anchors map[string]*Node
+	anchors map[*yaml.Node]*Node
 	values  int
+	runes   []rune // of the line runesOf, since the library counts columns in those
+	runesOf int
 }
 
 // ErrorAt returns a complaint that quotes a line, if line is not 0.
@@ -91,33 +91,27 @@ func (d *Document) Parse(data []byte) (root *Node, err error) {
 		return nil, problem.New("the file is not UTF-8 or UTF-16 text").At(d.Name, 1+bytes.Count(data[:at], []byte("\n"))).Hint("save it as UTF-8")
 	}
 	text := lineEnds.Replace(string(data))
-	d.lines, d.anchors = strings.Split(text, "\n"), map[string]*Node{}
-	defer func() {
-		if recover() != nil { // the YAML library panics on some malformed input
-			root, err = nil, d.ErrorAt(0, "the file is not valid YAML").Hint("check its brackets, quotes and indentation")
-		}
-	}()
-	tokens := lexer.Tokenize(text)
-	if err := d.screen(tokens); err != nil {
-		return nil, err
-	}
-	file, err := parser.Parse(tokens, 0)
-	if err != nil {
-		return nil, d.syntaxError(err)
-	}
+	d.lines, d.anchors = strings.Split(text, "\n"), map[*yaml.Node]*Node{}
 	root = &Node{Shape: Null, Line: 1}
-	for _, doc := range file.Docs {
-		if _, directive := doc.Body.(*ast.DirectiveNode); directive || doc.Body == nil {
-			continue
+	text = forLibrary(text)
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var doc yaml.Node
+		switch err := decoder.Decode(&doc); {
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, d.syntaxError(text, err)
 		}
-		if root.Shape != Null {
-			return nil, d.ErrorAt(doc.Body.GetToken().Position.Line, "a second YAML document starts here").Hint("remove the --- line and keep one document")
-		}
-		if root, err = d.convert(doc.Body, 0); err != nil {
+		next, err := d.convert(doc.Content[0], 0)
+		switch {
+		case err != nil:
 			return nil, err
+		case next.Shape != Null && root.Shape != Null:
+			return nil, d.ErrorAt(next.Line, "a second YAML document starts here").Hint("remove the --- line and keep one document")
+		case next.Shape != Null:
+			root = next
 		}
 	}
-	return root, nil
 }
 
 func invalidAt(data []byte) int {
@@ -131,114 +125,83 @@ func invalidAt(data []byte) int {
 	return -1
 }
 
-// screen refuses tags, which would swallow an expression such as !it.ok, and runaway nesting.
-func (d *Document) screen(tokens token.Tokens) error {
-	brackets, dashes := 0, 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.TagType:
-			return d.ErrorAt(t.Position.Line, "%s is read as a YAML tag", strings.TrimSpace(t.Value)).Hint("put the whole value in double quotes")
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets--
-		case token.SequenceEntryType, token.MappingKeyType:
-			dashes++
-		default:
-			dashes = 0
+var tagged = regexp.MustCompile(`^(?:&\S+\s+)?(!\S*)`)
+
+// tagAt refuses a tag, which would swallow an expression such as !it.ok. The library drops a lone ! in silence.
+func (d *Document) tagAt(n *yaml.Node) error {
+	if n.Line > len(d.lines) {
+		return nil
+	}
+	if d.runesOf != n.Line {
+		d.runes, d.runesOf = []rune(d.lines[n.Line-1]), n.Line
+	}
+	if rest := d.runes[min(n.Column-1, len(d.runes)):]; len(rest) > 0 && (rest[0] == '!' || rest[0] == '&') {
+		if m := tagged.FindStringSubmatch(string(rest[:min(len(rest), 200)])); m != nil {
+			return d.tagError(n.Line, m[1])
 		}
-		if brackets+dashes > deepestNest {
-			return d.tooDeep(t.Position.Line)
-		}
+	}
+	if n.Style&yaml.TaggedStyle != 0 {
+		return d.tagError(n.Line, n.Tag)
 	}
 	return nil
 }
 
-func (d *Document) tooDeep(line int) error {
-	return d.ErrorAt(line, "values are nested more than %d deep", deepestNest).Hint("check the brackets and the indentation")
-}
-
-func (d *Document) syntaxError(err error) error {
-	line, message := 0, err.Error()
-	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		line, message = syntax.GetToken().Position.Line, syntax.GetMessage()
-	}
-	hint := "check the brackets and the indentation, and put a value that holds any of : # [ ] { } , ? * in double quotes"
-	if strings.Contains(message, "already defined") {
-		hint = "keep one of the two"
-	}
-	// These cannot be seen, or come with text that was pasted, and the parser trips some lines later.
-	for i, text := range d.lines[:min(len(d.lines), line+1)] {
-		switch indent := text[:len(text)-len(strings.TrimLeft(text, " \t\u00a0"))]; {
-		case strings.HasPrefix(text, "```"):
-			return d.ErrorAt(i+1, "not valid YAML: this is a Markdown fence").Hint("remove the ``` lines")
-		case strings.Contains(indent, "\u00a0") || strings.Contains(text, ":\u00a0"):
-			return d.ErrorAt(i+1, "not valid YAML: the line has a no-break space").Hint("type an ordinary space in its place")
-		case strings.Contains(indent, "\t") && i+1 >= line-1:
-			return d.ErrorAt(i+1, "not valid YAML: the line is indented with a tab").Hint("indent with spaces")
-		}
-	}
-	return d.ErrorAt(line, "not valid YAML: %s", message).Hint("%s", hint)
-}
-
-func (d *Document) convert(n ast.Node, depth int) (*Node, error) {
-	line := n.GetToken().Position.Line
+func (d *Document) convert(n *yaml.Node, depth int) (out *Node, err error) {
 	if depth > deepestNest {
-		return nil, d.tooDeep(line)
+		return nil, d.tooDeep(n.Line)
 	}
-	switch n := n.(type) {
-	case *ast.NullNode:
-		return &Node{Shape: Null, Line: line}, nil
-	case *ast.LiteralNode:
-		return &Node{Shape: Scalar, Line: line, Text: n.Value.Value}, nil
-	case *ast.AnchorNode:
-		value, err := d.convert(n.Value, depth+1)
-		d.anchors[n.Name.GetToken().Value] = value
-		return value, err
-	case *ast.AliasNode:
-		name := n.Value.GetToken().Value
-		if value := d.anchors[name]; value != nil {
-			return value, nil
-		}
-		return nil, d.ErrorAt(line, "*%s is read as a YAML alias, and no &%s comes before it", name, name).Hint("put a value that starts with * in double quotes")
-	case *ast.SequenceNode:
-		list := &Node{Shape: Sequence, Line: line}
-		for _, value := range n.Values {
-			item, err := d.convert(value, depth+1)
-			if err != nil {
-				return nil, err
-			}
-			list.Items = append(list.Items, item)
-		}
-		return list, nil
-	case *ast.MappingValueNode:
-		return d.convertMapping(line, []*ast.MappingValueNode{n}, depth)
-	case *ast.MappingNode:
-		return d.convertMapping(line, n.Values, depth)
-	case ast.ScalarNode:
-		return &Node{Shape: Scalar, Line: line, Text: n.GetToken().Value}, nil
+	if err := d.tagAt(n); err != nil {
+		return nil, err
 	}
-	return nil, d.ErrorAt(line, "this YAML form is not supported").Hint("write plain keys and values")
+	if len(n.Content) > 0 && n.Style&yaml.FlowStyle == 0 {
+		n.Line = n.Content[0].Line // not that of its anchor
+	}
+	switch {
+	case n.Kind == yaml.AliasNode && d.anchors[n.Alias] != nil:
+		return d.anchors[n.Alias], nil
+	case n.Kind == yaml.AliasNode:
+		return nil, d.aliasError(n.Line, n.Value)
+	case n.Kind == yaml.MappingNode:
+		out, err = d.convertMapping(n, depth)
+	case n.Kind == yaml.SequenceNode:
+		out = &Node{Shape: Sequence, Line: n.Line, Items: make([]*Node, len(n.Content))}
+		for i := 0; i < len(n.Content) && err == nil; i++ {
+			out.Items[i], err = d.convert(n.Content[i], depth+1)
+		}
+	case n.Tag == "!!null":
+		out = &Node{Shape: Null, Line: n.Line}
+	default:
+		out = &Node{Shape: Scalar, Line: n.Line, Text: written(n)}
+	}
+	if n.Anchor != "" {
+		d.anchors[n] = out
+	}
+	return out, err
 }
 
-func (d *Document) convertMapping(line int, pairs []*ast.MappingValueNode, depth int) (*Node, error) {
+func (d *Document) convertMapping(n *yaml.Node, depth int) (*Node, error) {
+	line := n.Line
 	m, seen := &Node{Shape: Mapping, Line: line}, map[string]bool{}
 	var merged []*Node
-	for _, pair := range pairs {
-		value, err := d.convert(pair.Value, depth+1)
+	for i := 0; i < len(n.Content); i += 2 {
+		key, err := d.convert(n.Content[i], depth+1)
 		if err != nil {
 			return nil, err
 		}
-		if pair.Key.IsMergeKey() {
+		value, err := d.convert(n.Content[i+1], depth+1)
+		if err != nil {
+			return nil, err
+		}
+		if n.Content[i].Tag == "!!merge" {
 			if merged = append(merged, value.Items...); value.Shape != Sequence {
 				merged = append(merged, value)
 			}
 			continue
 		}
-		key, err := d.convert(pair.Key, depth+1)
+		if name, rest, glued := strings.Cut(key.Text, ":"); glued && value.Shape == Null && n.Style == yaml.FlowStyle && n.Content[i].Style == 0 {
+			key, value = &Node{Shape: Scalar, Line: key.Line, Text: name}, &Node{Shape: Scalar, Line: key.Line, Text: rest} // {count:3}
+		}
 		switch {
-		case err != nil:
-			return nil, err
 		case key.Shape != Scalar:
 			return nil, d.ErrorAt(key.Line, "a key is %s", key.Shape).Hint("put the key in double quotes")
 		case seen[key.Text]:

@@ -90,7 +90,7 @@ func explain(err error) error {
 	if strings.Contains(err.Error(), "exceeded max depth") {
 		return source.TooDeep(line)
 	}
-	return source.Corrupt(line, "mend its indentation and quotes, or have the tool write it again", "it is not valid YAML")
+	return source.Corrupt(line, "fix its indentation and quotes, or have the tool write it again", "it is not valid YAML")
 }
 
 // Line follows path, of string keys and int indexes, as far as it leads.

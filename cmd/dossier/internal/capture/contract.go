@@ -8,28 +8,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/receipt"
-	"github.com/dossier/dossier/internal/textenc"
+	"github.com/dossier/dossier/internal/yamltree"
 )
 
 // contract bounds an operator's run. It is in force when it lies beside the campaign.
 type contract struct {
-	Objective        string   `yaml:"objective"`
-	AllowedMutations []string `yaml:"allowed_mutations"`
-	Forbidden        []string `yaml:"forbidden"`
-	SuccessProof     []string `yaml:"success_proof"`
-	RealBlockers     []string `yaml:"real_blockers"`
-	ExecutionPolicy  []string `yaml:"execution_policy"`
-
-	// Only the campaign's checks read these.
-	LifecycleOwners []string                     `yaml:"lifecycle_owners"`
-	Reloads         []string                     `yaml:"reloads"`
-	Packages        map[string]map[string]string `yaml:"packages"`
-	Pinned          map[string]string            `yaml:"pinned"`
+	Objective        string
+	AllowedMutations []string
+	Forbidden        []string
+	SuccessProof     []string
+	RealBlockers     []string
+	ExecutionPolicy  []string
 
 	data   []byte
 	digest string
@@ -44,13 +36,8 @@ func readContract(dir string) (*contract, error) {
 		return nil, err
 	}
 	c := &contract{data: data, digest: bag.Digest(data)}
-	if err := yaml.UnmarshalWithOptions(textenc.Decode(data), c, yaml.DisallowUnknownField()); err != nil {
-		line, message := 0, err.Error()
-		if fault, ok := errors.AsType[yaml.Error](err); ok && fault.GetToken() != nil {
-			line, message = fault.GetToken().Position.Line, fault.GetMessage()
-		}
-		return nil, problem.New("%s", message).At(receipt.ContractName, line).
-			Hint("give objective as text, packages and pinned as mappings, and allowed_mutations, forbidden, success_proof, real_blockers, execution_policy, lifecycle_owners and reloads as lists")
+	if err := c.parse(); err != nil {
+		return nil, err
 	}
 	for _, part := range []struct {
 		key   string
@@ -64,6 +51,41 @@ func readContract(dir string) (*contract, error) {
 		}
 	}
 	return c, nil
+}
+
+func (c *contract) parse() error {
+	const shapes = "give objective as text, packages and pinned as mappings, and allowed_mutations, forbidden, success_proof, real_blockers, execution_policy, lifecycle_owners and reloads as lists"
+	doc := &yamltree.Document{Name: receipt.ContractName}
+	root, err := doc.Parse(c.data)
+	if err != nil {
+		return err
+	}
+	lists := map[string]*[]string{
+		"allowed_mutations": &c.AllowedMutations, "forbidden": &c.Forbidden, "success_proof": &c.SuccessProof,
+		"real_blockers": &c.RealBlockers, "execution_policy": &c.ExecutionPolicy,
+		"lifecycle_owners": new([]string), "reloads": new([]string), // only the campaign's checks read these
+	}
+	for _, field := range root.Fields {
+		want := yamltree.Sequence
+		switch {
+		case field.Name == "objective":
+			want, c.Objective = yamltree.Scalar, field.Value.Text
+		case field.Name == "packages" || field.Name == "pinned":
+			want = yamltree.Mapping
+		case lists[field.Name] == nil:
+			return doc.ErrorAt(field.Line, "unknown field %q", field.Name).Hint(shapes)
+		}
+		if shape := field.Value.Shape; shape != want && shape != yamltree.Null {
+			return doc.ErrorAt(field.Line, "%s is %s, not %s", field.Name, shape, want).Hint(shapes)
+		}
+		for _, item := range field.Value.Items {
+			if item.Shape != yamltree.Scalar && item.Shape != yamltree.Null {
+				return doc.ErrorAt(item.Line, "an entry of %s is %s", field.Name, item.Shape).Hint("put the entry in double quotes")
+			}
+			*lists[field.Name] = append(*lists[field.Name], item.Text)
+		}
+	}
+	return nil
 }
 
 // admit refuses an attempt that the contract, or the lack of one, does not cover.

@@ -2,14 +2,15 @@ package schema_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"flag"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml"
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/schema"
 	"github.com/dossier/dossier/report/campaign"
@@ -48,7 +49,16 @@ func validate(t *testing.T, name string, document []byte) error {
 		t.Fatal(err)
 	}
 	if name != "record" {
-		if document, err = yaml.YAMLToJSON(document); err != nil {
+		var tree yaml.Node
+		if err := yaml.Unmarshal(document, &tree); err != nil {
+			t.Fatal(err)
+		}
+		keepDates(&tree)
+		var value any
+		if err := tree.Decode(&value); err != nil {
+			t.Fatal(err)
+		}
+		if document, err = json.Marshal(value); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -57,6 +67,16 @@ func validate(t *testing.T, name string, document []byte) error {
 		t.Fatal(err)
 	}
 	return compiler.MustCompile(schema.URL(name)).Validate(value)
+}
+
+// keepDates leaves dates as text, as an editor's YAML 1.2 does.
+func keepDates(n *yaml.Node) {
+	if n.Tag == "!!timestamp" {
+		n.Tag = "!!str"
+	}
+	for _, child := range n.Content {
+		keepDates(child)
+	}
 }
 
 func TestSamplesAndStartersAreValid(t *testing.T) {

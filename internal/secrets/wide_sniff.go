@@ -1,4 +1,4 @@
-package textenc
+package secrets
 
 import (
 	"golang.org/x/text/encoding"
@@ -15,7 +15,7 @@ var (
 )
 
 // UTF-32 comes first because its little-endian mark begins with that of UTF-16.
-var marks = []struct {
+var byteOrderMarks = []struct {
 	mark     string
 	encoding encoding.Encoding
 }{
@@ -26,20 +26,21 @@ var marks = []struct {
 	{"\xfe\xff", utf16BE},
 }
 
-// Sniff returns the encoding of text that begins with head, nil for UTF-8, and the length of its byte-order mark.
-func Sniff(head []byte) (wide encoding.Encoding, mark int) {
-	for _, m := range marks {
+// sniffWide returns the encoding of text that begins with head, nil for UTF-8. It knows more than the
+// readers of evidence do, since a secret leaves in a file that nobody could read just as well.
+func sniffWide(head []byte) encoding.Encoding {
+	for _, m := range byteOrderMarks {
 		if len(head) >= len(m.mark) && string(head[:len(m.mark)]) == m.mark {
-			return m.encoding, len(m.mark)
+			return m.encoding
 		}
 	}
 	switch {
 	case isWideASCII(head, 0):
-		return utf16LE, 0
+		return utf16LE
 	case isWideASCII(head, 1):
-		return utf16BE, 0
+		return utf16BE
 	}
-	return nil, 0
+	return nil
 }
 
 // isWideASCII reports whether head begins with pairs of a zero and, at index low, an ASCII character.

@@ -1,0 +1,45 @@
+package yamltree
+
+import (
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// The library reads YAML 1.1, and people write 1.2. It refuses the newer directive, \/ and control characters,
+// ends a value in brackets at a question mark, and takes three more characters for line breaks. So it
+// is shown private characters in their place.
+
+const hidden = 0x100000 // where Unicode's last private plane begins
+
+var (
+	directive    = regexp.MustCompile(`\A((?:\s*#.*\n)*\s*)%YAML .*`)
+	escapedSlash = strings.NewReplacer(`\\`, `\\`, `\/`, string(rune(hidden+'\\'))+"/")
+)
+
+func misread(r rune) bool {
+	return r == '?' || r >= 0 && r < ' ' && r != '\t' && r != '\n' || r >= 0x7f && r < 0xa0 || r == 0x2028 || r == 0x2029
+}
+
+func forLibrary(text string) string {
+	return strings.Map(func(r rune) rune {
+		if misread(r) {
+			return hidden + r
+		}
+		return r
+	}, escapedSlash.Replace(directive.ReplaceAllString(text, "$1")))
+}
+
+// written returns a scalar as the file has it.
+func written(n *yaml.Node) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == hidden+'\\' && n.Style == yaml.DoubleQuotedStyle:
+			return -1
+		case r == hidden+'\\' || misread(r-hidden):
+			return r - hidden
+		}
+		return r
+	}, n.Value)
+}
