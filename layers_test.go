@@ -26,7 +26,7 @@ var layers = [][]string{
 	// The judge's stages, last to first.
 	{"internal/judge/claim"},
 	{"internal/judge/verdict"},
-	{"internal/judge/account", "internal/judge/coverage", "internal/judge/history"},
+	{"internal/judge/account", "internal/judge/coverage", "internal/judge/history", "internal/judge/trace"},
 	{"internal/judge/gate"},
 	{"internal/judge/identity"},
 	{"internal/judge/read"},

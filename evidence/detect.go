@@ -46,5 +46,5 @@ func claim(text []byte, name string) *format {
 
 // claims reports whether the format recognises text by its content alone.
 func (f *format) claims(text []byte) bool {
-	return f.sniff(sniff.New(text[:min(len(text), detectSize)], ""))
+	return f.sniff == nil || f.sniff(sniff.New(text[:min(len(text), detectSize)], ""))
 }

@@ -28,6 +28,7 @@ import (
 	"github.com/dossier/dossier/evidence/internal/format/robot"
 	"github.com/dossier/dossier/evidence/internal/format/rspec"
 	"github.com/dossier/dossier/evidence/internal/format/sarif"
+	"github.com/dossier/dossier/evidence/internal/format/sheet"
 	"github.com/dossier/dossier/evidence/internal/format/spdx"
 	"github.com/dossier/dossier/evidence/internal/format/syft"
 	"github.com/dossier/dossier/evidence/internal/format/tap"
@@ -70,6 +71,10 @@ var formats = []format{
 	{"ctest", results, ctest.Sniff, ctest.Read},
 	{"testng", results, testng.Sniff, testng.Read},
 	{"xunit", results, xunit.Sniff, xunit.Read},
+
+	// What people keep.
+	{"manual", results, nil, sheet.ReadManual},
+	{"requirements", typed, nil, sheet.ReadRequirements},
 
 	// Artifacts.
 	{"intoto", typed, intoto.Sniff, intoto.Read},

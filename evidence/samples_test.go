@@ -172,7 +172,7 @@ func TestNoBeginningOfAFailedRunPasses(t *testing.T) {
 	for _, format := range sampledFormats {
 		for i, s := range samplesOf(t, format) {
 			isStream := format == "gotest" || format == "tap" || format == "libtest"
-			if !evidence.GivesCases(format) || s.isCorrupt() || isStream && i > 0 {
+			if !evidence.GivesCases(format) || s.isCorrupt() || isStream && i > 0 || format == "manual" { // CSV has no closing mark
 				continue
 			}
 			for end := range len(strings.TrimSpace(s.text)) {

@@ -50,6 +50,7 @@ func (c Comparison) aspects() []aspect {
 		{"Checks", "check", c.Checks, "", false, rewordCheck},
 		{"Exceptions and limits", "statement", c.Claim, "index.html", false, rewordClaim},
 		{"Coverage", "capability", c.Coverage, "", false, rewordCoverage},
+		{"Requirements", "requirement", c.Requirements, "pages/requirements.html", false, func(*Change, diff.Change, *report.Record) {}},
 		{"Rules", "rule", c.Rules, "", false, rewordRule},
 		{"Scan findings", "finding", c.Findings, "pages/search.html", true, rewordFinding},
 		{"Packages", "package", c.Packages, "pages/supply-chain.html", true, func(*Change, diff.Change, *report.Record) {}},

@@ -79,7 +79,7 @@ type DiffSection struct {
 // DiffSections returns the lists that are not empty, in the order in which to read them.
 func DiffSections(d *diff.Diff) []DiffSection {
 	return slices.DeleteFunc([]DiffSection{
-		{"Results", d.Results}, {"Rules", d.Rules}, {"Cases", d.Cases}, {"Checks", d.Checks}, {"Coverage", d.Coverage},
+		{"Results", d.Results}, {"Rules", d.Rules}, {"Cases", d.Cases}, {"Checks", d.Checks}, {"Coverage", d.Coverage}, {"Requirements", d.Requirements},
 		{"Claim", d.Claim}, {"Identity", d.Identity}, {"Scan findings", d.Findings}, {"Packages", d.Packages},
 	}, func(s DiffSection) bool { return len(s.Changes) == 0 })
 }

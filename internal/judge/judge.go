@@ -15,6 +15,7 @@ import (
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/judge/rules"
+	"github.com/dossier/dossier/internal/judge/trace"
 	"github.com/dossier/dossier/internal/judge/verdict"
 )
 
@@ -34,6 +35,7 @@ func Judge(in record.Input) (*record.Record, error) {
 	}
 	oldFailures := history.Failed(known.Rules, known.Index, known.Ledger)
 	rows := coverage.Read(known.Rules.Campaign.Coverage, known.Evidence, notes)
+	requirements := trace.Read(known, notes)
 	standings := account.Take(known, outcomes, notes)
 	if err := known.Index.Err(); err != nil {
 		return nil, err
@@ -45,7 +47,8 @@ func Judge(in record.Input) (*record.Record, error) {
 	out.Gates = verdict.Gates(known, outcomes, results, oldFailures, notes)
 	verdict.CheckIdentity(known, results, notes)
 	out.Reviews = verdict.CountReviews(in, known.Rules, notes)
-	out.Coverage = coverage.Fill(rows, out, outcomes, notes)
+	out.Coverage = coverage.Fill(rows, out, outcomes, requirements.Has, notes)
+	out.Requirements = requirements.Fill(out, outcomes, notes)
 	out.Inventories = verdict.Inventories(known.Evidence, out.Gates)
 	claim.CheckWording(out, notes)
 	out.Result, out.Findings = verdict.Settle(out.Gates, notes)

@@ -7,17 +7,18 @@ package campaign
 
 // Campaign is the content of campaign.yaml.
 type Campaign struct {
-	Version  int          `key:"dossier,required" help:"The format version: 1."`
-	Name     string       `key:"name,required" help:"A short name for the product."`
-	Title    string       `key:"title" help:"The title of the record."`
-	Identity Map[*Member] `key:"identity" help:"The values that identify what was tested, as class.name: kind."`
-	Gates    []*Gate      `key:"gates,required" help:"What must be shown."`
-	Cleanup  Ref          `key:"cleanup" help:"The gate that proves cleanup."`
-	Reruns   Reruns       `key:"reruns" help:"Whether a CI re-run whose earlier try is absent needs a reason."`
-	Coverage *Coverage    `key:"coverage" help:"The published capabilities that cases and checks cover."`
-	Secrets  Secrets      `key:"secrets" help:"How secrets in the evidence are found and treated."`
-	Review   Review       `key:"review" help:"Who must sign a review."`
-	Phrases  Map[*Phrase] `key:"phrases" help:"Guarded phrases that a claim may use once they are proved."`
+	Version      int           `key:"dossier,required" help:"The format version: 1."`
+	Name         string        `key:"name,required" help:"A short name for the product."`
+	Title        string        `key:"title" help:"The title of the record."`
+	Identity     Map[*Member]  `key:"identity" help:"The values that identify what was tested, as class.name: kind."`
+	Gates        []*Gate       `key:"gates,required" help:"What must be shown."`
+	Cleanup      Ref           `key:"cleanup" help:"The gate that proves cleanup."`
+	Reruns       Reruns        `key:"reruns" help:"Whether a CI re-run whose earlier try is absent needs a reason."`
+	Coverage     *Coverage     `key:"coverage" help:"The published capabilities that cases and checks cover."`
+	Requirements *Requirements `key:"requirements" help:"The list of requirements that cases name."`
+	Secrets      Secrets       `key:"secrets" help:"How secrets in the evidence are found and treated."`
+	Review       Review        `key:"review" help:"Who must sign a review."`
+	Phrases      Map[*Phrase]  `key:"phrases" help:"Guarded phrases that a claim may use once they are proved."`
 
 	TrustedRoot Ref `key:"trusted_root" help:"The text of the Sigstore trusted root that keyless signers are checked against."`
 }
@@ -130,6 +131,12 @@ type Catalogue struct {
 	ID       *Expr      `key:"id,required" help:"The row's identifier."`
 	Key      *Expr      `key:"key" help:"The name by which covers refers to the row; the identifier by default."`
 	Contract Map[*Expr] `key:"contract" help:"Fields that every row must have."`
+}
+
+// Requirements says where the requirements are listed. YAML may give the path alone.
+type Requirements struct {
+	Path     Ref  `key:"path,required,alone" help:"A CSV or Markdown list in evidence/; may hold * and **."`
+	Required bool `key:"required" help:"A requirement that has not passed keeps the record from passing."`
 }
 
 // Secrets tunes the secret scan.

@@ -123,6 +123,9 @@ func (c *checker) campaignRules(root *yamltree.Node) {
 		}
 	}
 	c.catalogueRules()
+	if c.campaign.Requirements != nil {
+		c.evidencePath(&c.campaign.Requirements.Path)
+	}
 	c.reviewRules()
 	c.phraseRules()
 	for _, pattern := range slices.Concat(campaign.Secrets.Allow, campaign.Secrets.Patterns) {

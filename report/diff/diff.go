@@ -18,15 +18,16 @@ type Diff struct {
 	// Regressions counts the changes that are one.
 	Regressions int `json:"regressions"`
 
-	Results  []Change `json:"results"` // of the record, its gates and their legs
-	Rules    []Change `json:"rules"`
-	Cases    []Change `json:"cases"`
-	Checks   []Change `json:"checks"`
-	Coverage []Change `json:"coverage"` // of the matrix, and of code
-	Claim    []Change `json:"claim"`    // its words, exclusions, waivers and suppressed findings
-	Identity []Change `json:"identity"`
-	Findings []Change `json:"findings"` // of scans
-	Packages []Change `json:"packages"`
+	Results      []Change `json:"results"` // of the record, its gates and their legs
+	Rules        []Change `json:"rules"`
+	Cases        []Change `json:"cases"`
+	Checks       []Change `json:"checks"`
+	Coverage     []Change `json:"coverage"` // of the matrix, and of code
+	Requirements []Change `json:"requirements,omitempty"`
+	Claim        []Change `json:"claim"` // its words, exclusions, waivers and suppressed findings
+	Identity     []Change `json:"identity"`
+	Findings     []Change `json:"findings"` // of scans
+	Packages     []Change `json:"packages"`
 
 	// Notes say what could not be compared.
 	Notes []string `json:"notes"`
@@ -77,6 +78,7 @@ func Compare(before, after *report.Record) *Diff {
 	d.Rules = d.compareRules(before, after, removed)
 	d.Checks = compareChecks(before, after)
 	d.Coverage = compare(coverage(before), coverage(after), lostCoverage)
+	d.Requirements = compareRequirements(before, after)
 	d.Claim = compareClaims(before, after)
 	d.Identity = compare(identity(before), identity(after), nil)
 	d.Findings, d.Packages = []Change{}, []Change{}
@@ -87,7 +89,7 @@ func Compare(before, after *report.Record) *Diff {
 	} else {
 		d.Notes = append(d.Notes, "Packages, scan findings and code coverage were not compared: a record's evidence is not all there.")
 	}
-	for _, changes := range [][]Change{d.Results, d.Rules, d.Cases, d.Checks, d.Coverage, d.Claim, d.Identity, d.Findings, d.Packages} {
+	for _, changes := range [][]Change{d.Results, d.Rules, d.Cases, d.Checks, d.Coverage, d.Requirements, d.Claim, d.Identity, d.Findings, d.Packages} {
 		slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(a.urgency(), b.urgency()) })
 		for _, change := range changes {
 			if change.Regression {

@@ -13,7 +13,7 @@ import (
 var (
 	// demands ask for more when they are added.
 	demands = []string{
-		"identity.*", "cleanup", "reruns", "coverage", "coverage.count", "coverage.catalogue.contract.*",
+		"identity.*", "cleanup", "requirements", "requirements.required", "reruns", "coverage", "coverage.count", "coverage.catalogue.contract.*",
 		"secrets.patterns.*", "review.required", "review.checklist.*",
 		"gates.*", "gates.*.checks.*", "gates.*.binds.*", "gates.*.legs.*", "gates.*.require.count", "gates.*.require.cases.*",
 		"gates.*.vulnerabilities", "gates.*.vulnerabilities.max_age", "gates.*.licenses", "gates.*.licenses.deny.*",

@@ -56,7 +56,7 @@ const (
 
 func (ac *account) readBy(f *files.File) (by reader) {
 	if a := ac.Ledger.Of(f); a != nil && len(a.Chain.Owners) > 0 && (f.IsReceipt() || f.IsReceiptSignature()) ||
-		ac.Evidence.IsCopy(f) || isChecksumList(f.Name) || unread.IsAttachment(f.Name) && ac.allure[path.Dir(f.Name)] {
+		slices.Contains(ac.Index.Requirements, f) || ac.Evidence.IsCopy(f) || isChecksumList(f.Name) || unread.IsAttachment(f.Name) && ac.allure[path.Dir(f.Name)] {
 		return judgement
 	}
 	for _, src := range ac.Evidence.Uses(f) {

@@ -13,7 +13,7 @@ import (
 
 // Fill gives each cell its result, and publishes every unobserved row as a gap. The record has its
 // gates and reviews by now.
-func Fill(rows []record.Row, out *record.Record, outcomes []*gate.Outcome, notes *finding.Notes) record.Coverage {
+func Fill(rows []record.Row, out *record.Record, outcomes []*gate.Outcome, isRequirement func(string) bool, notes *finding.Notes) record.Coverage {
 	matrix := record.Coverage{Rows: record.OrEmpty(slices.Clone(rows))}
 	if rows == nil {
 		return matrix
@@ -32,7 +32,7 @@ func Fill(rows []record.Row, out *record.Record, outcomes []*gate.Outcome, notes
 		matrix.KeyedApart = matrix.KeyedApart || row.Key != row.ID
 	}
 	for _, outcome := range outcomes {
-		fillCells(outcome, gates[outcome.Leg.Gate.ID], byKey, keys, notes.On(outcome.Leg.Leg))
+		fillCells(outcome, gates[outcome.Leg.Gate.ID], byKey, keys, isRequirement, notes.On(outcome.Leg.Leg))
 	}
 	var unobserved []string
 	for i := range matrix.Rows {
@@ -54,12 +54,12 @@ func Fill(rows []record.Row, out *record.Record, outcomes []*gate.Outcome, notes
 	return matrix
 }
 
-func fillCells(outcome *gate.Outcome, g *record.Gate, byKey map[string]*record.Row, keys []string, notes finding.LegNotes) {
+func fillCells(outcome *gate.Outcome, g *record.Gate, byKey map[string]*record.Row, keys []string, isRequirement func(string) bool, notes finding.LegNotes) {
 	unknown := map[string]bool{}
 	for _, c := range outcome.Covers {
 		for _, key := range c.Covers {
 			row := byKey[key]
-			if row == nil && !unknown[key] {
+			if row == nil && !unknown[key] && !isRequirement(key) {
 				unknown[key] = true
 				unknownRow(c, key, keys, notes)
 			}

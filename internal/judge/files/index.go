@@ -14,11 +14,12 @@ import (
 
 // Index is the evidence, and what the rules say of each file by its name.
 type Index struct {
-	Files      []*File // sorted
-	InFolders  []*File // those that lie beside or beneath a receipt
-	Rules      map[*rules.Leg][]*Rule
-	Kept       []record.Kept
-	Restricted []string // paths
+	Files        []*File // sorted
+	InFolders    []*File // those that lie beside or beneath a receipt
+	Rules        map[*rules.Leg][]*Rule
+	Requirements []*File // those that the campaign names as its list of requirements
+	Kept         []record.Kept
+	Restricted   []string // paths
 
 	byAlias []*File // InFolders, sorted by alias
 	*opener
@@ -48,6 +49,9 @@ func List(in record.Input, r *rules.Rules) (*Index, error) {
 			rule.Matches = slices.DeleteFunc(x.Match(rule.Pattern), func(f *File) bool { return rule.Pattern.Wild() && IsSystemFile(f.Name) })
 			x.Rules[leg] = append(x.Rules[leg], rule)
 		}
+	}
+	if list := r.Campaign.Requirements; list != nil {
+		x.Requirements = slices.DeleteFunc(x.Match(NewPattern(list.Path.Text, "")), func(f *File) bool { return IsSystemFile(f.Name) })
 	}
 	return x, x.setAside(r)
 }

@@ -34,6 +34,8 @@ const (
 	IdentityUnlisted      Code = "identity-unlisted"
 	IdentityUnobserved    Code = "identity-unobserved"
 	OutsideRun            Code = "outside-run"
+	RequirementUnknown    Code = "requirement-unknown"
+	RequirementUntested   Code = "requirement-untested"
 	ReviewIgnored         Code = "review-ignored"
 	ReviewMissing         Code = "review-missing"
 	ReviewRejected        Code = "review-rejected"
@@ -112,6 +114,10 @@ var explanations = []Explanation{
 		"have the gate record the value"},
 	{OutsideRun, record.Failed, "", "A case or attempt has a time outside `run.started` to `run.finished`, so it belongs to another run. A time with no zone is taken as UTC.",
 		"use results of one run, or correct run.started and run.finished"},
+	{RequirementUnknown, "", record.NotRun, "A test names a requirement that the list does not have, and `requirements` has `required: true`.",
+		"correct the ID in the test, or add the requirement to the list"},
+	{RequirementUntested, "", record.NotRun, "A requirement has not passed and `requirements` has `required: true`; or the list is absent, empty or unreadable.",
+		"name the requirement in a test that passes"},
 	{ReviewIgnored, "", "", "A review is unreadable, is of another evidence root, or is signed by a key that the campaign does not list. It is not counted.",
 		"have a listed reviewer run `dossier review` on this record"},
 	{ReviewMissing, "", record.Blocked, "Fewer listed reviewers have accepted this evidence root than `review.required`.",

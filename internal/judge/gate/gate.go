@@ -70,6 +70,7 @@ func Judge(known Known, l *read.Leg, notes *finding.Notes) *Outcome {
 	j.listFiles()
 	j.checkTies()
 	j.judgeCases()
+	j.noteManual()
 	j.checkRequired()
 	j.checkRunInterval()
 	j.judgeAttempts()

@@ -118,6 +118,7 @@ func (s *sheet) untestedPoints() (points []point) {
 	if n := len(s.missing()); len(gates) == 0 {
 		points = s.counting(points, n, table.Warn, counted(n, "required result")+" missing", "missing")
 	}
+	points = s.requirementPoints(points)
 	if rows := s.unobserved(); len(rows) > 0 {
 		points = append(points, point{table.Warn, number(len(rows)) + " of " + words.Count(len(s.Coverage.Rows), "capability"), brief(joined(rows)), s.chapterLink("coverage")})
 	}
@@ -128,7 +129,7 @@ func (s *sheet) untestedPoints() (points []point) {
 		points = append(points, point{table.Warn, "Supply chain", "Not checked: " + strings.Join(open, ", "), s.chapterLink("supply-chain")})
 	}
 	gaps := only(s.gaps(), func(gap *report.Statement) bool { // but for those counted above
-		return !slices.Contains([]string{"cases-skipped", "cases-not-applicable", "coverage-unobserved"}, string(gap.Code))
+		return !slices.Contains([]string{"cases-skipped", "cases-not-applicable", "coverage-unobserved", "requirement-untested"}, string(gap.Code))
 	})
 	if len(gaps) > 0 {
 		first := s.plainValueNames(gaps[0].Text)

@@ -44,7 +44,8 @@ func (s *site) writeCSV() error {
 	s.csv[casesCSV] = slices.ContainsFunc(s.Gates, func(gate *report.Gate) bool { return len(gate.Cases) > 0 })
 	s.csv[packagesCSV] = slices.ContainsFunc(s.artifacts, func(a artifact) bool { return len(a.packages()) > 0 })
 	s.csv[coverageCSV] = len(s.Coverage.Rows) > 0
-	for name, fill := range map[string]func(*spreadsheet){casesCSV: s.caseRows, packagesCSV: s.packageRows, coverageCSV: s.coverageRows} {
+	s.csv[requirementsCSV] = len(s.Requirements) > 0
+	for name, fill := range map[string]func(*spreadsheet){casesCSV: s.caseRows, packagesCSV: s.packageRows, coverageCSV: s.coverageRows, requirementsCSV: s.requirementRows} {
 		if !s.csv[name] {
 			continue
 		}

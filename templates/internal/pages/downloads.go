@@ -8,7 +8,7 @@ import (
 func (s *site) downloads() *table.Table {
 	type download struct{ name, href, about string }
 	list := []download{{"The whole report", "REPORT.md", "Markdown"}}
-	for _, sheet := range []download{{"All tests", casesCSV, ""}, {"All packages", packagesCSV, ""}, {"Capabilities", coverageCSV, ""}} {
+	for _, sheet := range []download{{"All tests", casesCSV, ""}, {"All packages", packagesCSV, ""}, {"Capabilities", coverageCSV, ""}, {"Requirements", requirementsCSV, ""}} {
 		if s.csv[sheet.href] {
 			list = append(list, download{sheet.name, pagesFolder + sheet.href, "Spreadsheet (CSV)"})
 		}

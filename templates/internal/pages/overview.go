@@ -32,6 +32,7 @@ func (v *view) overview() overview {
 		failed: v.onFirstPage(section{id: "errors", title: "Failures", table: v.findingTable(v.failures(), false), rows: 10, rest: "findings"}),
 		untested: v.onFirstPage(
 			section{id: "missing", title: "Required, and missing", table: v.missingList(), rows: 12},
+			section{id: "requirements", title: "Requirements that have not passed", table: v.openRequirementList(), rows: 12, rest: "requirements"},
 			section{id: "exclusions", title: "Left out by the publisher", table: v.statements(claim.Exclusions, table.Warn), rows: 12},
 			section{id: "gaps", title: "Gaps in the evidence", table: v.statements(v.gaps(), table.Warn), rows: 12},
 			section{id: "limits", title: "Limits stated by the publisher", table: proseList(claim.Limits), rows: 12},

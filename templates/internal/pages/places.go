@@ -124,6 +124,9 @@ func (v *view) linked() pointerSet {
 			set.link(o.Place)
 		}
 	}
+	for i := range v.Requirements {
+		set.link(v.Requirements[i].Source)
+	}
 	for _, row := range v.Coverage.Rows {
 		set.link(row.Source)
 		for _, covers := range row.Evidence {

@@ -14,10 +14,11 @@ import (
 
 // draft is a campaign being put together. It is written out by hand, for the sake of its comments.
 type draft struct {
-	name     string
-	identity []member
-	gates    []*gate
-	remarks  []string
+	name         string
+	identity     []member
+	gates        []*gate
+	requirements string // the path of the list
+	remarks      []string
 }
 
 type member struct {
@@ -110,6 +111,9 @@ func (d *draft) yaml() []byte {
 		} else {
 			fmt.Fprintf(&b, "  %s: %s\n", m.name, m.kind)
 		}
+	}
+	if d.requirements != "" {
+		fmt.Fprintf(&b, "\nrequirements: {path: %s}  # with `required: true`, each must have passed\n", scalar(d.requirements))
 	}
 	b.WriteString("\ngates:")
 	explained := map[string]bool{}

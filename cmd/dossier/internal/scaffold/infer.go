@@ -42,6 +42,7 @@ func (d *draft) fromEvidence(files fs.FS) error {
 	if err != nil {
 		return fmt.Errorf("reading %s: %w", evidenceDir, err)
 	}
+	d.findSheets(files, folders)
 	in := &inference{draft: d, files: files, observed: map[string]string{}}
 	// Gates with receipts must keep their folders' names, so they choose first.
 	slices.SortStableFunc(folders, func(a, b *folder) int { return min(len(b.receipts), 1) - min(len(a.receipts), 1) })

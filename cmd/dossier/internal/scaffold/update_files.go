@@ -48,6 +48,9 @@ func (u *update) addNew(evidence fs.FS) error {
 	for _, f := range folders {
 		m.items = append(m.items, f.items...)
 	}
+	if list, _ := m.draftText.find("requirements"); list != nil && u.campaign.Requirements == nil && !m.setAside(&item{path: d.requirements}) {
+		u.note(u.extend(mappingOf("requirements", list)), "trace the requirements in %s", d.requirements)
+	}
 	for i := range m.draft.Gates {
 		m.plan(i)
 	}

@@ -79,7 +79,7 @@ func (y *yamlText) extend(more *yaml.Node, path ...any) error {
 	}
 	at, indent := y.blockEnd(node)
 	var b strings.Builder
-	if y.text[at-1] != '\n' || path != nil && path[len(path)-1] == "gates" {
+	if y.text[at-1] != '\n' || len(path) > 0 && path[len(path)-1] == "gates" {
 		b.WriteByte('\n')
 	}
 	for line := range strings.Lines(added) {

@@ -1,0 +1,96 @@
+// Package sheet reads what people keep in tables: the results of manual tests, and requirements.
+package sheet
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/evidence/internal/format/csv"
+	"github.com/dossier/dossier/evidence/internal/testrun"
+	"github.com/dossier/dossier/evidence/internal/when"
+	"github.com/dossier/dossier/internal/source"
+)
+
+// The names of each column, the likeliest first.
+var (
+	testIDs   = []string{"case id", "test id", "test case id", "test key", "issue key", "key", "id"}
+	testNames = []string{"test", "test name", "test case", "case", "title", "summary", "name", "scenario"}
+	results   = []string{"result", "test result", "outcome", "verdict", "pass/fail", "status", "test status"}
+	testers   = []string{"tester", "tested by", "executed by", "performed by", "run by", "signed by", "signed off by", "by"}
+	dates     = []string{"date", "tested on", "test date", "date tested", "executed on", "executed", "when"}
+	links     = []string{"requirement", "requirements", "requirement id", "requirement ids", "req", "req id", "verifies"}
+	remarks   = []string{"comment", "comments", "notes", "note", "remarks", "actual result"}
+)
+
+var notDone = []string{"", "todo", "to do", "untested", "not tested", "not run", "not executed", "pending", "blocked", "retest", "skip", "skipped", "not applicable", "n/a"}
+
+// ReadManual reads a sign-off sheet, with a row for each result.
+func ReadManual(src *source.Source) (fact.Facts, error) {
+	const fix = "name the columns Test, Result, Tester, Date and Requirement, and save the sheet as CSV"
+	s := csv.FindSheet(src, func(s *csv.Sheet) bool { return s.Column(results...) != "" && s.Column(slices.Concat(testNames, testIDs)...) != "" })
+	if s == nil {
+		return nil, source.Corrupt(0, fix, "no row is a header with a column for the test and one for its result")
+	}
+	id, name, result := s.Column(testIDs...), s.Column(testNames...), s.Column(results...)
+	if s.Repeated(result) {
+		return nil, source.Corrupt(s.Line, "give each result a row of its own", "the column %s is repeated", source.Quote(result))
+	}
+	if above := strings.Join(s.Above, " "); source.ReportsFailure([]byte(above)) {
+		return nil, source.Corrupt(0, "give that failure a row of its own, below the header", "the text above the header reports a failure: %s", source.Quote(above))
+	}
+	var run testrun.Run
+	last, rows := "", 0
+	for s.Next() {
+		c := fact.Case{Name: strings.Join(strings.Fields(s.Cell(id)+" "+s.Cell(name)), " "), Line: s.Line, Detail: s.Cell(remarks...)}
+		switch {
+		case c.Name != "":
+			last, rows = c.Name, 1
+		case len(s.Cells(results...)) == 0: // a further step, or the rest of a long cell
+			continue
+		case last == "":
+			return nil, source.Corrupt(s.Line, "name the test in this row", "the row has a result and no test")
+		default:
+			rows++
+			c.Name = last + " (row " + strconv.Itoa(rows) + ")"
+		}
+		signOff(&c, s, s.Cell(result))
+		run.Add(nil, c)
+	}
+	if s.Err() != nil {
+		return nil, s.Err()
+	}
+	return run.Results()
+}
+
+// signOff gives a case its status, and says whose word that is.
+func signOff(c *fact.Case, s *csv.Sheet, result string) {
+	fails := func(cell string) bool { return strings.HasPrefix(strings.ToLower(cell), "fail") }
+	switch word := strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(result), "_", " ")), " "); {
+	case slices.ContainsFunc(s.Cells(results...), fails):
+		c.Status, c.Message = fact.Failed, "Failed"
+	case word == "pass" || word == "passed":
+		c.Status, c.Message = fact.Passed, "Passed"
+	case slices.Contains(notDone, word):
+		c.Status, c.Message = fact.Skipped, "Not done"
+	default:
+		c.Status, c.Message = fact.Failed, source.Quote(result)+" is no plain word for a pass"
+	}
+	if tester := s.Cell(testers...); tester != "" {
+		testrun.Label(c, "tester", tester)
+		c.Message += ", says " + tester
+	}
+	// The date stays as it was written: 03/04 is March for one tester and April for another.
+	if date := s.Cell(dates...); date != "" {
+		testrun.Label(c, "date", date)
+		c.Message, c.Time = c.Message+" ("+date+")", when.Zoned(date)
+	}
+	for _, link := range s.Cells(links...) {
+		testrun.Label(c, "requirement", link)
+	}
+	// These also name tickets, so they count only where they are listed.
+	for _, references := range s.Cells("references", "refs", "tags", "labels") {
+		testrun.Tag(c, strings.FieldsFunc(references, func(r rune) bool { return strings.ContainsRune(",; \n", r) })...)
+	}
+}

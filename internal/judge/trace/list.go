@@ -1,0 +1,84 @@
+// Package trace is part of the judge's seventh stage: it ties cases to the requirements that they name.
+package trace
+
+import (
+	"slices"
+
+	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/judge/files"
+	"github.com/dossier/dossier/internal/judge/finding"
+	"github.com/dossier/dossier/internal/judge/gate"
+	"github.com/dossier/dossier/internal/judge/read"
+	"github.com/dossier/dossier/internal/judge/record"
+	"github.com/dossier/dossier/internal/plain"
+)
+
+// List is the requirements of a release. It is empty if the campaign has none, or they cannot be read.
+type List struct {
+	rows    []record.Requirement
+	byID    map[string]int
+	starts  [256]bool // the first bytes of the IDs that count in a name
+	longest int
+}
+
+// Has reports whether a link is to a listed requirement, of any revision.
+func (l *List) Has(link string) bool {
+	id, _ := fact.CutRevision(link)
+	_, ok := l.byID[id]
+	return ok
+}
+
+// Read loads the list. Without it no requirement is shown to be tested, whatever `required` says.
+func Read(known gate.Known, notes *finding.Notes) *List {
+	l, rule := &List{byID: map[string]int{}}, known.Rules.Campaign.Requirements
+	if rule == nil {
+		return l
+	}
+	lacking := func(at record.Place, format string, args ...any) *finding.Finding {
+		return notes.Add(nil, finding.RequirementUntested, at, format, args...)
+	}
+	lists := current(known)
+	if len(lists) == 0 {
+		lacking(record.InCampaign(rule.Path.Line), "nothing in evidence/ matches %s, the list of requirements", rule.Path.Text).Hint("copy the list into evidence/")
+	}
+	for _, f := range lists {
+		if f.Restricted {
+			lacking(f.Place(0), "%s is restricted, and a record must be able to quote its requirements", f.Name).Hint("narrow the restricted path in campaign.yaml")
+			continue
+		}
+		reading := read.Parse(known.Index, f, "requirements")
+		if fault := reading.Corrupt; fault != nil {
+			lacking(f.Place(fault.Line), "%s cannot be read: %s", f.Name, fault.Reason).Hint("%s", fault.Fix)
+		}
+		list, _ := reading.Facts().(*fact.Requirements)
+		for i := 0; list != nil && i < len(list.List); i++ {
+			r := list.List[i]
+			if first, seen := l.byID[r.ID]; seen {
+				lacking(f.Place(r.Line), "%s is also in %s", plain.Line(r.ID), record.Shown(l.rows[first].Source.File)).Hint("give each requirement an ID of its own")
+				continue
+			}
+			l.byID[r.ID], l.longest = len(l.rows), max(l.longest, len(r.ID))
+			l.starts[r.ID[0]] = true
+			l.rows = append(l.rows, record.Requirement{ID: r.ID, Title: r.Title, Text: r.Text, Revision: r.Revision, Source: f.Place(r.Line), Cases: []record.TracedCase{}})
+		}
+	}
+	return l
+}
+
+// current returns the files of the list; of one that attempts collected, the newest at this source.
+func current(known gate.Known) []*files.File {
+	var lists []*files.File
+	for _, f := range known.Index.Requirements {
+		a := known.Ledger.Of(f)
+		if a != nil && a.Role != record.Current {
+			continue
+		}
+		i := slices.IndexFunc(lists, func(old *files.File) bool { return a != nil && old.Alias == f.Alias })
+		if i < 0 {
+			lists = append(lists, f)
+		} else if before := known.Ledger.Of(lists[i]); before == nil || before.Order < a.Order {
+			lists[i] = f
+		}
+	}
+	return lists
+}

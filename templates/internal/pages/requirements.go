@@ -1,0 +1,142 @@
+package pages
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/judge/record"
+	"github.com/dossier/dossier/templates/internal/table"
+)
+
+const requirementsCSV = "requirements.csv"
+
+func (v *view) requirementsChapter() chapter {
+	c := chapter{name: "requirements", tab: "Requirements", title: "Requirements",
+		lead: "A requirement has passed only if it has tests, and each of them passed in a gate that passed. It is the publisher who says which tests are of which requirement."}
+	if len(v.Requirements) == 0 {
+		return c
+	}
+	open := v.openRequirements()
+	rows := append(open, only(pointersTo(v.Requirements), func(r **record.Requirement) bool { return (*r).Result == record.Passed })...)
+	c.sections = []section{
+		{id: "matrix", title: "Each requirement and its tests", note: number(len(rows)-len(open)) + " of " + number(len(rows)) + " passed. The others come first.",
+			table: v.requirementTable(rows), rows: 200, csv: requirementsCSV},
+		{id: "tests", title: "Each test and its requirements", note: "Tests that name no requirement are left out.", table: v.tracedTests()},
+	}
+	return c
+}
+
+func pointersTo[T any](items []T) []*T {
+	pointers := make([]*T, len(items))
+	for i := range items {
+		pointers[i] = &items[i]
+	}
+	return pointers
+}
+
+// openRequirements returns those that have not passed, the failed first.
+func (v *view) openRequirements() []*record.Requirement {
+	open := only(pointersTo(v.Requirements), func(r **record.Requirement) bool { return (*r).Result != record.Passed })
+	slices.SortStableFunc(open, func(a, b *record.Requirement) int { return cmp.Compare(a.Result, b.Result) })
+	return open
+}
+
+func requirementWord(r *record.Requirement) (string, table.Tone) {
+	switch {
+	case r.Result != record.NotRun:
+		return resultWord(r.Result), resultTone(r.Result)
+	case len(r.Cases) == 0:
+		return "no test", table.Warn
+	}
+	return "not shown", table.Warn
+}
+
+func (v *view) requirementTable(rows []*record.Requirement) *table.Table {
+	return table.Of(rows, []string{"Result", "Requirement", "Tests"}, func(row *table.Row, item **record.Requirement) {
+		r := *item
+		row.Word(requirementWord(r)).Cell().CodeLink(r.ID, v.href(r.Source)).Text(" " + r.Title).Note().Text(prefixed("Revision ", r.Revision)).Cell()
+		worstFirst := slices.Clone(r.Cases)
+		slices.SortStableFunc(worstFirst, func(a, b record.TracedCase) int { return tracedOrder[a.Status] - tracedOrder[b.Status] })
+		some(row, worstFirst, 5, func(c record.TracedCase) { v.tracedCase(row, &c) })
+		if r.Outdated > 0 {
+			row.Note().Text("Not counted: " + counted(r.Outdated, "test") + " of another revision.")
+		}
+	}).As(table.Stack)
+}
+
+var tracedOrder = map[fact.Status]int{fact.Failed: 0, fact.Skipped: 1, fact.Passed: 2}
+
+func (v *view) tracedCase(row *table.Row, c *record.TracedCase) {
+	href, line := v.gateHref(c.Gate), 0
+	if c.Case != nil {
+		href, line = v.spotHref(c.Case.File, caseSpot(c.Case))
+	}
+	row.LineLink(c.Name, href, line)
+	if i, ok := v.gateIndex[c.Gate]; c.Status != fact.Passed {
+		row.Text(" (" + string(c.Status) + ")")
+	} else if ok && (v.Gates[i].Excluded || v.Gates[i].Result != record.Passed) {
+		row.Text(" (passed, but its gate is left out or did not)")
+	}
+}
+
+// tracedTests is the matrix the other way round.
+func (v *view) tracedTests() *table.Table {
+	type key struct{ gate, name string }
+	type test struct {
+		*record.TracedCase
+		ids []string
+	}
+	var tests []test
+	index := map[key]int{}
+	for i := range v.Requirements {
+		r := &v.Requirements[i]
+		for j := range r.Cases {
+			c := &r.Cases[j]
+			at, seen := index[key{c.Gate, c.Name}]
+			if !seen {
+				at, index[key{c.Gate, c.Name}], tests = len(tests), len(tests), append(tests, test{TracedCase: c})
+			}
+			tests[at].ids = append(tests[at].ids, r.ID)
+		}
+	}
+	return table.Of(tests, []string{"Test", "Gate", "Requirements"}, func(row *table.Row, t *test) {
+		v.tracedCase(row.Cell(), t.TracedCase)
+		row.Cell().Text(t.Gate).Cell().Text(strings.Join(t.ids, ", "))
+	})
+}
+
+// openRequirementList is for the first page.
+func (v *view) openRequirementList() *table.Table {
+	return table.ListOf(v.openRequirements(), table.Warn, func(row *table.Row, item **record.Requirement) {
+		r := *item
+		row.CodeLink(r.ID, v.chapterHref("requirements")).Text(" " + r.Title + ": ").State(requirementWord(r))
+	})
+}
+
+func (s *sheet) requirementPoints(points []point) []point {
+	open := s.openRequirements()
+	if len(open) == 0 {
+		return points
+	}
+	var ids []string
+	for _, r := range open[:min(len(open), 30)] {
+		ids = append(ids, r.ID)
+	}
+	return append(points, point{table.Warn, number(len(open)) + " of " + counted(len(s.Requirements), "requirement"), brief(joined(ids)), s.chapterLink("requirements")})
+}
+
+// requirementRows has a row for each link, so that it can be sorted either way.
+func (v *view) requirementRows(rows *spreadsheet) {
+	rows.row("requirement", "revision", "title", "result", "gate", "test", "status")
+	for i := range v.Requirements {
+		r := &v.Requirements[i]
+		if len(r.Cases) == 0 {
+			rows.row(r.ID, r.Revision, r.Title, string(r.Result), "", "", "")
+		}
+		for _, c := range r.Cases {
+			rows.row(r.ID, r.Revision, r.Title, string(r.Result), c.Gate, c.Name, string(c.Status))
+		}
+	}
+}
