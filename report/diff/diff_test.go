@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
-"time"
+	"time"
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/report"
@@ -163,7 +163,8 @@ func fill(v reflect.Value, path string, leaf func(path string, v reflect.Value))
 		fill(v.Index(0), path, leaf)
 	case reflect.Struct:
 		for field, value := range v.Fields() {
-			if field.Tag.Get("key") != "" || slices.Contains([]string{"Name", "Value", "Text", "ID"}, field.Name) {
+			// A signer is compared by its ID, which the reader makes of its keys.
+			if field.Tag.Get("key") != "" && v.Type() != reflect.TypeFor[campaign.PublicKey]() || slices.Contains([]string{"Name", "Value", "Text", "ID"}, field.Name) {
 				fill(value, path+"."+field.Name, leaf)
 			}
 		}
