@@ -9,6 +9,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/dossier/dossier/internal/hosting/page"
 	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/problem"
@@ -56,4 +57,13 @@ func (w *watchedWriter) Write(p []byte) (int, error) {
 	n, err := w.Writer.Write(p)
 	w.failed = w.failed || err != nil
 	return n, err
+}
+
+// offerVerifier sends the page as a download, so that it never runs with this site's logins.
+func (v *Viewer) offerVerifier(c echo.Context) error {
+	if v.verifier == nil {
+		return echo.ErrNotFound
+	}
+	c.Response().Header().Set("Content-Disposition", attachment(page.VerifierName))
+	return c.Blob(http.StatusOK, downloadType, v.verifier)
 }

@@ -64,7 +64,9 @@ type Options struct {
 	// Intake turns uploads on. Each entry is PRODUCT[,PRODUCT…]=env:NAME or …=file:PATH, and lets
 	// the holder of that secret publish those products.
 	Intake []string
-	Log    *slog.Logger // nil for none
+	// Verifier is the path of a verifier.html to offer for download, or "".
+	Verifier string
+	Log      *slog.Logger // nil for none
 }
 
 // Viewer is an [http.Handler] for a set of records.
@@ -81,6 +83,8 @@ type Viewer struct {
 	diffs   chan struct{}
 	news    *lru.Cache[[2]*records.Summary, *page.News]
 	router  *echo.Echo
+
+	verifier []byte // nil unless it is offered
 }
 
 // New checks the options and starts to verify in the background. The caller closes the viewer.
@@ -112,7 +116,10 @@ func New(o Options) (*Viewer, error) {
 		}
 	}
 	v.news, _ = lru.New[[2]*records.Summary, *page.News](keptNews) // fails only for a size below 1
-	v.links = page.Links{Root: v.base + "/"}
+	if v.verifier, err = page.ReadVerifier(o.Verifier); err != nil {
+		return nil, err
+	}
+	v.links = page.Links{Root: v.base + "/", OffersVerifier: v.verifier != nil}
 	v.store = records.New(source, o.Policy, v.log)
 	v.router = v.routes()
 	return v, nil
@@ -140,6 +147,7 @@ func (v *Viewer) routes() *echo.Echo {
 	read("/view/*", v.viewPage)
 	read("/diff", v.diffPage)
 	read("/assets/:name", v.asset)
+	read("/assets/"+page.VerifierName, v.offerVerifier)
 	read("/r/*", v.recordFile)
 	read("/exports/:name", v.export)
 	read("/notices/:name", v.notice)

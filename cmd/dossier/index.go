@@ -58,6 +58,7 @@ Restricted evidence is withheld unless --include-restricted is given.`,
 	flags.VarP(&out, "output", "o", "write the folder `OUT`")
 	flags.BoolVar(&options.Force, "force", false, "replace an earlier index at OUT")
 	flags.BoolVar(&options.Restricted, "include-restricted", false, "copy restricted evidence too; every reader of the host will have it")
+	flags.StringVar(&options.Verifier, "verifier", "", "offer readers this verifier.html `FILE`, which verifies a record in a browser")
 	source.register(cmd)
 	flags.BoolVar(&asJSON, "json", false, "print {records, refused} as JSON")
 	return cmd

@@ -63,6 +63,7 @@ nobody unless --restricted-to says so.`,
 	flags.StringSliceVar(&access.Restricted, "restricted-to", nil, "the `USERS` who may read restricted evidence; '*' for every reader")
 	flags.StringSliceVar(&access.Hosts, "host", nil, "answer to this host `NAME`, as a reverse proxy passes it on")
 	flags.StringVar(&options.BasePath, "base-path", "", "serve everything under this `PATH`")
+	flags.StringVar(&options.Verifier, "verifier", "", "offer readers this verifier.html `FILE`, which verifies a record in a browser")
 	flags.StringVar(&listener.CertFile, "tls-cert", "", "speak HTTPS with this certificate `FILE`")
 	flags.StringVar(&listener.KeyFile, "tls-key", "", "the key `FILE` of that certificate")
 	flags.BoolVar(&listener.BehindTLS, "behind-tls-proxy", false, "take passwords without TLS, because a proxy in front has it")

@@ -13,6 +13,8 @@ import (
 type Links struct {
 	Root   string // where the index is, seen from the page: empty, or ending in a slash
 	Static bool
+	// OffersVerifier is set if [Links.Verifier] leads somewhere.
+	OffersVerifier bool
 }
 
 // Home is the first page of the index.

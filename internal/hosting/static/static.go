@@ -37,8 +37,9 @@ const hostHeaders = `/*
 
 // Options are the choices of [Write].
 type Options struct {
-	Restricted bool // include restricted files, though a static host lets every reader have them
-	Force      bool // replace an earlier index at the target, and nothing else
+	Restricted bool   // include restricted files, though a static host lets every reader have them
+	Force      bool   // replace an earlier index at the target, and nothing else
+	Verifier   string // the path of a verifier.html to offer, or ""
 }
 
 // Index says what [Write] wrote.
@@ -54,12 +55,16 @@ func Write(ctx context.Context, from records.Origin, out string, o Options) (*In
 	if err != nil {
 		return nil, err
 	}
+	verifier, err := page.ReadVerifier(o.Verifier)
+	if err != nil {
+		return nil, err
+	}
 	dir, err := newIndexTarget(from.Location, out, o.Force)
 	if err != nil {
 		return nil, err
 	}
 	defer dir.Discard()
-	w := &indexWriter{dir: dir.Path(), store: records.New(source, from.Policy, slog.New(slog.DiscardHandler)), public: !o.Restricted}
+	w := &indexWriter{dir: dir.Path(), store: records.New(source, from.Policy, slog.New(slog.DiscardHandler)), public: !o.Restricted, verifier: verifier}
 	defer w.store.Close()
 	if w.catalogue, err = w.store.Settled(ctx); err != nil {
 		return nil, err
@@ -99,6 +104,7 @@ type indexWriter struct {
 	store     *records.Store
 	catalogue *records.Catalogue
 	public    bool
+	verifier  []byte
 }
 
 // Every page but the first is one folder down.
@@ -112,6 +118,9 @@ func (w *indexWriter) writeShared(ctx context.Context, unanchored bool) error {
 	files := map[string][]byte{fromTop.API(): list, "_headers": []byte(hostHeaders), ".nojekyll": nil}
 	for name, notice := range w.catalogue.Notices {
 		files[fromTop.Notice(name)] = notice.Encoded
+	}
+	if w.verifier != nil {
+		files[fromTop.Verifier()] = w.verifier
 	}
 	for _, name := range page.Assets {
 		files["assets/"+name], _, _ = page.Asset(name)
@@ -177,7 +186,9 @@ func (w *indexWriter) writeRecord(ctx context.Context, row *records.Row) error {
 	if err := w.render(ctx, fromTop.View(row.Name), page.View(fromBelow, row, "index.html", "")); err != nil {
 		return err
 	}
-	if err := w.render(ctx, fromTop.Entry(row.Name), page.Entry(fromBelow, w.catalogue, row, record, public)); err != nil || row.Previous == "" {
+	links := fromBelow
+	links.OffersVerifier = w.verifier != nil
+	if err := w.render(ctx, fromTop.Entry(row.Name), page.Entry(links, w.catalogue, row, record, public)); err != nil || row.Previous == "" {
 		return err
 	}
 	comparison, err := w.compare(ctx, fromBelow, row)
