@@ -47,6 +47,7 @@ type Case struct {
 	Explained     string // why the earlier failures happened
 	Waived        bool
 	NotApplicable bool
+	Requirements  []string // the listed ones that it names
 }
 
 // EarlierFailure is a failed attempt that another followed.

@@ -14,9 +14,10 @@ import (
 // matrix is the list while cases are tied to it.
 type matrix struct {
 	*List
-	entries map[entry]int // where in its row's Cases
-	unknown []stray
-	strayed map[string]bool
+	entries     map[entry]int  // where in its row's Cases
+	lastNamedBy []*record.Case // by row
+	unknown     []stray
+	strayed     map[string]bool
 }
 
 // entry is a test of a requirement, in all of its legs.
@@ -37,13 +38,16 @@ func (l *List) Fill(out *record.Record, outcomes []*gate.Outcome, notes *finding
 	if len(l.rows) == 0 {
 		return nil
 	}
-	m := &matrix{List: l, entries: map[entry]int{}, strayed: map[string]bool{}}
-	for _, outcome := range outcomes {
-		m.addLeg(outcome, out.Campaign.Coverage == nil)
-	}
-	relied := map[string]bool{}
+	m := &matrix{List: l, lastNamedBy: make([]*record.Case, len(l.rows)), strayed: map[string]bool{}}
+	relied, cases, total := map[string]bool{}, map[string][]record.Case{}, 0
 	for _, g := range out.Gates {
-		relied[g.ID] = g.Result == record.Passed && !g.Excluded
+		relied[g.ID], cases[g.ID], total = g.Result == record.Passed && !g.Excluded, g.Cases, total+len(g.Cases)
+	}
+	m.entries = make(map[entry]int, min(total, 16*len(l.rows)))
+	for _, outcome := range outcomes { // a gate has its legs' cases in turn
+		id := outcome.Leg.Gate.ID
+		m.addLeg(outcome, cases[id][:len(outcome.Cases)], out.Campaign.Coverage == nil)
+		cases[id] = cases[id][len(outcome.Cases):]
 	}
 	for i := range l.rows {
 		row := &l.rows[i]
@@ -64,11 +68,11 @@ func (l *List) Fill(out *record.Record, outcomes []*gate.Outcome, notes *finding
 	return l.rows
 }
 
-func (m *matrix) addLeg(outcome *gate.Outcome, coversAreOurs bool) {
+func (m *matrix) addLeg(outcome *gate.Outcome, cases []record.Case, coversAreOurs bool) {
 	id := outcome.Leg.Gate.ID
 	var links []link
-	for i := range outcome.Cases {
-		c := &outcome.Cases[i]
+	for i := range cases {
+		c := &cases[i]
 		links = m.linksOf(links[:0], outcome.Leg.Cases[i], coversAreOurs)
 		m.add(links, record.TracedCase{Gate: id, Name: c.Name, Status: c.Status, Case: c}, c.Key, record.Place{File: c.File, Line: c.Line})
 	}
@@ -104,6 +108,9 @@ func (m *matrix) add(links []link, c record.TracedCase, key string, at record.Pl
 			continue
 		}
 		row, e := &m.rows[index], entry{index, c.Gate, key, c.Case == nil, !current}
+		if current && c.Case != nil && m.lastNamedBy[index] != c.Case {
+			m.lastNamedBy[index], c.Case.Requirements = c.Case, append(c.Case.Requirements, row.ID)
+		}
 		i, seen := m.entries[e]
 		switch {
 		case !seen && current:

@@ -158,6 +158,9 @@ func (v *view) caseCells(row *table.Row, c *report.Case) *table.Row {
 	if c.Message != "" {
 		row.Note().Text(c.Message)
 	}
+	if len(c.Requirements) > 0 {
+		row.Note().Text("Tests " + joined(c.Requirements))
+	}
 	if c.Cached {
 		row.Note().Text("The runner replayed this result from its cache.")
 	}

@@ -3,7 +3,6 @@ package pages
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/internal/judge/record"
@@ -23,7 +22,7 @@ func (v *view) requirementsChapter() chapter {
 	c.sections = []section{
 		{id: "matrix", title: "Each requirement and its tests", note: number(len(rows)-len(open)) + " of " + number(len(rows)) + " passed. The others come first.",
 			table: v.requirementTable(rows), rows: 200, csv: requirementsCSV},
-		{id: "tests", title: "Each test and its requirements", note: "Tests that name no requirement are left out.", table: v.tracedTests()},
+		{id: "tests", title: "Each test and its requirements", note: "Tests that name no requirement are left out.", table: v.tracedTests(), rows: 200, partial: true},
 	}
 	return c
 }
@@ -81,29 +80,23 @@ func (v *view) tracedCase(row *table.Row, c *record.TracedCase) {
 	}
 }
 
-// tracedTests is the matrix the other way round.
+// tracedTests is the matrix the other way round. Each gate's own list of tests has it in full.
 func (v *view) tracedTests() *table.Table {
-	type key struct{ gate, name string }
 	type test struct {
-		*record.TracedCase
-		ids []string
+		gate string
+		*record.Case
 	}
 	var tests []test
-	index := map[key]int{}
-	for i := range v.Requirements {
-		r := &v.Requirements[i]
-		for j := range r.Cases {
-			c := &r.Cases[j]
-			at, seen := index[key{c.Gate, c.Name}]
-			if !seen {
-				at, index[key{c.Gate, c.Name}], tests = len(tests), len(tests), append(tests, test{TracedCase: c})
+	for _, gate := range v.Gates {
+		for i := range gate.Cases {
+			if c := &gate.Cases[i]; len(c.Requirements) > 0 {
+				tests = append(tests, test{gate.ID, c})
 			}
-			tests[at].ids = append(tests[at].ids, r.ID)
 		}
 	}
 	return table.Of(tests, []string{"Test", "Gate", "Requirements"}, func(row *table.Row, t *test) {
-		v.tracedCase(row.Cell(), t.TracedCase)
-		row.Cell().Text(t.Gate).Cell().Text(strings.Join(t.ids, ", "))
+		v.tracedCase(row.Cell(), &record.TracedCase{Gate: t.gate, Name: t.Name, Status: t.Status, Case: t.Case})
+		v.gateLink(row.Cell(), t.gate, t.Leg).Cell().Text(joined(t.Requirements))
 	})
 }
 
