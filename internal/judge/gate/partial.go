@@ -14,7 +14,6 @@ import (
 	"github.com/dossier/dossier/internal/receipt"
 )
 
-
 // checkWholeRetries looks for a pass that is put together from an attempt that failed and a retry of
 // only some cases. If the one that failed stopped early, some cases may never have run at all.
 func (j *judge) checkWholeRetries() {

@@ -6,9 +6,11 @@ import (
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/internal/judge/finding"
+	"github.com/dossier/dossier/internal/judge/policy"
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/words"
+	"github.com/dossier/dossier/report/campaign"
 )
 
 const byLayersOnly = "by layers only"
@@ -25,23 +27,56 @@ func subjectOf(facts fact.Facts) fact.Subject {
 	return fact.Subject{}
 }
 
-// checkTies holds each SBOM, scan and attestation against the image that it must be about.
+// checkTies holds each SBOM, scan and attestation against the source, and against what it must be about.
 func (j *judge) checkTies() {
+	var loose []string
 	for _, rule := range j.FileRules {
-		if rule.Spec.Describes.Text == "" {
-			continue
-		}
-		candidates := j.described(rule)
 		for _, src := range rule.Live() {
-			switch {
-			case src.Parsed == nil:
-			case len(candidates) == 0:
-				j.notes.Find(finding.IdentityUnobserved, src.Place(0), "%s must be about the image file %s, which is absent or is no image", src.Name, rule.Spec.Describes.Text).
-					Following(j.lacksInput).Hint("add the image's `docker inspect` or `crane config` output to the evidence")
-			default:
-				j.tie(src, candidates)
+			if src.Parsed == nil {
+				continue
+			}
+			if rule.Spec.Describes.Text != "" {
+				j.tieAsDeclared(src)
+			}
+			if j.checkSubject(src) && rule.Spec.Describes.Text == "" {
+				loose = append(loose, src.Name)
 			}
 		}
+	}
+	if len(loose) > 0 {
+		j.notes.Gap(finding.GapNotTied, "%s: no digest of this artifact is named in %s, so nothing shows what that evidence is about.", j.Label(), words.List(record.SortedSet(loose), 10))
+	}
+}
+
+func (j *judge) tieAsDeclared(src *read.Source) {
+	name := src.Rule.Spec.Describes.Text
+	if j.Rules.Campaign.DescribesValue(j.Gate, src.Rule.Spec) {
+		j.tieToValue(src, name)
+	} else if candidates := j.described(src.Rule); len(candidates) > 0 {
+		j.tie(src, candidates)
+	} else {
+		j.notes.Find(finding.IdentityUnobserved, src.Place(0), "%s must be about the image file %s, which is absent or is no image", src.Name, name).
+			Following(j.lacksInput).Hint("add the image's `docker inspect` or `crane config` output to the evidence")
+	}
+}
+
+func (j *judge) tieToValue(src *read.Source, name string) {
+	value, ok := j.Identity.Value(j.Leg, name)
+	if !ok || value.Form != campaign.Exact {
+		j.notes.Find(finding.IdentityUnobserved, src.Place(0), "%s must be about %s, which has no value", src.Name, name).
+			Following(j.lacksInput).Hint("record the gate that builds it with --digest %s=FILE, or declare it in release.yaml", name)
+		return
+	}
+	digests, subject := j.withImages([]string{value.Text}), subjectOf(src.Parsed.Facts)
+	switch this, other := policy.DescribesDigest(subject, digests); {
+	case this:
+		j.tiedDigests[src] = digests
+	case other:
+		j.notes.Find(finding.IdentityMismatch, src.Place(0), "%s is of another file than %s: %s", src.Name, name, src.Quote("it names "+subject.Files[0].Digest)).
+			Hint("make it again from the file that is being released")
+	default:
+		j.notes.Find(finding.IdentityUnobserved, src.Place(0), "%s does not name the digest of %s", src.Name, name).
+			Hint("make it from the file itself, as `syft file:PATH` does, or attest it with that file as its subject")
 	}
 }
 
@@ -83,14 +118,15 @@ func (j *judge) tie(src *read.Source, candidates []*read.Source) {
 	if !src.Restricted && !image.Restricted {
 		out.Layers = best.Layers
 	}
-	j.shown[src].Describes, j.imageDigests[src] = out, best.Digests
+	j.shown[src].Describes = out
 	switch {
 	case best.Answer == fact.ThisImage:
+		j.tiedDigests[src] = slices.Concat(best.Digests, subjectOf(src.Parsed.Facts).Digests)
 	case best.Answer == fact.AnotherImage:
 		j.notes.Find(finding.IdentityMismatch, src.Place(0), "%s is of another image than %s: %s", src.Name, image.Name, reason).
 			Hint("make it again from the image that is being released")
 	case best.ByLayers && src.Rule.Spec.ByLayers:
-		out.Answer = byLayersOnly
+		out.Answer, j.tiedDigests[src] = byLayersOnly, best.Digests
 		j.notes.Gap(finding.GapByLayers, "%s: %s is tied to the image %s, which an image with other settings could share: %s.", j.Label(), src.Name, byLayersOnly,
 			strings.TrimSuffix(words.Count(len(best.Layers), "layer")+", "+words.List(out.Layers, 20), ", "))
 	default:

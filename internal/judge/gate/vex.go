@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,18 +12,19 @@ import (
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/words"
+	"github.com/dossier/dossier/report/campaign"
 )
 
 // vexFiles is the VEX statements among a leg's files.
 type vexFiles struct {
 	judge      *judge
 	statements []fact.VEXStatement
-	origins    []*read.Source // of each statement
-	applied    map[*read.Source]bool
+	origins    []*read.Source               // of each statement
+	suppressed map[*read.Source]map[int]int // by scan
 }
 
 func (j *judge) gatherVEX() *vexFiles {
-	v := &vexFiles{judge: j, applied: map[*read.Source]bool{}}
+	v := &vexFiles{judge: j, suppressed: map[*read.Source]map[int]int{}}
 	for _, src := range j.Live() {
 		var statements []fact.VEXStatement
 		switch facts := src.Facts().(type) {
@@ -38,37 +40,62 @@ func (j *judge) gatherVEX() *vexFiles {
 	return v
 }
 
-// artifactDigests returns every digest by which a statement can name the artifact that a scan is of.
-func (j *judge) artifactDigests(scan *read.Source) []string {
-	// The scan is of one image, so a statement on another artifact or platform says nothing of it.
-	if tie := j.shown[scan].Describes; tie != nil && tie.Answer == byLayersOnly {
-		return j.imageDigests[scan]
-	} else if tie != nil && tie.Answer == string(fact.ThisImage) {
-		return record.SortedSet(slices.Concat(j.imageDigests[scan], subjectOf(scan.Parsed.Facts).Digests))
-	}
-	var digests []string
-	for _, value := range record.ArtifactDigests(j.Identity.Values) {
-		if value.Gate == "" || value.Gate == j.Gate.ID && value.Leg == j.Name {
-			digests = append(digests, value.Value)
+// on holds the statements against the artifact that some scans are of, or with none against that of the leg.
+func (v *vexFiles) on(scans ...*read.Source) *policy.VEX {
+	j := v.judge
+	version, _ := j.Identity.Value(j.Leg, campaign.ArtifactVersion)
+	artifact := policy.Artifact{Names: []string{j.Rules.Campaign.Name}, Version: version.Text}
+	for _, src := range scans {
+		artifact.Names = append(artifact.Names, scanOf(src).Subject.Name)
+		// A scan that is tied to one thing is not cleared by a statement on another artifact or platform.
+		if tied, ok := j.tiedDigests[src]; ok {
+			artifact.Digests = append(artifact.Digests, tied...)
+		} else {
+			artifact.Digests = append(artifact.Digests, j.ownDigests()...)
 		}
 	}
-	declared, all := fact.Subject{Digests: slices.Clone(digests)}, j.Identity.Images
-	for _, images := range all {
-		if tie := fact.Describes(declared, images, all...); tie.Answer == fact.ThisImage {
-			digests = append(digests, tie.Digests...)
-		}
+	if len(scans) == 0 {
+		artifact.Digests = j.ownDigests()
 	}
-	return record.SortedSet(digests)
+	artifact.Digests = record.SortedSet(artifact.Digests)
+	return policy.NewVEX(v.statements, artifact)
+}
+
+// unlisted returns the standing statements that the artifact is affected, and that it may be, which no scan shows.
+func (v *vexFiles) unlisted(sources []*read.Source) (affected, open []int) {
+	if len(v.statements) == 0 {
+		return nil, nil
+	}
+	var scans []*fact.Scan
+	for _, src := range sources {
+		scans = append(scans, scanOf(src))
+	}
+	return v.on(sources...).Unlisted(scans)
+}
+
+func (v *vexFiles) stateOpen(open []int) {
+	var listed []string
+	for _, i := range open {
+		s := &v.statements[i]
+		listed = append(listed, v.origins[i].Quote(fmt.Sprintf("%s (%s)", s.Vulnerability, cmp.Or(s.Status, "an unknown status"))))
+	}
+	if len(listed) > 0 {
+		v.judge.notes.Gap(finding.GapVEXOpen, "%s: VEX statements that may be about this artifact leave open what no rule judged: %s.", v.judge.Label(), words.List(record.SortedSet(listed), 50))
+	}
 }
 
 // suppress applies the statements to a scan, and discloses what they set aside.
-func (v *vexFiles) suppress(src *read.Source, scan *fact.Scan) map[int]int {
+func (v *vexFiles) suppress(src *read.Source) map[int]int {
 	if len(v.statements) == 0 {
 		return nil
 	}
-	suppressed, applies := policy.Suppress(scan, v.statements, v.judge.artifactDigests(src))
-	for i, about := range applies {
-		v.applied[v.origins[i]] = v.applied[v.origins[i]] || about
+	scan, statements := scanOf(src), v.on(src)
+	suppressed := statements.Suppress(scan)
+	v.suppressed[src] = suppressed
+	for i, origin := range v.origins {
+		if status, applied := v.statements[i].Status, v.judge.out.Statements; statements.Exact(i) && !slices.Contains(applied[origin], status) {
+			applied[origin] = append(applied[origin], status)
+		}
 	}
 	var listed []string
 	for _, i := range slices.Sorted(maps.Keys(suppressed)) {
@@ -86,9 +113,10 @@ func (v *vexFiles) suppress(src *read.Source, scan *fact.Scan) map[int]int {
 	return suppressed
 }
 
-func (v *vexFiles) reportUnused() {
+// account marks the VEX files as read by the rule, and warns of those that can clear nothing.
+func (v *vexFiles) account() {
 	for _, src := range read.Holding[*fact.VEX](v.judge.Leg) {
-		if !v.applied[src] {
+		if v.judge.out.Read[src.Rule] = true; len(v.judge.out.Statements[src]) == 0 {
 			v.judge.notes.Find(finding.VEXIgnored, src.Place(0), "%s has no statement that names this artifact by digest, so it suppresses nothing", src.Name).Warning()
 		}
 	}

@@ -83,11 +83,6 @@ func DecideLicenses(sbom *fact.SBOM, rule *campaign.Licenses) Licensing {
 	return decided
 }
 
-// Unlicensed returns the packages that cannot be used under the rule.
-func Unlicensed(sbom *fact.SBOM, rule *campaign.Licenses) []Violation {
-	return DecideLicenses(sbom, rule).Violations
-}
-
 // spares matches a pattern, in which * is any text, with a package's name or its URL with or without the version.
 func spares(pattern string, p *fact.Package) bool {
 	purl, _, _ := strings.Cut(p.PURL, "?")

@@ -66,9 +66,10 @@ func TestSuppress(t *testing.T) {
 		"contradicted, no time": {all{say("affected", 0), say("not_affected", 1)}, false},
 		"affected elsewhere":    {all{say("not_affected", 1), say("affected", 2, "pkg:apk/alpine/musl")}, true},
 	} {
-		suppressed, applies := Suppress(&fact.Scan{Findings: []fact.Finding{finding, bare}}, c.statements, []string{"ours"})
-		if len(suppressed) != map[bool]int{true: 2}[c.want] || applies[0] == (name == "another product") {
-			t.Errorf("%s: suppressed %v, applies %v", name, suppressed, applies)
+		v := NewVEX(c.statements, Artifact{Digests: []string{"ours"}})
+		suppressed := v.Suppress(&fact.Scan{Findings: []fact.Finding{finding, bare}})
+		if len(suppressed) != map[bool]int{true: 2}[c.want] || v.Exact(0) == (name == "another product") {
+			t.Errorf("%s: suppressed %v, applies %v", name, suppressed, v.Exact(0))
 		}
 	}
 }
@@ -130,7 +131,7 @@ func TestUnlicensed(t *testing.T) {
 		if c.license != "" {
 			sbom.Packages[1].Licenses = []string{c.license}
 		}
-		got := Unlicensed(sbom, &campaign.Licenses{Allow: refs(c.allow), Deny: refs(c.deny), AllowUnknown: c.unknown})
+		got := DecideLicenses(sbom, &campaign.Licenses{Allow: refs(c.allow), Deny: refs(c.deny), AllowUnknown: c.unknown}).Violations
 		if c.want == "" && len(got) > 0 || c.want != "" && (len(got) != 1 || got[0].Package != 1 || !strings.Contains(got[0].Reason, c.want)) {
 			t.Errorf("%+v: got %v", c, got)
 		}
@@ -153,7 +154,7 @@ func FuzzLicense(f *testing.F) {
 	f.Add("(MIT OR GPL-2.0+) AND DocumentRef-a:LicenseRef-b WITH LLVM-exception")
 	f.Fuzz(func(t *testing.T, text string) {
 		sbom := &fact.SBOM{Packages: []fact.Package{{Licenses: []string{text}}}}
-		got := Unlicensed(sbom, &campaign.Licenses{Allow: refs("Zlib"), Deny: refs("GPL-2.0-or-later")})
+		got := DecideLicenses(sbom, &campaign.Licenses{Allow: refs("Zlib"), Deny: refs("GPL-2.0-or-later")}).Violations
 		if len(got) == 0 && !strings.Contains(strings.ToLower(text), "zlib") {
 			t.Errorf("%q is accepted", text)
 		}

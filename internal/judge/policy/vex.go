@@ -217,12 +217,3 @@ func AsFinding(s *fact.VEXStatement) fact.Finding {
 		Package: strings.Join(s.Subcomponents, ", "), FixUnknown: true, Line: s.Line,
 	}
 }
-
-// Suppress is [VEX.Suppress] for an artifact that is known by its digests alone.
-func Suppress(scan *fact.Scan, statements []fact.VEXStatement, artifactDigests []string) (suppressed map[int]int, applies []bool) {
-	v := NewVEX(statements, Artifact{Digests: artifactDigests})
-	for i := range statements {
-		applies = append(applies, v.Exact(i))
-	}
-	return v.Suppress(scan), applies
-}

@@ -38,7 +38,7 @@ func Parse(src *source.Source) (fact.Facts, error) {
 	}
 	sbom := b.sbom()
 	// Ratings show that the list came from a scanner, and is not only someone's statements.
-	if isScanner.MatchString(sbom.Tool) || slices.ContainsFunc(b.Vulnerabilities, func(e entry[vulnerability]) bool { return e.Value.Analysis.State == "" || len(e.Value.Ratings) > 0 }) {
+	if isScanner.MatchString(sbom.Tool) || slices.ContainsFunc(b.Vulnerabilities, func(e entry[vulnerability]) bool { return e.Value.Analysis.State == "" || e.Value.Analysis.State == "exploitable" || len(e.Value.Ratings) > 0 }) {
 		sbom.Scan = b.scan(sbom, b.Vulnerabilities)
 	}
 	return sbom, nil

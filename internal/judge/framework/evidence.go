@@ -1,0 +1,108 @@
+package framework
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/judge/gate"
+	"github.com/dossier/dossier/internal/judge/read"
+	"github.com/dossier/dossier/internal/judge/record"
+	"github.com/dossier/dossier/report/campaign"
+)
+
+// evidence holds the paths of each kind that passed gates give. docs/judging.md defines the kinds.
+type evidence map[string][]string
+
+// on gives a control the evidence of each of its alternatives, such as sbom+scan, that is there in full.
+func (e evidence) on(spec *campaign.Control) record.Control {
+	control := record.Control{ID: spec.ID, Summary: spec.Summary, State: record.NotShown}
+	var paths []string
+	for _, alternative := range spec.Evidence {
+		if kinds := strings.Split(alternative.Text, "+"); !slices.ContainsFunc(kinds, func(kind string) bool { return len(e[kind]) == 0 }) {
+			for _, kind := range kinds {
+				paths = append(paths, e[kind]...)
+			}
+		}
+	}
+	if control.Evidence = record.SortedSet(paths); len(paths) > 0 {
+		control.State, control.Caveat = record.Supported, spec.Caveat
+	} else if spec.OutOfScope {
+		control.State = record.OutOfScope
+	}
+	return control
+}
+
+func gather(known gate.Known, gates []*record.Gate, outcomes []*gate.Outcome) evidence {
+	e, counts := evidence{}, map[string]bool{}
+	for _, g := range gates {
+		counts[g.ID] = g.Result == record.Passed && !g.Excluded
+	}
+	var digests []string
+	for _, value := range record.ArtifactDigests(known.Identity.Values) {
+		digests = append(digests, value.Value)
+	}
+	for _, o := range outcomes {
+		if !counts[o.Leg.Gate.ID] || o.StandIn {
+			continue
+		}
+		for _, c := range o.Cases {
+			if last := e["tests"]; c.Status == fact.Passed && (len(last) == 0 || last[len(last)-1] != c.File) {
+				e["tests"] = append(last, c.File)
+			}
+		}
+		for _, a := range o.Leg.Current() {
+			if a.Receipt.Passed() && a.Receipt.Imported == nil {
+				e["receipts"] = append(e["receipts"], a.File.Path)
+			}
+		}
+		for _, src := range o.Leg.Live() {
+			for _, kind := range kindsOf(src, o, digests) {
+				e[kind] = append(e[kind], src.Path)
+			}
+		}
+	}
+	return e
+}
+
+func kindsOf(src *read.Source, o *gate.Outcome, digests []string) (kinds []string) {
+	if src.Parsed == nil || o.About[src] == gate.Other {
+		return nil
+	}
+	add := func(kind string, is bool) {
+		if is {
+			kinds = append(kinds, kind)
+		}
+	}
+	add("component", src.Parsed.Format == "record")
+	if scan := fact.ScanOf(src.Facts()); scan != nil && decided(src, o, "vulnerabilities") {
+		add("scan", scan.Examines&fact.Packages != 0)
+		add("analysis", scan.Examines&fact.Code != 0)
+	}
+	if attestation, ok := src.Parsed.Facts.(*fact.Attestation); ok && o.About[src] == gate.Artifact {
+		add("provenance", strings.HasPrefix(attestation.PredicateType, "https://slsa.dev/provenance/"))
+		add("signature", slices.ContainsFunc(o.Files, func(f *record.GateFile) bool { return f.Path == src.Path && f.Signature == "verified" }))
+	}
+	switch facts := src.Facts().(type) {
+	case *fact.SBOM:
+		lists := slices.ContainsFunc(facts.Packages, func(p fact.Package) bool { return !p.Root })
+		add("sbom", lists)
+		add("licenses", lists && decided(src, o, "licenses"))
+	case *fact.Checksums:
+		add("checksums", slices.ContainsFunc(facts.Entries, func(entry fact.Checksum) bool { return slices.Contains(digests, entry.Digest) }))
+	}
+	add("vex", slices.ContainsFunc(o.Statements[src], func(status string) bool { return status != "under_investigation" }))
+	add("fixed", slices.Contains(o.Statements[src], "fixed"))
+	return kinds
+}
+
+var onFindings = regexp.MustCompile(`\.(findings|counts)\b`)
+
+// decided reports whether a check that can fail the gate answered a question on the file, and was true.
+func decided(src *read.Source, o *gate.Outcome, question string) bool {
+	return slices.ContainsFunc(o.Checks, func(c *record.Check) bool {
+		asks := c.Decides == question || question == "vulnerabilities" && onFindings.MatchString(c.Expr)
+		return asks && c.Outcome == record.True && c.Severity == record.Error && slices.ContainsFunc(c.Reads, func(p record.Place) bool { return p.File == src.Path })
+	})
+}
