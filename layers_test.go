@@ -25,6 +25,7 @@ var layers = [][]string{
 	{"report", "internal/judge"},
 	// The judge's stages, last to first.
 	{"internal/judge/claim"},
+	{"internal/judge/framework"},
 	{"internal/judge/verdict"},
 	{"internal/judge/account", "internal/judge/coverage", "internal/judge/history", "internal/judge/trace"},
 	{"internal/judge/gate"},

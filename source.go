@@ -20,6 +20,7 @@ import (
 //go:embed site/*.go
 //go:embed evidence/*.go evidence/*/*.go evidence/*/*/*.go evidence/*/*/*/*.go
 //go:embed internal/*/*.go internal/*/*/*.go
+//go:embed internal/judge/framework/*.yaml
 //go:embed report/*.go report/*/*.go
 //go:embed templates/*.go templates/*.md templates/internal
 var source embed.FS

@@ -28,6 +28,13 @@ func summary(record *report.Record) string {
 	for _, g := range record.Gates {
 		lines = append(lines, fmt.Sprintf("gate %s %s %d %d %d", g.ID, g.Result, g.Counts.Passed, g.Counts.Failed, g.Counts.Skipped))
 	}
+	for _, f := range record.Frameworks {
+		for _, c := range f.Controls {
+			if len(c.Evidence) > 0 {
+				lines = append(lines, fmt.Sprintf("control %s %s %s", f.ID, c.ID, c.State))
+			}
+		}
+	}
 	var notes []string
 	for _, f := range record.Findings {
 		notes = append(notes, fmt.Sprintf("%s %s %s:%d", f.Severity, f.Code, f.File, f.Line))

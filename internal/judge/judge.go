@@ -9,6 +9,7 @@ import (
 	"github.com/dossier/dossier/internal/judge/coverage"
 	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/internal/judge/finding"
+	"github.com/dossier/dossier/internal/judge/framework"
 	"github.com/dossier/dossier/internal/judge/gate"
 	"github.com/dossier/dossier/internal/judge/history"
 	"github.com/dossier/dossier/internal/judge/identity"
@@ -50,6 +51,9 @@ func Judge(in record.Input) (*record.Record, error) {
 	out.Coverage = coverage.Fill(rows, out, outcomes, requirements.Has, notes)
 	out.Requirements = requirements.Fill(out, outcomes, notes)
 	out.Inventories = verdict.Inventories(known.Evidence, out.Gates)
+	if out.Frameworks, err = framework.Fill(known, out.Gates, outcomes); err != nil {
+		return nil, err
+	}
 	claim.CheckWording(out, notes)
 	out.Result, out.Findings = verdict.Settle(out.Gates, notes)
 	claim.Write(out, notes)

@@ -20,6 +20,8 @@ type Campaign struct {
 	Review       Review        `key:"review" help:"Who must sign a review."`
 	Phrases      Map[*Phrase]  `key:"phrases" help:"Guarded phrases that a claim may use once they are proved."`
 
+	Frameworks []Ref `key:"frameworks" help:"Frameworks whose controls the record lists evidence for: ssdf, cra, or the path of a file in evidence/."`
+
 	TrustedRoot Ref `key:"trusted_root" help:"The text of the Sigstore trusted root that keyless signers are checked against."`
 }
 
@@ -48,6 +50,7 @@ type Gate struct {
 	Checks          []*Check         `key:"checks" help:"Expressions that must be true."`
 	Vulnerabilities *Vulnerabilities `key:"vulnerabilities" help:"A decision on the gate's scans."`
 	Licenses        *Licenses        `key:"licenses" help:"A decision on the licences in the gate's SBOMs."`
+	SBOM            *SBOM            `key:"sbom" help:"What the gate's SBOMs must state."`
 	Signers         Map[*PublicKey]  `key:"signers" help:"Whose receipts and attestations the gate accepts, by name: a key, or an issuer and an identity."`
 }
 
@@ -61,7 +64,7 @@ type File struct {
 	Identity   Map[*Expr] `key:"identity" help:"The identity values that the file states, as name: expression."`
 	Cases      *Cases     `key:"cases" help:"Turns a list in the file into cases."`
 	Fixture    *Expr      `key:"fixture" help:"True when the file came from a stand-in."`
-	Describes  Ref        `key:"describes" help:"The image file (NAME or GATE.NAME) that this file must be about."`
+	Describes  Ref        `key:"describes" help:"The image file (NAME or GATE.NAME) or identity value that this file must be about."`
 	ByLayers   bool       `key:"by_layers" help:"Accept a file that names only layers of the image."`
 	Key        *PublicKey `key:"key" help:"The public key (PEM), or the issuer and identity, that must have signed this attestation."`
 }
@@ -116,6 +119,18 @@ type Licenses struct {
 	AllowUnknown bool        `key:"allow_unknown" help:"Accept packages that state no licence."`
 	Except       Map[string] `key:"except" help:"Packages that are spared, as pattern: reason; the claim lists them."`
 }
+
+// SBOM holds a gate's SBOMs to a published list of minimum elements.
+type SBOM struct {
+	Line    int
+	Profile Profile `key:"profile,required" help:"The list: NTIA's of 2021, CISA's of 2026, or BSI TR-03183-2 2.1.0."`
+}
+
+// Profile names a list of minimum elements.
+type Profile string
+
+// Choices lists the valid values.
+func (Profile) Choices() []string { return []string{"ntia", "cisa", "bsi"} }
 
 // Coverage says where the published capabilities are listed.
 type Coverage struct {

@@ -22,6 +22,7 @@ const (
 	VulnerabilitiesCheck = "vulnerabilities"
 	ScanAgeCheck         = "scan-age"
 	LicensesCheck        = "licenses"
+	SBOMCheck            = "sbom-profile"
 )
 
 // Variables lists what every expression of the gate can use.
@@ -59,6 +60,9 @@ func (g *Gate) policyChecks() []string {
 	if g.Licenses != nil {
 		ids = append(ids, LicensesCheck)
 	}
+	if g.SBOM != nil {
+		ids = append(ids, SBOMCheck)
+	}
 	return ids
 }
 
@@ -69,4 +73,13 @@ func (c *Campaign) Described(g *Gate, file *File) (*Gate, string) {
 		return g, file.Describes.Text
 	}
 	return c.Gate(file.Describes.Text[:dot]), file.Describes.Text[dot+1:]
+}
+
+// DescribesValue reports whether a file of g describes an identity value. An image file of that name comes first.
+func (c *Campaign) DescribesValue(g *Gate, file *File) bool {
+	if owner, name := c.Described(g, file); owner != nil && slices.Contains(owner.Files.Names(), name) {
+		return false
+	}
+	kind, _ := c.KindOf(file.Describes.Text)
+	return kind == Digest
 }

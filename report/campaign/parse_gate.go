@@ -106,7 +106,7 @@ func (c *checker) fileRules(gate *Gate, file *File) {
 }
 
 func (c *checker) describesRules(gate *Gate, file *File) {
-	if file.Describes.Text == "" {
+	if file.Describes.Text == "" || c.campaign.DescribesValue(gate, file) {
 		if file.ByLayers {
 			c.fail(c.errorAt(file.Path.Line, "by_layers is set, and the file describes no image").Hint("add `describes:` with the name of the image file"))
 		}
@@ -129,7 +129,12 @@ func (c *checker) describesRules(gate *Gate, file *File) {
 			}
 		}
 	}
-	c.fail(c.errorAt(file.Describes.Line, "%q is not an image file of the campaign", file.Describes.Text).Hint("%s", words.Suggest(file.Describes.Text, images)))
+	for _, member := range c.campaign.Identity {
+		if member.Value.Kind == Digest {
+			images = append(images, member.Name)
+		}
+	}
+	c.fail(c.errorAt(file.Describes.Line, "%q is not an image file of the campaign, nor a digest of its identity set", file.Describes.Text).Hint("%s", words.Suggest(file.Describes.Text, images)))
 }
 
 func mayBeImage(file *File) bool {

@@ -29,6 +29,7 @@ func ParseRelease(data []byte, c *Campaign) (*Release, error) {
 }
 
 func (c *checker) releaseRules(r *Release) {
+	c.statedRules(r)
 	for _, declared := range r.Identity {
 		if _, err := c.campaign.Declare(declared.Name, declared.Value); err != nil {
 			c.fail(c.errorAt(declared.Line, "%w", err).Hint("%s", problem.FixOf(err)))

@@ -12,6 +12,7 @@ type Release struct {
 	Waived       Map[Map[*Waiver]]      `key:"waived" help:"Failed cases or checks that are accepted for a time, by gate and name."`
 	Removed      Map[Map[Reason]]       `key:"removed" help:"Cases that were taken out on purpose, by gate and name or pattern, with the reason."`
 	Decisions    Map[*Decision]         `key:"decisions" help:"The review decision on a coverage row, by its key or a pattern."`
+	Controls     Map[Map[*Stated]]      `key:"controls" help:"Evidence that a person ties to a control, by framework and control."`
 }
 
 // Claim is the release manager's part of the claim.

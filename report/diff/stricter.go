@@ -16,7 +16,7 @@ var (
 		"identity.*", "cleanup", "requirements", "requirements.required", "reruns", "coverage", "coverage.count", "coverage.catalogue.contract.*",
 		"secrets.patterns.*", "review.required", "review.checklist.*",
 		"gates.*", "gates.*.checks.*", "gates.*.binds.*", "gates.*.legs.*", "gates.*.require.count", "gates.*.require.cases.*",
-		"gates.*.vulnerabilities", "gates.*.vulnerabilities.max_age", "gates.*.licenses", "gates.*.licenses.deny.*",
+		"gates.*.vulnerabilities", "gates.*.vulnerabilities.max_age", "gates.*.licenses", "gates.*.sbom", "frameworks.*", "gates.*.licenses.deny.*",
 		"gates.*.files.*", "gates.*.files.*.format", "gates.*.files.*.identity.*", "gates.*.files.*.cases",
 		"gates.*.files.*.fixture", "gates.*.files.*.describes", "gates.*.files.*.key",
 	}

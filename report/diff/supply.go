@@ -22,7 +22,11 @@ func factsOf[F fact.Facts](r *report.Record) iter.Seq2[key, F] {
 				if attestation, ok := facts.(*fact.Attestation); ok {
 					facts = attestation.Inner
 				}
-				if wanted, ok := facts.(F); ok && !yield(key{gate: gate.ID, leg: file.Leg}, wanted) {
+				wanted, ok := facts.(F)
+				if scan := fact.ScanOf(facts); !ok && scan != nil {
+					wanted, ok = fact.Facts(scan).(F)
+				}
+				if ok && !yield(key{gate: gate.ID, leg: file.Leg}, wanted) {
 					return
 				}
 			}

@@ -12,6 +12,11 @@ import (
 
 // setAside marks the files that the release keeps without having them judged.
 func (x *Index) setAside(r *rules.Rules) error {
+	for _, framework := range r.Campaign.Frameworks {
+		if f := x.Find(framework.Text); f != nil && strings.Contains(f.Name, ".") {
+			f.Kept = true // it holds rules, and the judge refuses it if it holds anything else
+		}
+	}
 	for _, history := range r.Release.Historical {
 		if err := x.keep(r, record.Kept{Kind: "historical", Gate: history.Gate.Text, Why: string(history.Why)}, history.Path); err != nil {
 			return err

@@ -133,6 +133,7 @@ func (j *judge) checkFixture(src *read.Source) {
 		compared, _, _ := s.Explain(e)
 		j.notes.Find(finding.FixtureAsLive, s.PlaceOf(e), "%s came from a stand-in, and %s is %s: %s", src.Name, j.Gate.ID, j.Gate.Level, s.Quote(compared))
 	case standIn:
+		j.out.StandIn = true
 		j.notes.Gap(finding.GapStandIn, "%s: %s came from a stand-in, not from the real system.", j.Label(), src.Name)
 	}
 }

@@ -2,6 +2,8 @@
 package gate
 
 import (
+	"sync"
+
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/internal/judge/attempts"
 	"github.com/dossier/dossier/internal/judge/files"
@@ -32,6 +34,10 @@ type Outcome struct {
 	Covers  []Cover
 	Signers map[*attempts.Attempt]string
 	Read    map[*read.FileRule]bool // a mapping, check or rule that can fail the gate has looked at these
+
+	About      map[*read.Source]Subject  // of SBOMs, scans and attestations
+	Statements map[*read.Source][]string // the statuses of the VEX statements on the artifact that a rule took from each file
+	StandIn    bool                      // a file came from a stand-in
 }
 
 // Cover is a case or check that names coverage rows.
@@ -49,9 +55,10 @@ type judge struct {
 	notes finding.LegNotes
 	out   *Outcome
 
-	lacksInput   bool // a file is absent, corrupt or not as an expression expects, which explains much else
-	shown        map[*read.Source]*record.GateFile
-	imageDigests map[*read.Source][]string // of the image that a file describes
+	lacksInput  bool // a file is absent, corrupt or not as an expression expects, which explains much else
+	shown       map[*read.Source]*record.GateFile
+	tiedDigests map[*read.Source][]string // of the image or value that a file is shown to describe
+	artifact    func() artifact
 }
 
 // Judge applies a gate's rules to one of its legs.
@@ -59,7 +66,7 @@ func Judge(known Known, l *read.Leg, notes *finding.Notes) *Outcome {
 	j := &judge{
 		Leg: l, Known: known, notes: notes.On(l.Leg), lacksInput: known.Identity.LacksInput(l),
 		out:   &Outcome{Leg: l, Signers: map[*attempts.Attempt]string{}, Read: map[*read.FileRule]bool{}},
-		shown: map[*read.Source]*record.GateFile{}, imageDigests: map[*read.Source][]string{},
+		shown: map[*read.Source]*record.GateFile{}, tiedDigests: map[*read.Source][]string{},
 	}
 	if l.Absent != "" {
 		for _, spec := range l.Gate.Checks {
@@ -67,6 +74,7 @@ func Judge(known Known, l *read.Leg, notes *finding.Notes) *Outcome {
 		}
 		return j.out
 	}
+	j.artifact, j.out.About, j.out.Statements = sync.OnceValue(j.findArtifact), map[*read.Source]Subject{}, map[*read.Source][]string{}
 	j.listFiles()
 	j.checkTies()
 	j.judgeCases()

@@ -31,6 +31,8 @@ type Record struct {
 	Coverage Coverage  `json:"coverage"`
 	Findings []Finding `json:"findings"` // errors first
 
+	Frameworks []Framework `json:"frameworks,omitempty"`
+
 	Requirements []Requirement `json:"requirements,omitempty"`
 
 	Inventories []Inventory         `json:"inventories"`

@@ -51,6 +51,9 @@ func (v *view) artifactChapter(index int) chapter {
 				row.Cell().Text(c.Name).Word(number(c.Covered)+" of "+number(c.Total), table.Plain).Word(percent(c.Covered, c.Total), table.Plain)
 			})})
 	}
+	if _, alone := a.facts().(*fact.Scan); !alone && fact.ScanOf(a.facts()) != nil {
+		sections = slices.Insert(sections, 1, v.scanSections(a.file, fact.ScanOf(a.facts()))...)
+	}
 	return chapter{name: pageName("artifact", index), tab: "Supply chain", eyebrow: kindOf(a.file.Facts), title: label(shortPath(a.file.Path)), sections: sections}
 }
 

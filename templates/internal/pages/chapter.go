@@ -84,7 +84,7 @@ func (b *budget) allot(chaptersLeft int) budget {
 
 // topics returns the chapters that concern the whole record and have something to say.
 func (v *view) topics() []chapter {
-	all := []chapter{v.findingsChapter(), v.casesChapter(), v.requirementsChapter(), v.coverageChapter(), v.supplyChapter(), v.identityChapter(),
+	all := []chapter{v.findingsChapter(), v.casesChapter(), v.requirementsChapter(), v.coverageChapter(), v.frameworksChapter(), v.supplyChapter(), v.identityChapter(),
 		v.timelineChapter(), v.reviewChapter(), v.filesChapter()}
 	return only(all, func(c *chapter) bool { return len(v.shown(c.sections...)) > 0 })
 }

@@ -143,6 +143,11 @@ func (v *view) linked() pointerSet {
 }
 
 func linesOf(facts fact.Facts) (lines []int) {
+	if scan := fact.ScanOf(facts); scan != nil {
+		for i := range scan.Findings {
+			lines = append(lines, scan.Findings[i].Line)
+		}
+	}
 	var statements []fact.VEXStatement
 	switch f := facts.(type) {
 	case *fact.SBOM:
@@ -150,10 +155,6 @@ func linesOf(facts fact.Facts) (lines []int) {
 			lines = append(lines, f.Packages[i].Line)
 		}
 		statements = f.VEX
-	case *fact.Scan:
-		for i := range f.Findings {
-			lines = append(lines, f.Findings[i].Line)
-		}
 	case *fact.VEX:
 		statements = f.Statements
 	}
