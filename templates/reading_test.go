@@ -115,3 +115,20 @@ func TestAFailedRuleIsNotUndecided(t *testing.T) {
 	s.Gates[1].Checks = append(s.Gates[1].Checks, report.Check{ID: "licenses", Decides: "licenses", Outcome: report.False, Reads: []report.Place{at(sbomFile, 1)}})
 	mustHold(t, "the supply chain", visible(s.render(t)["pages/supply-chain.html"]), "passed by image.user failed by image.licenses not decided")
 }
+
+func TestEveryFileIsAccountedFor(t *testing.T) {
+	s := newSample()
+	s.Account.Judged, s.Account.NotRead = []string{imageFile, results}, []string{archive}
+	rendered := s.render(t)
+	mustHold(t, "index.html", visible(rendered["index.html"]), "2 files counted in the result 1 file read by no rule")
+	if !regexp.MustCompile(`unit/dump.zip \S+ not read .* unit/results.txt \S+ counted`).MatchString(visible(rendered["pages/files.html"])) {
+		t.Error("the list of files does not say what became of each")
+	}
+}
+
+func TestAnAmendmentStandsByTheResult(t *testing.T) {
+	s := newSample()
+	s.Claim.Disclosures = []report.Statement{{Code: "amended", Text: "It was reassessed in May."}}
+	mustHold(t, "the first screen", firstScreen(t, s), "passed. It was reassessed in May. What failed")
+	mustHold(t, "the summary", s.summary(t), "It was reassessed in May.")
+}

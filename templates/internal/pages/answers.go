@@ -89,7 +89,7 @@ func (s *sheet) failedPoints() (points []point) {
 	points = s.counting(points, more, table.Bad, counted(more, "more failure"), "errors")
 	waivers, warnings := s.waivers(s.Gates...).Len, len(s.warningList())
 	points = s.counting(points, waivers, table.Warn, counted(waivers, "known failure")+", accepted for a time", "waivers")
-	n := len(s.Claim.Disclosures)
+	n := len(s.setAside())
 	points = s.counting(points, n, table.Warn, counted(n, "note")+" on failures and findings set aside", "disclosures")
 	points = s.counting(points, warnings, table.Warn, counted(warnings, "warning"), "warnings")
 	points = s.counting(points, len(s.Redactions), table.Warn, counted(len(s.Redactions), "secret")+" found and masked", "masked")

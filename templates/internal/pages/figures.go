@@ -50,7 +50,7 @@ func (v *view) figures() []figure {
 	c := fact.Counts{Passed: checks[report.True], Failed: checks[report.False] + checks[report.Errored], Skipped: checks[report.NotEvaluated]}
 	if total(c) > 0 {
 		rest := strings.Replace(countsText(fact.Counts{Failed: c.Failed, Skipped: c.Skipped}), "skipped", "not run", 1)
-		figures = append(figures, figure{number(c.Passed), "of " + counted(total(c), "check") + " passed", "rules set for tools' output" + prefixed("; ", rest), "", countParts(c)})
+		figures = append(figures, figure{number(c.Passed), "of " + counted(total(c), "check") + " passed", cmp.Or(rest, "rules set for tools' output"), "", countParts(c)})
 	}
 	if rows := len(v.Coverage.Rows); rows > 0 {
 		untested := len(v.unobserved())

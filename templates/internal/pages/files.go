@@ -60,11 +60,41 @@ func (v *view) assignRoles() {
 	}
 }
 
-func (r role) text() string {
+// fileStanding is what became of some files of the evidence.
+type fileStanding struct {
+	word, meaning string
+	files         []string // in order
+}
+
+func (v *view) fileStandings() [4]fileStanding {
+	return [...]fileStanding{
+		{"counted", "counted in the result", v.Account.Judged},
+		{"set aside", "set aside by the publisher", v.Account.SetAside},
+		{"history", "of earlier runs on other source code", v.Account.History},
+		{"not read", "read by no rule, and only searched for failures", v.Account.NotRead},
+	}
+}
+
+// roleText says in a word what became of a file.
+func (v *view) roleText(file string) string {
+	r := v.roles[file]
 	if r.restricted {
 		return "restricted"
 	}
+	for _, s := range v.fileStandings() {
+		if _, found := slices.BinarySearch(s.files, file); found {
+			return s.word
+		}
+	}
 	return cmp.Or(r.word, "not named")
+}
+
+// account says of every file of the evidence what became of it.
+func (v *view) account() *table.Table {
+	all := v.fileStandings()
+	return table.ListOf(only(all[:], func(s *fileStanding) bool { return len(s.files) > 0 }), table.Idle, func(row *table.Row, s *fileStanding) {
+		row.Link(counted(len(s.files), "file"), v.chapterHref("files")).Text(" " + s.meaning)
+	})
 }
 
 func (v *view) filesChapter() chapter {
@@ -73,9 +103,8 @@ func (v *view) filesChapter() chapter {
 		size += file.Size
 	}
 	list := table.Of(v.Files, []string{"File", "Role", "Size"}, func(row *table.Row, file *report.File) {
-		r := v.roles[file.Path]
 		row.Cell().Link(shortPath(file.Path), v.fileHref(file)).Note().Code(file.Digest)
-		row.Word(r.text(), table.Plain).Word(sizeText(file.Size), table.Plain)
+		row.Word(v.roleText(file.Path), table.Plain).Word(sizeText(file.Size), table.Plain)
 	}).As(table.Stack)
 	return chapter{name: "files", tab: "Files", title: "Files",
 		lead: counted(len(v.Files), "file") + ", " + sizeText(size) + ". The evidence root is the SHA-256 of the list of their names and digests.",

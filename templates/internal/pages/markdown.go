@@ -55,6 +55,8 @@ func (d *document) firstPage() {
 		d.WriteString("> **Illustrative.** This evidence is made up and qualifies no real release.\n\n")
 	}
 	fmt.Fprintf(d, "**Result: %s.** %s\n\n", markup.Markdown(resultWord(d.Result)), d.answer())
+	o := d.overview()
+	d.section(section{table: d.statements(o.amended, table.Idle)}, 0)
 	facts := d.buildFacts()
 	facts.Fact("Evidence root").Code(d.EvidenceRoot)
 	d.section(section{table: facts}, 0)
@@ -64,7 +66,6 @@ func (d *document) firstPage() {
 	}
 	d.paragraph(strings.Join(append(figures, d.reviewPoint().text), " · "))
 
-	o := d.overview()
 	d.sections(o.failed, 2)
 	d.group(untestedTitle, o.untested)
 	d.section(section{title: testedTitle, note: whatAGateIs, table: d.gates(), rows: 200}, 2)

@@ -13,6 +13,7 @@ import (
 // overview is what the first page says below its first screen, in groups that each medium arranges in its own way.
 type overview struct {
 	failed    []section
+	amended   []report.Statement // it stands by the result
 	untested  []section
 	scope     []section
 	warnings  []section
@@ -29,7 +30,8 @@ const (
 func (v *view) overview() overview {
 	claim := &v.Claim
 	return overview{
-		failed: v.onFirstPage(section{id: "errors", title: "Failures", table: v.findingTable(v.failures(), false), rows: 10, rest: "findings"}),
+		failed:  v.onFirstPage(section{id: "errors", title: "Failures", table: v.findingTable(v.failures(), false), rows: 10, rest: "findings"}),
+		amended: only(claim.Disclosures, isAmendment),
 		untested: v.onFirstPage(
 			section{id: "missing", title: "Required, and missing", table: v.missingList(), rows: 12},
 			section{id: "requirements", title: "Requirements that have not passed", table: v.openRequirementList(), rows: 12, rest: "requirements"},
@@ -40,10 +42,11 @@ func (v *view) overview() overview {
 		scope: v.onFirstPage(
 			section{id: "scope", title: "The result applies to", table: proseList(only([]string{claim.Scope}, func(s *string) bool { return *s != "" }))},
 			section{id: "phrases", title: "What its phrases mean", table: phraseList(claim.Phrases), rows: 12},
+			section{id: "account", title: "The evidence", table: v.account()},
 		),
 		warnings: v.onFirstPage(section{id: "warnings", title: "Warnings", note: "These do not count against the result.", table: v.findings(v.warningList()), rows: 5, rest: "findings"}),
 		disclosed: v.onFirstPage(
-			section{id: "disclosures", title: "Failures and findings set aside", table: v.statements(claim.Disclosures, table.Warn), rows: 12},
+			section{id: "disclosures", title: "Failures and findings set aside", table: v.statements(v.setAside(), table.Warn), rows: 12},
 			section{id: "waivers", title: "Known failures, accepted for a time (waivers)", table: v.waivers(v.Gates...), rows: 12},
 			section{id: "masked", title: "Secrets found and masked", table: v.redactions(), rows: 12},
 			section{id: "kept", title: "Kept, and not counted", table: v.kept(), rows: 12},
@@ -53,6 +56,12 @@ func (v *view) overview() overview {
 				note: "They are never quoted here, and a public export withholds them."},
 		),
 	}
+}
+
+func isAmendment(s *report.Statement) bool { return s.Code == "amended" }
+
+func (v *view) setAside() []report.Statement {
+	return only(v.Claim.Disclosures, func(s *report.Statement) bool { return !isAmendment(s) })
 }
 
 // gaps leaves out the waivers that the page lists as such: those were tested, and failed.

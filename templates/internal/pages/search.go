@@ -192,8 +192,7 @@ func (s *site) indexScans(x *searchIndex) {
 
 func (s *site) indexFiles(x *searchIndex) {
 	for _, file := range s.Files {
-		r := s.roles[file.Path]
-		x.add(entry{state: r.text(), name: shortPath(file.Path), group: r.gate, href: s.fileHref(&file)})
+		x.add(entry{state: s.roleText(file.Path), name: shortPath(file.Path), group: s.roles[file.Path].gate, href: s.fileHref(&file)})
 	}
 }
 

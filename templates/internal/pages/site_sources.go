@@ -128,7 +128,7 @@ func (s *site) writeSource(file report.File, c *content, pointed *pointers) erro
 
 func (s *site) sourceFacts(file report.File, c *content) *table.Table {
 	facts, r := table.NewFacts(), s.roles[file.Path]
-	row := facts.Fact("Role").Text(capitalised(r.text()))
+	row := facts.Fact("Role").Text(capitalised(s.roleText(file.Path)))
 	if r.gate != "" {
 		s.gateLink(row.Text(", for "), r.gate, "")
 	}

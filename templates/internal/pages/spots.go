@@ -87,23 +87,26 @@ func (v *view) targets(file string, pointed *pointers) func(line int) []listing.
 		}
 		return lines
 	})
+	findings := sync.OnceValue(func() map[int][]*report.Finding {
+		const mostOnALine = 50 // each is compared with every name there
+		lines := map[int][]*report.Finding{}
+		for i, f := range pointed.findings {
+			if len(lines[f.Line]) < mostOnALine {
+				lines[f.Line] = append(lines[f.Line], &pointed.findings[i])
+			}
+		}
+		return lines
+	})
 	return func(line int) []listing.Target {
 		targets := byLine()[line]
-		v.attachFindings(targets, line, pointed.findings)
+		v.attachFindings(targets, findings()[line])
 		return targets
 	}
 }
 
-// attachFindings makes each of the line's first findings lead to the longest name that its message holds.
-func (v *view) attachFindings(targets []listing.Target, line int, findings []report.Finding) {
-	const mostFindings = 50
-	tried := 0
-	for i := 0; i < len(findings) && tried < mostFindings; i++ {
-		f := &findings[i]
-		if f.Line != line {
-			continue
-		}
-		tried++
+// attachFindings makes each finding lead to its test, or else to the longest name that its message holds.
+func (v *view) attachFindings(targets []listing.Target, findings []*report.Finding) {
+	for _, f := range findings {
 		var best *listing.Target
 		test := v.testOf(f)
 		for j := range targets {
