@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/report/diff"
 	"github.com/dossier/dossier/templates/internal/pages"
@@ -52,7 +53,7 @@ func (c Comparison) aspects() []aspect {
 		{"Coverage", "capability", c.Coverage, "", false, rewordCoverage},
 		{"Requirements", "requirement", c.Requirements, "pages/requirements.html", false, func(*Change, diff.Change, *report.Record) {}},
 		{"Rules", "rule", c.Rules, "", false, rewordRule},
-		{"Scan findings", "finding", c.Findings, "pages/search.html", true, rewordFinding},
+		{"Scan findings", "finding", c.Findings, "pages/search.html", true, c.rewordFinding},
 		{"Packages", "package", c.Packages, "pages/supply-chain.html", true, func(*Change, diff.Change, *report.Record) {}},
 		{"The build", "detail", c.Identity, "pages/identity.html", false, func(out *Change, in diff.Change, _ *report.Record) {
 			out.Subject = pages.ValueLabel(in.Name)
@@ -216,12 +217,20 @@ func rewordRule(out *Change, in diff.Change, _ *report.Record) {
 	}
 }
 
-func rewordFinding(out *Change, in diff.Change, _ *report.Record) {
+func (c Comparison) rewordFinding(out *Change, in diff.Change, _ *report.Record) {
 	switch in.Kind {
 	case diff.Added:
 		out.Event, out.Tone = "new scan finding", "warn"
 	case diff.Removed:
-		out.Event, out.Tone = "finding is gone", "ok"
+		if out.Event, out.Tone = "finding is gone", "ok"; !hasScan(c.After.Record, in.Gate) {
+			out.Event, out.Tone = "scan no longer shown", "warn"
+		}
 	case diff.Changed:
 	}
+}
+
+func hasScan(r *report.Record, gate string) bool {
+	return slices.ContainsFunc(r.Gates, func(g *report.Gate) bool {
+		return g.ID == gate && slices.ContainsFunc(g.Files, func(file *report.GateFile) bool { return fact.ScanOf(file.Facts) != nil })
+	})
 }

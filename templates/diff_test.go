@@ -54,3 +54,12 @@ func TestComparisonLeadsWithWhatGotWorse(t *testing.T) {
 		"test now fails boil.stops Unit tests (linux) passed → failed test is gone whistle Unit tests (linux) was skipped new scan finding EXAMPLE-3 in libheat Container image high What got better")
 	mustHold(t, "the comparison", page.String(), `"new/pages/gate-1.html#q=boil.stops"`, `"old/pages/gate-1.html#q=whistle"`, `"old/index.html#"`, `"new/index.html#"`)
 }
+
+func TestAScanThatVanishedIsNoGoodNews(t *testing.T) {
+	before, after := newSample(), newSample()
+	after.Gates[1].Files[2].Facts = nil
+	c := templates.Comparison{Diff: diff.Compare(before.Record, after.Record), Before: templates.Compared{Record: before.Record}, After: templates.Compared{Record: after.Record}}
+	if worse, better := c.Highlights(); len(better) > 0 || len(worse) != 2 {
+		t.Errorf("worse: %v; better: %v", worse, better)
+	}
+}

@@ -99,6 +99,16 @@ func measured(rows []*records.Row) []measure {
 	})
 }
 
+// lastKnown returns the latest value that there is, and the release that it is of.
+func (m measure) lastKnown(rows []*records.Row) (string, *records.Row) {
+	for _, row := range slices.Backward(rows) {
+		if n, known := m.of(row.Summary); known {
+			return m.text(n), row
+		}
+	}
+	return "", nil
+}
+
 // trend says how the last release differs from the one before.
 func (m measure) trend(rows []*records.Row) (text, tone string) {
 	if len(rows) < 2 {

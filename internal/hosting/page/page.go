@@ -131,7 +131,7 @@ func caveatsOf(row *records.Row) (caveats []caveat) {
 	add(row.State == records.Superseded, caveat{"superseded", "warn", "A later record of this release replaces it, with its reviews or with an amendment.", true, row.SupersededBy})
 	add(row.Authentic && !row.Current && row.State != records.Superseded, caveat{"not current", "warn", "A newer record of the same build is here, and takes its place.", true, ""})
 	add(row.Amends != "", caveat{"amendment", "idle", "It judges an earlier record of this release again, with new scans, statements or waivers. The tests were not run again.", true, ""})
-	if until := row.ValidUntil; until != nil && len(row.Lapsed) == 0 { // static files outlast that day
+	if until := row.ValidUntil; until != nil && standingOf(row).tone == "ok" { // static files outlast that day
 		add(true, caveat{"holds until " + day(*until), "idle", "After that day its claim or a waiver has run out.", true, ""})
 	}
 	add(row.Authentic && !row.Anchored, caveat{"signer unknown", "bad", "It agrees with itself, but was checked against no key or digest: anyone could have made it.", true, ""})

@@ -64,8 +64,9 @@ func contentsOf(r *report.Record, artifact []string, restricted func(path string
 				for i := range f.Packages {
 					c.packages = append(c.packages, unique.Make(componentOf(&f.Packages[i])))
 				}
-			case *fact.Scan:
-				c.addScan(f, file.Suppressed)
+			}
+			if scan := fact.ScanOf(file.Facts); scan != nil {
+				c.addScan(scan, file.Suppressed)
 			}
 		}
 	}

@@ -55,7 +55,15 @@ func (v *view) answer() string {
 	default:
 		return "This release has not passed, because its testing is incomplete. Of its stages (“gates”), " + tally + "."
 	}
-	if until := v.Claim.ValidUntil; until != nil {
+	until := v.Claim.ValidUntil
+	for _, gate := range v.Gates {
+		for _, waiver := range gate.Waivers {
+			if !gate.Excluded && (until == nil || waiver.Until.Before(*until)) {
+				until = &waiver.Until
+			}
+		}
+	}
+	if until != nil {
 		tally += " This holds until " + dayText(*until) + "."
 	}
 	return tally
@@ -132,11 +140,13 @@ func (s *sheet) untestedPoints() (points []point) {
 		return !slices.Contains([]string{"cases-skipped", "cases-not-applicable", "coverage-unobserved", "requirement-untested"}, string(gap.Code))
 	})
 	if len(gaps) > 0 {
-		first := s.plainValueNames(gaps[0].Text)
-		if rest, ok := strings.CutPrefix(first, gaps[0].Gate); ok {
-			first = s.gateName(gaps[0].Gate) + rest
+		var kinds []string
+		for _, gap := range gaps {
+			if kind := cmp.Or(gapWords[string(gap.Code)], s.plainValueNames(gap.Text)); len(kinds) < namedPoints && !slices.Contains(kinds, kind) {
+				kinds = append(kinds, kind)
+			}
 		}
-		points = append(points, point{table.Warn, counted(len(gaps), "gap") + " in the evidence", brief(first), "#" + s.anchor(section{id: "gaps"})})
+		points = append(points, point{table.Warn, counted(len(gaps), "gap") + " in the evidence", capitalised(brief(strings.Join(kinds, "; "))), "#" + s.anchor(section{id: "gaps"})})
 	}
 	limits := len(s.Claim.Limits)
 	if limits > 0 {

@@ -65,10 +65,10 @@ func (v *view) supplyFigures() (figures []figure) {
 	var covered, lines int64
 	scans, open := 0, map[string]int{}
 	for _, a := range v.artifacts {
-		switch f := a.facts().(type) {
-		case *fact.Coverage:
+		if f, ok := a.facts().(*fact.Coverage); ok {
 			covered, lines = covered+f.Covered, lines+f.Total
-		case *fact.Scan:
+		}
+		if f := fact.ScanOf(a.file.Facts); f != nil {
 			scans++
 			setAside := suppressedIn(a.file)
 			for i, finding := range f.Findings {

@@ -174,8 +174,8 @@ func (s *site) indexPackages(x *searchIndex) {
 
 func (s *site) indexScans(x *searchIndex) {
 	for _, a := range s.artifacts {
-		scan, ok := a.facts().(*fact.Scan)
-		if !ok {
+		scan := fact.ScanOf(a.file.Facts)
+		if scan == nil {
 			continue
 		}
 		setAside := suppressedIn(a.file)

@@ -79,7 +79,7 @@ func (v *view) targets(file string, pointed *pointers) func(line int) []listing.
 			for _, p := range v.artifacts[i].packages() {
 				add(packageSpot(&p), "")
 			}
-			if scan, ok := v.artifacts[i].facts().(*fact.Scan); ok {
+			if scan := fact.ScanOf(v.artifacts[i].file.Facts); scan != nil {
 				for _, f := range scan.Findings {
 					add(scanSpot(&f), "")
 				}

@@ -75,6 +75,37 @@ func absent(code report.Code) bool {
 	return slices.Contains([]report.Code{"case-missing", "exclusion-missing", "file-missing", "gate-blocked", "gate-historical", "requirement-untested"}, code)
 }
 
+// gapWords sum up a kind of gap for the first screen. One of another kind is quoted.
+var gapWords = map[string]string{
+	"artifact-origin":     "it is not shown where the build came from",
+	"by-layers":           "a file may be of a similar image",
+	"cases-cached":        "some results came from a cache",
+	"ci-rerun":            "earlier runs are missing",
+	"coverage-unread":     "the list of capabilities is unreadable",
+	"declared-only":       "some details are only the publisher's word",
+	"end-of-life":         "a part has reached its end of life",
+	"files-omitted":       "some files were left out",
+	"files-unread":        "no rule reads some files",
+	"files-unscanned":     "some files were not searched for secrets",
+	"gate-unbound":        "some results do not say which build they are of",
+	"imported":            "results were collected after they ran",
+	"license-unknown":     "some licences are unknown",
+	"manual-results":      "some results were entered by hand",
+	"not-evaluated":       "a check was not run",
+	"not-tied":            "a file does not say which build it is of",
+	"output-cut":          "some output may be cut short",
+	"partial-retry":       "no single run passed every test",
+	"sbom-empty":          "a package list is empty",
+	"scan-incomplete":     "a scan is incomplete",
+	"scan-stale":          "a scan used old data",
+	"scan-unread":         "no rule reads a scan",
+	"scanner-ignored":     "a scanner was told to ignore findings",
+	"signature-unchecked": "a signature was not checked",
+	"source-dirty":        "uncommitted changes were tested",
+	"stand-in":            "some tests used a stand-in",
+	"vex-open":            "a vulnerability is still being looked into",
+}
+
 var levelMeanings = map[campaign.Level]string{
 	"implemented":          "Tested as code",
 	"conformant":           "Tested against its specification",
