@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -72,6 +73,13 @@ func printExported(w io.Writer, path string, record *site.Record, archive, publi
 		fmt.Fprintln(w, "Nothing is withheld: the campaign marks no file restricted.")
 	case public:
 		printSentences(w, "Withheld, so verify will need --allow-withheld", restricted)
+		var short []string
+		for _, file := range record.Report.Files {
+			if file.Size > 0 && file.Size < 1<<10 && slices.Contains(restricted, file.Path) {
+				short = append(short, file.Path)
+			}
+		}
+		printSentences(w, "So short that their digests, which stay, may confirm a guess; if that matters, have the gate write a random line into each", short)
 	case len(restricted) > len(v.Withheld):
 		printSentences(w, "Restricted, and in this archive; --public would withhold them", restricted)
 	}

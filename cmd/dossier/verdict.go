@@ -6,10 +6,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"
@@ -190,7 +192,12 @@ func (p verdictPrinter) statements(heading string, statements []report.Statement
 		return
 	}
 	fmt.Fprintf(p, "\n%s\n", p.paint(bold, heading))
-	shown := statements[:p.limit(len(statements), statementsShown)]
+	shown := slices.Clone(statements[:p.limit(len(statements), statementsShown)])
+	for _, statement := range statements[len(shown):] {
+		if statement.Code == string(finding.GapFilesUnscanned) { // the user must hear of it before publishing
+			shown = append(shown, statement)
+		}
+	}
 	for _, statement := range shown {
 		fmt.Fprintf(p, "  - %s\n", plain.Line(statement.Text))
 	}

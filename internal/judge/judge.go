@@ -90,7 +90,7 @@ func newRecord(in record.Input, known gate.Known) *record.Record {
 		Format: record.Format, Generator: in.Generator, Name: r.Campaign.Name, Title: r.Campaign.Title,
 		EvidenceRoot: in.Root, CampaignDigest: campaignFile.Digest, Built: in.Built.UTC(), Illustrative: r.Release.Illustrative,
 		Identity: known.Identity.Values, Kept: record.OrEmpty(known.Index.Kept), Restricted: known.Index.Restricted,
-		Redactions: record.OrEmpty(r.Masking.Redactions), Unscanned: record.OrEmpty(r.Masking.Unscanned),
+		Redactions: record.OrEmpty(account.Masked(known)), Unscanned: record.OrEmpty(r.Masking.Unscanned),
 		ReviewsRequired: r.Campaign.Review.Required, Files: in.Files, Campaign: r.Campaign, Release: r.Release,
 	}
 }

@@ -45,6 +45,20 @@ func TestGivenValueIsNoLeak(t *testing.T) {
 	}
 }
 
+func TestManyLiterals(t *testing.T) {
+	options := Options{NoBuiltIn: true}
+	for i := range 300 {
+		options.Literals = append(options.Literals, Literal{Name: "V", Value: random(uint64(i), alnumChars+"!/ é", 3) + random(uint64(i+1000), alnumChars, 5+i%20)})
+	}
+	s := NewScanner(options)
+	for i, literal := range options.Literals {
+		pad := strings.Repeat(".", i%37)
+		if got := s.MaskBytes([]byte(pad + strings.TrimSpace(literal.Value) + pad)); string(got) != pad+maskWord+pad {
+			t.Errorf("%q became %q", literal.Value, got)
+		}
+	}
+}
+
 func TestExamplesInAdvisories(t *testing.T) {
 	const example = `A URL such as \"https://alice:s3cr3tPw9@host.test/\", a, b, is logged.`
 	entry := `{"VulnerabilityID": "CVE-2026-0001", "Description": "` + strings.Repeat("words, ", 3000) + example + `"},`

@@ -4,8 +4,25 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 )
+
+// indexLiterals puts plain values into an index, where there are enough that one pass beats a search for each.
+func indexLiterals(literals []Literal) (indexed *index, rest []Literal) {
+	var keywords []keyword
+	for _, literal := range literals {
+		if literal.BesideName || len(literal.Value) < 6 || strings.ContainsAny(literal.Value, "\\&") {
+			rest = append(rest, literal)
+			continue
+		}
+		keywords = append(keywords, keyword{text: literal.Value, inspect: func(w *window, at int) { w.mask(at, at+len(literal.Value), literal.Name, nil) }})
+	}
+	if len(keywords) < 4 {
+		return nil, literals
+	}
+	return newIndex(keywords), rest
+}
 
 func (w *window) findLiteral(literal Literal) {
 	value := []byte(literal.Value)

@@ -156,14 +156,11 @@ func (f *follower) settle(i int) error {
 			f.leaveOutSignatures(file.Name)
 		}
 	}
-	if file.Original != "" {
-		return nil
-	}
 	for n, digest := range kept.hex() {
 		if file.Result.LeftOut {
 			digest = strings.Repeat("0", len(digest))
 		}
-		if original := f.originals[i][n]; f.digests.kept[original] != digest {
+		if original := f.originals[i][n]; f.digests.kept[original] != digest && "sha256:"+original != file.Original {
 			f.digests.kept[original], f.moved = digest, true
 			f.queue = append(f.queue, f.mentions[maphash.String(f.seed, original)]...)
 		}

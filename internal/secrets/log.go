@@ -1,5 +1,10 @@
 package secrets
 
+import (
+	"slices"
+	"strings"
+)
+
 // Log is the content of data/redactions.json. Paths are relative to the record.
 type Log struct {
 	Redactions []Redaction `json:"redactions"`
@@ -8,6 +13,12 @@ type Log struct {
 	LeftOut []string `json:"left_out,omitempty"`
 	// Rewritten held the digest of a masked file, and now hold that of its copy; or a signature of what was masked.
 	Rewritten []string `json:"rewritten,omitempty"`
+}
+
+// WasMasked reports whether a digest, as in "sha256:HEX", is what masking leaves of that of a file that is left out.
+func (l *Log) WasMasked(digest string) bool {
+	_, sum, _ := strings.Cut(digest, ":")
+	return sum != "" && strings.Trim(sum, "0") == "" || slices.ContainsFunc(l.Redactions, func(r Redaction) bool { return r.Original == digest })
 }
 
 // Redaction is one masked secret.

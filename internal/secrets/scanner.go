@@ -10,6 +10,7 @@ package secrets
 
 import (
 	"bytes"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -88,6 +89,7 @@ const maxFinds = 1000
 // Scanner is a set of rules. It is safe for concurrent use, and its zero value has the built-in rules.
 type Scanner struct {
 	options     Options
+	literals    *index // those that are not left in options
 	sparedLines []int
 	depth       int // of the base64 around the text
 
@@ -103,8 +105,9 @@ func NewScanner(options Options) *Scanner {
 			literals = append(literals, Literal{literal.Name, line, literal.BesideName})
 		}
 	}
-	options.Literals = literals
-	return &Scanner{options: options}
+	s := &Scanner{options: options}
+	s.literals, s.options.Literals = indexLiterals(literals)
+	return s
 }
 
 // tellingLines splits a value that programs may print a line at a time, and leaves out lines
@@ -136,6 +139,19 @@ func (s *Scanner) Mask(text string) string {
 	_, _ = w.ReadFrom(strings.NewReader(text))
 	_ = w.Close()
 	return masked.String()
+}
+
+// MaskBytes is Mask for a short piece of output. It returns text itself if that has no secret.
+func (s *Scanner) MaskBytes(text []byte) []byte {
+	w := s.NewWriter(io.Discard)
+	defer w.release()
+	if len(text) <= windowSize {
+		w.syntax = syntaxOf(text)
+		if edits, _ := w.window.scan(w, text, len(text), true); len(edits) == 0 {
+			return text
+		}
+	}
+	return []byte(s.Mask(string(text)))
 }
 
 // Sparing returns a scanner that does not apply Patterns on those lines. It is for the file that

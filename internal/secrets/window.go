@@ -64,6 +64,9 @@ func (w *window) applyRules() {
 	for _, literal := range options.Literals {
 		w.findLiteral(literal)
 	}
+	if literals := w.writer.scanner.literals; literals != nil {
+		literals.search(w)
+	}
 	w.markGiven(first)
 	if !options.NoBuiltIn {
 		keywordIndex().search(w)
@@ -72,8 +75,11 @@ func (w *window) applyRules() {
 	for _, pattern := range options.Patterns {
 		w.findPattern(pattern)
 	}
-	w.findBase64()
-	if digests := w.writer.scanner.digests; digests != nil {
+	digests := w.writer.scanner.digests
+	if !options.NoBuiltIn || digests != nil {
+		w.findBase64()
+	}
+	if digests != nil {
 		digests.find(w)
 	}
 }

@@ -73,6 +73,9 @@ func (ac *account) checkEntry(list *files.File, entry fact.Checksum, mayBeElsewh
 	if target != nil && ac.hasDigest(target, entry.Digest) {
 		return
 	}
+	if target == nil && ac.wasLeftOut(name, entry.Digest) {
+		return
+	}
 	if target == nil {
 		for _, candidate := range ac.elsewhere(list, name) {
 			if candidate == list || ac.hasDigest(candidate, entry.Digest) {

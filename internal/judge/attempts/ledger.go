@@ -199,6 +199,7 @@ func (l *Ledger) checkFiles(a *Attempt, notes *finding.Notes) {
 	for _, listed := range a.Receipt.Files {
 		name := a.File.Folder + "/" + listed.Name
 		switch f := l.index.Find(name); {
+		case f == nil && slices.Contains(l.rules.Masking.LeftOut, record.EvidenceDir+name) && l.rules.Masking.WasMasked(listed.Digest):
 		case f == nil && a.Role != record.History:
 			notes.Add(a.Chain.Owners, finding.ChecksumMismatch, a.File.Place(0), "%s is gone, and its receipt lists it", a.File.Quote(name)).
 				Hint("restore the file; an attempt's folder is kept whole")

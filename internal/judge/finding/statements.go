@@ -18,6 +18,7 @@ const (
 	GapFilesOmitted        Gap = "files-omitted"
 	GapFilesUnread         Gap = "files-unread"
 	GapEndOfLife           Gap = "end-of-life"
+	GapFilesUnscanned      Gap = "files-unscanned"
 	GapGateUnbound         Gap = "gate-unbound"
 	GapImported            Gap = "imported"
 	GapManual              Gap = "manual-results"

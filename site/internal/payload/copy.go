@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/internal/judge/unread"
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/problem"
@@ -27,6 +28,7 @@ import (
 // folder is dir. With dir "" it writes nothing. It returns every file under data/, sorted.
 func (in *Input) Copy(ctx context.Context, dir string, progress func(files, total int, bytes int64)) ([]report.File, error) {
 	c := &copier{Input: in, ctx: ctx, dir: dir, progress: progress}
+	c.findRestricted()
 	if err := c.makeFolders(); err != nil {
 		return nil, err
 	}
@@ -91,6 +93,18 @@ type copier struct {
 	dir          string
 	progress     func(files, total int, bytes int64)
 	files, bytes atomic.Int64
+	restricted   map[string]bool
+}
+
+func (c *copier) findRestricted() {
+	listed := make([]report.File, len(c.items))
+	for i := range c.items {
+		listed[i].Path = c.items[i].path
+	}
+	c.restricted = map[string]bool{}
+	for _, path := range files.Restricted(c.rules, listed) {
+		c.restricted[path] = true
+	}
 }
 
 func (c *copier) makeFolders() error {
@@ -198,6 +212,11 @@ func (c *copier) read(dst io.Writer, it *item) error {
 		return err
 	}
 	defer opened.Close()
+	if c.restricted[it.path] && c.dir != "" {
+		if err := keepMode(filepath.Join(c.dir, it.path), opened); err != nil {
+			return err
+		}
+	}
 	if c.evidence == "" {
 		_, err := io.Copy(dst, opened)
 		return err
@@ -206,6 +225,19 @@ func (c *copier) read(dst io.Writer, it *item) error {
 	it.stamp = file.Stamp()
 	it.found, err = c.scanner.Copy(dst, bounded{file, c})
 	return err
+}
+
+// keepMode lets nobody read a copy who could not read the file.
+func keepMode(copied string, source fs.File) error {
+	from, err := source.Stat()
+	if err != nil || from.Mode().Perm() == 0 { // an export has no modes
+		return nil //nolint:nilerr // likewise
+	}
+	to, err := os.Stat(copied)
+	if err != nil {
+		return err
+	}
+	return os.Chmod(copied, to.Mode()&(from.Mode()|0o600))
 }
 
 // bounded stops at once on a file that has grown, which could otherwise be followed for ever.

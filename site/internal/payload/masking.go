@@ -94,9 +94,6 @@ func (in *Input) addLog() {
 	log.Redactions = append([]secrets.Redaction{}, log.Redactions...)
 	for i := range in.items {
 		it := &in.items[i]
-		if it.original == "" && !it.found.LeftOut {
-			it.original = it.file.Digest // the judge holds receipts and checksum lists against this
-		}
 		if it.nameRule != "" {
 			note(&log, it.path, secrets.Result{Finds: []secrets.Find{{Rule: it.nameRule}}}, it.original)
 		}

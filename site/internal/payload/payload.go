@@ -21,6 +21,7 @@ import (
 
 // Input is what goes into data/. Its rules have been read and its files listed; Copy does the rest.
 type Input struct {
+	rules    *campaign.Campaign
 	scanner  *secrets.Scanner
 	small    map[string][]byte // the files that are made in memory, by their path in the record
 	unmasked map[string][]byte // those of them that held a secret, as they were
@@ -55,7 +56,7 @@ func FromRecord(record fs.FS, paths []string, set map[string]string) (*Input, er
 	if err != nil {
 		return nil, err
 	}
-	in := &Input{scanner: scannerFor(rules), small: map[string][]byte{}, source: record}
+	in := &Input{rules: rules, scanner: scannerFor(rules), small: map[string][]byte{}, source: record}
 	kept := map[string]string{}
 	if err := readJSON(record, report.SetPath, &kept); err != nil {
 		return nil, err

@@ -32,7 +32,7 @@ func FromFolder(dir string, set map[string]string) (*Input, error) {
 	}
 	in := &Input{small: map[string][]byte{}, unmasked: map[string][]byte{}}
 	rules, err := in.addCampaign(dir)
-	if err == nil {
+	if in.rules = rules; err == nil {
 		err = in.addRelease(dir, rules)
 	}
 	if err == nil {

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/dossier/dossier/internal/bag"
@@ -134,6 +135,7 @@ func (k *keeper) seal(ctx context.Context) {
 type keptStream struct {
 	io.Writer
 	kept   *keptFile
+	behind *writeBehind
 	masked *secrets.Writer
 	shown  *liveMask
 }
@@ -143,7 +145,8 @@ func (k *keeper) keepStream(name string, terminal io.Writer) (*keptStream, error
 	if err != nil {
 		return nil, err
 	}
-	s := &keptStream{kept: kept, masked: k.secrets.scanner.NewWriter(kept), shown: &liveMask{secrets: k.secrets, to: terminal}}
+	behind := &writeBehind{to: kept}
+	s := &keptStream{kept: kept, behind: behind, masked: k.secrets.scanner.NewWriter(behind), shown: &liveMask{secrets: k.secrets, to: terminal}}
 	s.Writer = io.MultiWriter(s.masked, s.shown)
 	return s, nil
 }
@@ -151,7 +154,7 @@ func (k *keeper) keepStream(name string, terminal io.Writer) (*keptStream, error
 func (k *keeper) endStream(s *keptStream) {
 	_, _ = s.shown.to.Write(s.shown.pending)
 	name := s.kept.name
-	err := cmp.Or(s.masked.Close(), k.reattach(s.kept))
+	err := cmp.Or(s.masked.Close(), s.behind.wait(), k.reattach(s.kept))
 	head := make([]byte, 4096)
 	n, _ := s.kept.file.ReadAt(head, 0)
 	c := &maskedCopy{File: receipt.File{Name: name, Digest: s.kept.hash.Digest(), Size: s.kept.hash.Size()}, source: k.path(name), streamed: s.masked.Result().Finds}
@@ -167,6 +170,27 @@ func (k *keeper) endStream(s *keptStream) {
 	if name != receipt.ErrorsName || c.Size > 0 || slices.Contains(k.receipt.Cut, name) || os.Remove(c.source) != nil {
 		k.copies = append(k.copies, c)
 	}
+}
+
+// writeBehind lets another core hash and write a large piece while the next is being scanned.
+type writeBehind struct {
+	to      *keptFile
+	piece   []byte
+	writing sync.WaitGroup
+}
+
+func (w *writeBehind) Write(p []byte) (int, error) {
+	if w.writing.Wait(); len(p) < 16<<10 {
+		return w.to.Write(p)
+	}
+	w.piece = append(w.piece[:0], p...)
+	w.writing.Go(func() { _, _ = w.to.Write(w.piece) }) // the file keeps its error
+	return len(p), nil
+}
+
+func (w *writeBehind) wait() error {
+	w.writing.Wait()
+	return w.to.err
 }
 
 // reattach puts back a file that the command removed while it was being written.

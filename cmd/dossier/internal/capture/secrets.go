@@ -177,7 +177,11 @@ type liveMask struct {
 }
 
 func (m *liveMask) Write(p []byte) (int, error) {
-	text := []byte(m.secrets.given.Mask(string(m.pending) + string(p)))
+	text := p
+	if len(m.pending) > 0 {
+		text = append(m.pending, p...)
+	}
+	text = m.secrets.given.MaskBytes(text)
 	hold := 0
 	for _, line := range m.secrets.lines {
 		for n := min(len(line)-1, len(text)); n > hold; n-- {
