@@ -1,11 +1,11 @@
 package report_test
 
 import (
-"slices"
+	"slices"
 	"strings"
 	"testing"
 
-"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/report"
 )
 
 const trivyScan = `{"SchemaVersion": 2, "CreatedAt": "2026-11-20T00:00:00Z", "ArtifactName": "app", "ArtifactType": "container_image",
@@ -111,7 +111,7 @@ func TestScanGaps(t *testing.T) {
 	})
 }
 
-func TestVEXStatements(t *testing.T) {
+func TestVexStatements(t *testing.T) {
 	says := func(status, product, day string) string {
 		return `{"vulnerability": "CVE-1", "status": "` + status + `", "products": ["` + product + `"], "timestamp": "2026-11-` + day + `T00:00:00Z"}`
 	}
@@ -141,7 +141,9 @@ func TestVEXStatements(t *testing.T) {
 
 func TestLicenceRules(t *testing.T) {
 	const unknown = `{"name": "checkout", "purl": "pkg:github/ci/checkout@4"}`
-	named := func(name string) string { return archiveSBOM(`{"name": "gear", "licenses": [{"license": {"name": "` + name + `"}}]}`) }
+	named := func(name string) string {
+		return archiveSBOM(`{"name": "gear", "licenses": [{"license": {"name": "` + name + `"}}]}`)
+	}
 	stated(t, []scenario{
 		{"common name of an allowed licence", ruled("licenses: {allow: [MIT], allow_unknown: true}", "sbom", named("The MIT License")), passesWith("")},
 		{"common name of a denied licence", ruled("licenses: {deny: [GPL-3.0], allow_unknown: true}", "sbom", named("GPLv3")), verdict{failed, "check-failed", "denied", ""}},
@@ -154,7 +156,9 @@ func TestLicenceRules(t *testing.T) {
 func TestTies(t *testing.T) {
 	const lists, typed = "checks: [{id: c, expr: size(sbom.packages) > 0}]", "checks: [{id: c, expr: provenance.predicate_type != ''}]"
 	other := strings.Repeat("d", 64)
-	sbom := func(hex string) *project { return ruled(lists, "sbom", strings.Replace(archiveSBOM(`{"name": "gear"}`), "HEX", hex, 1)) }
+	sbom := func(hex string) *project {
+		return ruled(lists, "sbom", strings.Replace(archiveSBOM(`{"name": "gear"}`), "HEX", hex, 1))
+	}
 	summed := func(hex, name string) *project {
 		return sbom(hex).write("sums", digestC[7:]+"  "+name+"\n").replace(campaignYAML, "files: {", "files: {sums: {path: sums, format: checksums}, ")
 	}
@@ -178,7 +182,7 @@ func TestTies(t *testing.T) {
 	})
 }
 
-func TestSBOMProfiles(t *testing.T) {
+func TestProfiles(t *testing.T) {
 	component := func(ref string) string {
 		return `{"bom-ref": "` + ref + `", "name": "` + ref + `", "version": "1", "purl": "pkg:npm/` + ref + `@1", "manufacturer": {"url": ["https://example.test"]},
 "hashes": [{"alg": "SHA-256", "content": "HEX"}], "externalReferences": [{"type": "distribution", "hashes": [{"alg": "SHA-512", "content": "HEXHEX"}]}],
