@@ -13,8 +13,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// File is an open regular file. An [os.File] would cost five more system calls to open, as the
-// runtime offers each to its poller, and that is most of the time spent on a small file.
+// File is an open regular file. It is not one of [os.Root], which takes more system calls to open:
+// reading 50,000 small files took 0.38 s of CPU this way, 0.70 s with a root for each folder and
+// 1.39 s with one root, and verify's goal of sha256sum's time leaves about 0.15 s.
 type File struct {
 	fd      int
 	path    string
