@@ -79,7 +79,7 @@ func (p *project) set(name, value string) *project {
 }
 
 func pathOf(name string) string {
-	if slices.Contains([]string{campaignYAML, releaseYAML, "set.json", "redactions.json", "history.json"}, name) {
+	if slices.Contains([]string{campaignYAML, releaseYAML, "set.json", "redactions.json", "history.json"}, name) || strings.HasPrefix(name, "amendments/") {
 		return "data/" + name
 	}
 	return report.EvidenceDir + name

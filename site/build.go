@@ -64,12 +64,16 @@ func Build(ctx context.Context, dir, out string, o BuildOptions) (*Built, error)
 		return nil, err
 	}
 	defer b.close()
-	target, err := newTarget(out, dir, b.draft != nil, o.Force)
+	return b.save(ctx, out, b.draft != nil)
+}
+
+func (b *builder) save(ctx context.Context, out string, fromRecord bool) (*Built, error) {
+	target, err := newTarget(out, b.dir, fromRecord, b.Force)
 	if err != nil {
 		return nil, err
 	}
 	defer target.discard()
-	target.keepSignatures = !o.DropSignatures
+	target.keepSignatures = !b.DropSignatures
 	built, err := b.write(ctx, target.Path())
 	if err == nil {
 		err = ctx.Err()
@@ -91,6 +95,7 @@ type builder struct {
 	input   *payload.Input
 	draft   *Record // nil for an input folder
 	reviews []report.ReviewFile
+	accept  func(*report.Record) error // may refuse the verdict before it is signed; may be nil
 }
 
 func newBuilder(ctx context.Context, dir string, o BuildOptions) (*builder, error) {
@@ -174,6 +179,9 @@ func (b *builder) write(ctx context.Context, dir string) (*Built, error) {
 		return nil, err
 	}
 	record, err := report.Judge(in)
+	if err == nil && b.accept != nil {
+		err = b.accept(record)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func newRootCommand() *cobra.Command {
 
 	addGroup(root, "Share a record:", newExportCommand(), newServeCommand(), newIndexCommand(), newPushCommand(), newPullCommand(), newPublishCommand())
 
-	addGroup(root, "After the release:", newWithdrawCommand())
+	addGroup(root, "After the release:", newAmendCommand(), newWithdrawCommand())
 
 	addGroup(root, "Look closer:", newInspectCommand(), newEvalCommand(), newExplainCommand(), newDiffCommand(), newSchemaCommand())
 	addCompletions(root)

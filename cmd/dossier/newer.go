@@ -17,7 +17,7 @@ import (
 // longer checked out. The judge cannot know, since it sees the record's files alone.
 func noteNewerCommits(cmd *cobra.Command, dir string, record *report.Record) {
 	i := slices.IndexFunc(record.Identity, func(v report.Value) bool { return v.Name == campaign.SourceCommit })
-	if i < 0 || record.Identity[i].Declared {
+	if i < 0 || record.Identity[i].Declared || record.Amends != "" {
 		return
 	}
 	commit := record.Identity[i].Value

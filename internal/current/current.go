@@ -69,6 +69,9 @@ func describe(name string, record *report.Record, v *verify.Verification) *Recor
 		Name: name, Product: record.Name, Lineage: verify.Lineage(record), Digest: v.RecordDigest,
 		Built: record.Built.UTC(), Tested: record.Built.UTC(), Result: record.Result, Draft: AwaitsReview(record),
 	}
+	if len(record.Amendments) > 0 {
+		r.Tested = record.Amendments[0].EarlierBuilt.UTC()
+	}
 	for _, value := range record.Identity {
 		switch {
 		case value.Name == "artifact.version" && r.Version == "":

@@ -54,6 +54,9 @@ func Judge(in record.Input) (*record.Record, error) {
 	if out.Frameworks, err = framework.Fill(known, out.Gates, outcomes); err != nil {
 		return nil, err
 	}
+	if out.Amendments = verdict.Amendments(known, out.Built, notes); len(out.Amendments) > 0 {
+		out.Amends = out.Amendments[len(out.Amendments)-1].Amends
+	}
 	claim.CheckWording(out, notes)
 	out.Result, out.Findings = verdict.Settle(out.Gates, notes)
 	claim.Write(out, notes)

@@ -62,7 +62,11 @@ func (w *Withdrawal) Covers(lineage []string) bool {
 
 // Lineage returns a record's evidence root, and then those of the records that it amends, the latest first.
 func Lineage(record *report.Record) []string {
-	return []string{record.EvidenceRoot}
+	roots := []string{record.EvidenceRoot}
+	for _, amendment := range slices.Backward(record.Amendments) {
+		roots = append(roots, amendment.Amends)
+	}
+	return roots
 }
 
 // Notice is a well-formed withdrawal notice, which anyone could have signed; see [Policy.Accept].

@@ -32,6 +32,7 @@ func Take(known gate.Known, outcomes []*gate.Outcome, notes *finding.Notes) reco
 	ac.reportSecrets()
 	ac.findStrayAttempts()
 	standings := ac.standings()
+	ac.checkAmendments()
 	ac.reviewWaivers()
 	ac.checkCleanup()
 	ac.noteImported()

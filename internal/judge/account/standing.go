@@ -22,7 +22,7 @@ func (ac *account) standings() record.Account {
 		switch {
 		case f.Kept || by == decision:
 			out.SetAside = append(out.SetAside, f.Path)
-		case ac.isHistory(ac.Ledger.Of(f)):
+		case ac.isHistory(ac.Ledger.Of(f)) || ac.Evidence.IsReplaced(f):
 			out.History = append(out.History, f.Path)
 		case by != nothing:
 			// To take a commit from a log is not to judge the failures in it.
@@ -56,6 +56,7 @@ const (
 
 func (ac *account) readBy(f *files.File) (by reader) {
 	if a := ac.Ledger.Of(f); a != nil && len(a.Chain.Owners) > 0 && (f.IsReceipt() || f.IsReceiptSignature()) ||
+		f.Amendment > 0 && len(ac.Evidence.Uses(f)) == 0 || // refused as such
 		slices.Contains(ac.Index.Requirements, f) || ac.Evidence.IsCopy(f) || isChecksumList(f.Name) || unread.IsAttachment(f.Name) && ac.allure[path.Dir(f.Name)] {
 		return judgement
 	}

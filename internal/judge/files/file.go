@@ -18,6 +18,7 @@ type File struct {
 	Alias    string // Name with the last element of Folder left out
 	Original string // the digest before secrets were masked
 
+	Amendment  int // the number of the amendment that brought it, or 0
 	Restricted bool
 	Kept       bool // the release lists it as retained or historical
 }

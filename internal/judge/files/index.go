@@ -16,6 +16,7 @@ import (
 type Index struct {
 	Files        []*File // sorted
 	InFolders    []*File // those that lie beside or beneath a receipt
+	Amending     []*File // those that amendments brought, in their order
 	Rules        map[*rules.Leg][]*Rule
 	Requirements []*File // those that the campaign names as its list of requirements
 	Kept         []record.Kept
@@ -70,6 +71,7 @@ func newIndex(listed []record.File) *Index {
 			folders[folder] = true
 		}
 	}
+	x.markAmendments(rules.CountAmendments(listed))
 	if len(folders) == 0 {
 		return x
 	}
@@ -114,7 +116,7 @@ func (x *Index) Under(prefix string) []*File {
 func (x *Index) Match(p Pattern) []*File {
 	var found []*File
 	for _, f := range x.Under(p.prefix) {
-		if p.Matches(f.Name) {
+		if p.Matches(f.Name) && f.Amendment == 0 {
 			found = append(found, f)
 		}
 	}

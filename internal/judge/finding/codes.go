@@ -11,6 +11,7 @@ type Code = record.Code
 
 // The finding codes. [Explanations] describes each.
 const (
+	AmendmentInvalid      Code = "amendment-invalid"
 	CaseFailed            Code = "case-failed"
 	CaseMissing           Code = "case-missing"
 	CheckError            Code = "check-error"
@@ -68,6 +69,8 @@ func Explain(code Code) *Explanation {
 }
 
 var explanations = []Explanation{
+	{AmendmentInvalid, "", record.Failed, "A file of an amendment is neither VEX nor a scan that names this artifact, or no gate judges it. `dossier amend` refuses to write such a record.",
+		"amend the earlier record again, with a scan that states the artifact's digest"},
 	{CaseFailed, record.Failed, "", "A case failed, crashed or never finished. A waiver makes this a warning.",
 		"fix the failure and run the gate again"},
 	{CaseMissing, record.NotRun, "", "A required case is absent or was skipped, fewer cases passed than `require.count`, a results file holds no case that ran, or nothing in the gate passed.",

@@ -46,6 +46,7 @@ type Disclosure string
 
 // The disclosure codes. docs/judging.md says when each is stated.
 const (
+	DisclosedAmendment       Disclosure = "amended"
 	DisclosedCheckWarning    Disclosure = "check-warning"
 	DisclosedEarlierFailure  Disclosure = "earlier-failure"
 	DisclosedHistory         Disclosure = "history"

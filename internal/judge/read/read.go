@@ -17,10 +17,11 @@ import (
 
 // Evidence is every leg as read.
 type Evidence struct {
-	Legs []*Leg // in the campaign's order
+	Legs    []*Leg // in the campaign's order
+	Amended []*Amended
 
-	uses   map[*files.File][]*Source
-	copies map[*files.File]bool
+	uses             map[*files.File][]*Source
+	copies, replaced map[*files.File]bool
 }
 
 // Uses returns the rules, of any leg, that take a file.
@@ -55,6 +56,8 @@ func (r *Reader) All(notes *finding.Notes) *Evidence {
 	for _, spec := range r.Rules.Legs {
 		e.Legs = append(e.Legs, r.bind(e, spec, r.Ledger.Chains[spec], r.Index.Rules[spec], r.Ledger.Of))
 	}
+	r.parse(e)
+	r.amend(e)
 	r.finish(e, notes)
 	return e
 }
@@ -78,6 +81,7 @@ func (r *Reader) Alone(spec *rules.Leg, a *attempts.Attempt, notes *finding.Note
 		}
 		return nil
 	})}
+	r.parse(e)
 	r.finish(e, notes)
 	// No other attempt needs these, and there may be many.
 	maps.DeleteFunc(r.readings, func(key readingKey, _ *Reading) bool { return r.Ledger.Of(key.file) == a })
@@ -85,11 +89,10 @@ func (r *Reader) Alone(spec *rules.Leg, a *attempts.Attempt, notes *finding.Note
 }
 
 func newEvidence() *Evidence {
-	return &Evidence{uses: map[*files.File][]*Source{}, copies: map[*files.File]bool{}}
+	return &Evidence{uses: map[*files.File][]*Source{}, copies: map[*files.File]bool{}, replaced: map[*files.File]bool{}}
 }
 
 func (r *Reader) finish(e *Evidence, notes *finding.Notes) {
-	r.parse(e)
 	for _, l := range e.Legs {
 		if len(l.Current()) == 0 && len(l.Live()) == 0 {
 			l.Absent = r.explainAbsence(e, l, notes.On(l.Leg))

@@ -25,6 +25,9 @@ type Record struct {
 	Built          time.Time `json:"built"`
 	Illustrative   bool      `json:"illustrative"`
 
+	Amends     string      `json:"amends,omitempty"`     // the evidence root of the record that it supersedes
+	Amendments []Amendment `json:"amendments,omitempty"` // oldest first
+
 	Claim    Claim     `json:"claim"`
 	Identity []Value   `json:"identity"`
 	Gates    []*Gate   `json:"gates"`
@@ -59,6 +62,16 @@ type Account struct {
 	NotRead  []string `json:"not_read"`  // only searched for a failure
 	// Documents is the structured files among NotRead, which the gap files-unread names.
 	Documents []string `json:"unread_documents"`
+}
+
+// Amendment is one reassessment of a release.
+type Amendment struct {
+	Amends        string    `json:"amends"` // the evidence root before it
+	EarlierResult Result    `json:"earlier_result"`
+	EarlierBuilt  time.Time `json:"earlier_built"` // of the first, when the release was tested
+	Why           string    `json:"why"`
+	Files         []string  `json:"files"`    // the scans and VEX that it brought
+	Replaced      []string  `json:"replaced"` // the scans that are kept and no longer judged
 }
 
 // Place is a line of a file; Line is 0 for the file as a whole.

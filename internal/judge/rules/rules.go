@@ -27,6 +27,9 @@ type Rules struct {
 	History  *History // nil unless the files of attempts were left out
 	Legs     []*Leg   // in the campaign's order
 
+	Amendments      []Amendment // oldest first; Release and Masking have their changes
+	OutdatedWaivers []string    // the gates whose waiver of the vulnerability rule an amendment has ended
+
 	root certificate.Root // nil unless the campaign has one
 }
 
@@ -67,7 +70,8 @@ func Read(in record.Input) (*Rules, error) {
 	if r.Release, err = campaign.ParseRelease(data, r.Campaign); err != nil {
 		return nil, err
 	}
-	if until := r.Release.Claim.ValidUntil; until.Line > 0 && until.Time.Before(in.Built) {
+	// An amendment may bring bad news of a claim that has ended.
+	if until := r.Release.Claim.ValidUntil; until.Line > 0 && until.Time.Before(in.Built) && CountAmendments(in.Files) == 0 {
 		return nil, problem.New("valid_until is %s, before the record is built (%s)", words.Day(until.Time), words.Day(in.Built)).
 			At("release.yaml", until.Line).Hint("set a later day, or remove it")
 	}
@@ -75,7 +79,7 @@ func Read(in record.Input) (*Rules, error) {
 	if err := cmp.Or(decodeIfListed(in, record.SetPath, &set), decodeIfListed(in, record.RedactionsPath, &r.Masking), decodeIfListed(in, record.HistoryPath, &r.History)); err != nil {
 		return nil, err
 	}
-	if err := r.Campaign.ValidateSet(set); err != nil {
+	if err := cmp.Or(r.Campaign.ValidateSet(set), r.readAmendments(in)); err != nil {
 		return nil, err
 	}
 	r.declare(set)

@@ -121,6 +121,9 @@ func (c *copier) makeFolders() error {
 			made[folder], folders = true, append(folders, folder)
 		}
 	}
+	for name := range c.small {
+		folders = append(folders, path.Dir(name))
+	}
 	for _, folder := range folders {
 		if err := os.MkdirAll(filepath.Join(c.dir, folder), 0o777); err != nil {
 			return err

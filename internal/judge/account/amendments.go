@@ -1,0 +1,60 @@
+package account
+
+import (
+	"path"
+	"slices"
+
+	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/judge/finding"
+	"github.com/dossier/dossier/internal/judge/read"
+	"github.com/dossier/dossier/internal/judge/record"
+	"github.com/dossier/dossier/report/campaign"
+)
+
+// checkAmendments requires that an amendment brought only scans of this artifact and VEX, and that a gate judges them.
+func (ac *account) checkAmendments() {
+	for _, a := range ac.Evidence.Amended {
+		refuse := func(why, fix string) {
+			ac.notes.Add(nil, finding.AmendmentInvalid, a.Place(0), "%s %s", path.Base(a.Name), why).Hint("%s", fix)
+		}
+		scan := a.Scan()
+		switch {
+		case a.Corrupt != nil:
+			refuse("cannot be read: "+a.Quote(a.Corrupt.Reason), "give the whole file, as the tool wrote it")
+		case scan == nil && !a.IsVEX():
+			refuse("is neither a scan nor VEX", "for any other evidence, build a new record")
+		case scan != nil && !ac.namesArtifact(scan.Subject, a.Sources):
+			refuse("does not name this artifact by a digest", "scan the released artifact by its digest, with a tool whose report states it")
+		case scan != nil && !slices.ContainsFunc(a.Sources, ac.isJudged), len(a.Sources) == 0:
+			refuse("would change nothing: no claimed gate that ran has a `vulnerabilities` rule or a check for it", "if the release must not be used, `dossier withdraw` it")
+		}
+	}
+}
+
+// isJudged also holds in a leg that lacks a file, whose rules are not evaluated and which cannot pass.
+func (ac *account) isJudged(src *read.Source) bool {
+	return src.Leg.Gate.Vulnerabilities != nil || ac.outcomes[src.Leg.Leg].Read[src.Rule]
+}
+
+// namesArtifact goes by the commit only for a release that has no digest.
+func (ac *account) namesArtifact(subject fact.Subject, sources []*read.Source) bool {
+	var declared fact.Subject
+	for _, value := range record.ArtifactDigests(ac.Identity.Values) {
+		declared.Digests = append(declared.Digests, value.Value)
+	}
+	if len(declared.Digests) == 0 {
+		commit, _ := ac.Identity.Value(nil, campaign.SourceCommit)
+		if commit.Text != "" && (subject.Revision == commit.Text || slices.Contains(subject.Commits, commit.Text)) {
+			return true
+		}
+	}
+	digests := slices.Clone(declared.Digests)
+	for _, images := range ac.Identity.Images {
+		if tie := fact.Describes(declared, images, ac.Identity.Images...); tie.Answer == fact.ThisImage {
+			digests = append(digests, tie.Digests...)
+		}
+	}
+	// The gate itself holds a scan to what its rule `describes`.
+	return slices.ContainsFunc(subject.Digests, func(digest string) bool { return slices.Contains(digests, digest) }) ||
+		slices.ContainsFunc(sources, func(src *read.Source) bool { return src.Rule.Spec.Describes.Text != "" })
+}
