@@ -18,11 +18,12 @@ var requirementLists = map[string]string{
 	"# Widget\n## REQ-1: Reads\nAll of them.\n```\n# REQ-9 no\n```\n## Prints [SYS-UI-2.1]\n":        "REQ-1~=Reads/All of them.\n```\n# REQ-9 no\n``` SYS-UI-2.1~=Prints/",
 	"## 3.1 **R7** Reads\n\nREQ-2 Prints\n======\nText.\n":                                           "R7~=Reads/ REQ-2~=Prints/Text.",
 	"### UTF-8 input\n`req~reads-text~2`\n\nIt does.\n### Prints\n\n**UID**: REQ-3\n":                "req~reads-text~2=UTF-8 input/It does. REQ-3~=Prints/",
-	"ID,Title\n":                        "no requirement",
-	"# Notes\nNothing here.\n":          "no requirement",
-	"ID,Title\nREQ-1,a\nREQ-1,b\n":      "line 3: \"REQ-1\" is also on line 2",
-	"ID,Title\nREQ-1,a\n,Reads dates\n": "line 3: the row has no ID",
-	"ID,Title\nREQ-1,\"a\n":             "quote",
+	"ID,Title\n---,---\nR1,Reads\nTotal,\n":                                                          "R1~=Reads/",
+	"ID,Title\n":                                                                                     "no requirement",
+	"# Notes\nNothing here.\n":                                                                       "no requirement",
+	"ID,Title\nREQ-1,a\nREQ-1,b\n":                                                                   "line 3: \"REQ-1\" is also on line 2",
+	"ID,Title\nREQ-1,a\n,Reads dates\n":                                                              "line 3: the row has no ID",
+	"ID,Title\nREQ-1,\"a\n":                                                                          "quote",
 }
 
 func TestRequirementLists(t *testing.T) {

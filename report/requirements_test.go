@@ -36,6 +36,7 @@ func TestRequirements(t *testing.T) {
 		{"waived failure", traced(required, "a|REQ-10", "b|REQ-1|<failure/>").write(releaseYAML, "waived: {unit: {b: {why: W, owner: O, until: 2030-01-01}}}"), untested(`"result": "failed"`)},
 		{"gate that failed", traced("", "a|REQ-1, REQ-10", "b||<failure/>"), verdict{failed, "case-failed", "2 of the 2 requirements", ""}},
 		{"another revision", traced(required, "a|REQ-1~1", "REQ-10_prints"), untested("only of another revision")},
+		{"revision as a spreadsheet writes it", traced(required, "a|REQ-1~2 REQ-10").replace("list.csv", ",2", ",2.0"), verdict{result: passed}},
 		{"another revision in a name", traced(required, "t/REQ-1~1 and REQ-10"), untested("only of another revision")},
 		{"part of a longer ID", traced(required, "REQ-10", "REQ-1.2", "SYS-REQ-1", "xREQ-1", "REQ-1a"), untested("REQ-1 (Reads numbers) has no test")},
 		{"unknown is a gap", traced("", "a|REQ-1,REQ-10,REQ-11"), verdict{passed, "", "does not have: REQ-11.", ""}},

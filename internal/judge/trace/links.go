@@ -101,5 +101,5 @@ func (l *List) resolve(text string) (row int, listed, current bool) {
 		return 0, false, false
 	}
 	want := l.rows[row].Revision
-	return row, true, revision == "" || want == "" || strings.TrimLeft(revision, "0") == strings.TrimLeft(want, "0")
+	return row, true, revision == "" || want == "" || strings.TrimLeft(revision, "0") == strings.TrimLeft(strings.TrimSuffix(want, ".0"), "0") // as a spreadsheet may write a whole number
 }

@@ -49,10 +49,10 @@ func (s *Sheet) Column(names ...string) string {
 	return ""
 }
 
-// Next moves to the next row that is neither blank nor the header again.
+// Next moves to the next row that is not blank, a ruled line or the header again.
 func (s *Sheet) Next() bool {
 	for s.table.next() {
-		if s.Line = s.table.line; !slices.Equal(s.table.cells, s.header) {
+		if s.Line = s.table.line; !slices.Equal(s.table.cells, s.header) && strings.Trim(strings.Join(s.table.cells, ""), "`-=") != "" {
 			return true
 		}
 	}

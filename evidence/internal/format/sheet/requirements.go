@@ -74,6 +74,7 @@ func fromRows(s *csv.Sheet) (list []fact.Requirement, _ error) {
 		switch {
 		case slices.ContainsFunc(s.Cells("active", "normative"), func(cell string) bool { return strings.EqualFold(cell, "false") }):
 		case s.Filled() == 1 && strings.Contains(r.ID, " "), r.ID+r.Title+r.Text == "": // a heading, or more of the row above
+		case r.Title+r.Text == "" && slices.Contains([]string{"total", "totals"}, strings.ToLower(r.ID)):
 		case r.ID == "":
 			return nil, source.Corrupt(s.Line, "give it an ID; if it is only a heading, put it in the column of IDs and leave the others empty", "the row has no ID")
 		default:
