@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"context"
 	"encoding/json"
 	"io/fs"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 )
 
@@ -87,7 +89,7 @@ func pathOf(name string) string {
 
 func (p *project) input() report.Input {
 	files := fstest.MapFS{}
-	in := report.Input{FS: files, Root: testRoot, Built: built, Generator: "test", Reviews: p.reviews}
+	in := report.Input{FS: files, Root: testRoot, Built: built, Generator: "test", Reviews: p.reviews, Verify: verify.Components(context.Background(), nil)}
 	for name, content := range p.files {
 		path := pathOf(name)
 		files[path] = &fstest.MapFile{Data: []byte(content)}

@@ -152,7 +152,7 @@ func (b *builder) copied(files, total int, bytes int64) {
 	}
 }
 
-func (b *builder) judgeInput(content fs.FS, files []report.File) (in report.Input, manifest []byte) {
+func (b *builder) judgeInput(ctx context.Context, content fs.FS, files []report.File) (in report.Input, manifest []byte) {
 	b.step("judging")
 	entries := make([]bag.Entry, len(files))
 	for i, file := range files {
@@ -161,7 +161,7 @@ func (b *builder) judgeInput(content fs.FS, files []report.File) (in report.Inpu
 	manifest = bag.Format(entries)
 	return report.Input{
 		FS: content, Files: files, Root: bag.Digest(manifest), Built: b.At, Reviews: b.reviews,
-		Generator: verify.Generator(), ParseRoot: authority.ParseRoot,
+		Generator: verify.Generator(), ParseRoot: authority.ParseRoot, Verify: verify.Components(ctx, authority.ParseRoot),
 	}, manifest
 }
 
@@ -174,7 +174,7 @@ func (b *builder) write(ctx context.Context, dir string) (*Built, error) {
 	if err != nil {
 		return nil, err
 	}
-	in, manifest := b.judgeInput(tree.FS(dir), files)
+	in, manifest := b.judgeInput(ctx, tree.FS(dir), files)
 	if err := verify.CheckRoot(b.dir, b.Roots, in.Root); err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func inPlace[T any](ctx context.Context, dir string, o BuildOptions, judge func(
 	if err != nil {
 		return none, err
 	}
-	in, _ := b.judgeInput(b.input.FS(), files)
+	in, _ := b.judgeInput(ctx, b.input.FS(), files)
 	if err := verify.CheckRoot(b.dir, b.Roots, in.Root); err != nil {
 		return none, err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/internal/verify/archive"
@@ -46,11 +47,19 @@ func (r *Record) exported(o ExportOptions) ([]string, error) {
 // restricted returns the files to withhold, sorted. It fails unless the campaign and record.json agree on
 // them: to go by either alone could leak a file, or make an export that does not verify.
 func (r *Record) restricted() ([]string, error) {
-	marked, err := verify.RestrictedByCampaign(r.FS, r.payload)
-	if err != nil || !slices.Equal(marked, slices.Sorted(slices.Values(r.recorded.Restricted))) {
+	recorded := slices.Sorted(slices.Values(r.recorded.Restricted))
+	within := func(some, all []string) bool {
+		return !slices.ContainsFunc(some, func(path string) bool { _, found := slices.BinarySearch(all, path); return !found })
+	}
+	rules, err := verify.ReadCampaign(r.FS)
+	if err != nil || !within(recorded, files.Withholdable(rules, r.payload)) {
 		return nil, problem.New("this version cannot confirm which files are restricted").At(r.path, 0).Hint("export it with %q, which wrote it", r.Verification.Generator)
 	}
-	return marked, nil
+	if !within(slices.Concat(files.Restricted(rules, r.payload), r.Report.Restricted), recorded) {
+		return nil, problem.New("it leaves files open that this version restricts, such as the output beside a restricted file").At(r.path, 0).
+			Hint("render it again with `dossier build %s -o NEW --key KEY`, and export that", r.path)
+	}
+	return recorded, nil
 }
 
 // ExportPage writes the report as one HTML file. It is for reading, and cannot be verified.

@@ -54,7 +54,7 @@ func (r *Record) Review(ctx context.Context, signer dsse.Signer, decision report
 	if len(reviewed.Bundle) > verify.MaxBundleBytes {
 		return nil, problem.New("the review would be larger than 1 MiB").Hint("shorten the notes")
 	}
-	if reviewed.Record, err = r.judgeWith(report.ReviewFile{Path: newReview, Bundle: reviewed.Bundle}); err != nil {
+	if reviewed.Record, err = r.judgeWith(ctx, report.ReviewFile{Path: newReview, Bundle: reviewed.Bundle}); err != nil {
 		return nil, err
 	}
 	for _, review := range reviewed.Record.Reviews {
@@ -65,7 +65,7 @@ func (r *Record) Review(ctx context.Context, signer dsse.Signer, decision report
 	return reviewed, nil
 }
 
-func (r *Record) judgeWith(review report.ReviewFile) (*report.Record, error) {
+func (r *Record) judgeWith(ctx context.Context, review report.ReviewFile) (*report.Record, error) {
 	reviews := []report.ReviewFile{review}
 	for _, path := range r.pathsUnder(verify.ReviewDir) {
 		bundle, err := fs.ReadFile(r.FS, path)
@@ -77,7 +77,7 @@ func (r *Record) judgeWith(review report.ReviewFile) (*report.Record, error) {
 	slices.SortFunc(reviews, func(a, b report.ReviewFile) int { return strings.Compare(a.Path, b.Path) })
 	return report.Judge(report.Input{
 		FS: r.FS, Files: r.payload, Root: r.Verification.EvidenceRoot,
-		Built: r.Report.Built, Reviews: reviews, Generator: verify.Generator(), ParseRoot: authority.ParseRoot,
+		Built: r.Report.Built, Reviews: reviews, Generator: verify.Generator(), ParseRoot: authority.ParseRoot, Verify: verify.Components(ctx, authority.ParseRoot),
 	})
 }
 

@@ -46,6 +46,7 @@ func Judge(in record.Input) (*record.Record, error) {
 	out.Account = standings
 	results := verdict.SettleLegs(known.Evidence, notes)
 	out.Gates = verdict.Gates(known, outcomes, results, oldFailures, notes)
+	verdict.TakeComponents(out, known, outcomes)
 	verdict.CheckIdentity(known, results, notes)
 	out.Reviews = verdict.CountReviews(in, known.Rules, notes)
 	out.Coverage = coverage.Fill(rows, out, outcomes, requirements.Has, notes)
@@ -81,7 +82,7 @@ func prepare(in record.Input, logs []string, notes *finding.Notes) (gate.Known, 
 	if err != nil {
 		return k, err
 	}
-	k.Evidence = (&read.Reader{Rules: k.Rules, Index: k.Index, Ledger: k.Ledger, Also: logs}).All(notes)
+	k.Evidence = (&read.Reader{Rules: k.Rules, Index: k.Index, Ledger: k.Ledger, Verify: in.Verify, Also: logs}).All(notes)
 	k.Identity = identity.Settle(k.Rules, k.Evidence, in.Built.UTC(), notes)
 	return k, k.Index.Err()
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/dossier/dossier/internal/judge/attempts"
-	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/history"
 	"github.com/dossier/dossier/internal/judge/record"
@@ -67,9 +66,4 @@ func checkReasons(r *rules.Rules, ledger *attempts.Ledger) error {
 		}
 	}
 	return nil
-}
-
-// Restricted returns the paths that a public export withholds. It goes by their names alone.
-func Restricted(c *campaign.Campaign, listed []record.File) []string {
-	return files.Restricted(c, listed)
 }

@@ -1,13 +1,12 @@
 package verify
 
 import (
-	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dossier/dossier/internal/bag"
-	"github.com/dossier/dossier/internal/judge"
+	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/report"
 )
 
@@ -74,26 +73,26 @@ func (v *verifier) checkListed(manifest string, listed []bool, allowed func(stri
 		}
 	}
 
-	files, hashed, next := make([]report.File, len(entries)), v.hashed.files, 0
+	found, hashed, next := make([]report.File, len(entries)), v.hashed.files, 0
 	for i, entry := range entries {
 		for next < len(hashed) && hashed[next].Path < entry.Path {
 			next++
 		}
 		if next < len(hashed) && hashed[next].Path == entry.Path {
-			files[i], listed[next] = hashed[next], true
-			if files[i].Digest != entry.Digest {
-				v.refuse(classChanged, entry.Path, fixGetAgain, "it has changed: its digest is %s, and %s lists %s", files[i].Digest, manifest, entry.Digest)
+			found[i], listed[next] = hashed[next], true
+			if found[i].Digest != entry.Digest {
+				v.refuse(classChanged, entry.Path, fixGetAgain, "it has changed: its digest is %s, and %s lists %s", found[i].Digest, manifest, entry.Digest)
 			}
 			continue
 		}
-		files[i] = report.File{Path: entry.Path, Digest: entry.Digest}
+		found[i] = report.File{Path: entry.Path, Digest: entry.Digest}
 		if strings.HasPrefix(entry.Path, report.EvidenceDir) {
 			v.Withheld = append(v.Withheld, entry.Path)
 		} else {
 			v.refuseMissing([]string{entry.Path})
 		}
 	}
-	return files, true
+	return found, true
 }
 
 func (v *verifier) refuseMissing(paths []string) {
@@ -137,19 +136,14 @@ func (v *verifier) checkWithheld() error {
 	return nil
 }
 
+// restricted returns the files that both the campaign and record.json allow to be withheld.
 func (v *verifier) restricted() []string {
-	marked, _ := RestrictedByCampaign(v.hashed.fs, v.payload) // a campaign that cannot be read marks nothing
-	recorded := slices.Sorted(slices.Values(v.recorded.Restricted))
-	return slices.DeleteFunc(marked, func(path string) bool { return !inSorted(recorded, path) })
-}
-
-// RestrictedByCampaign returns the files of payload that the record's campaign marks restricted, sorted.
-func RestrictedByCampaign(files fs.FS, payload []report.File) ([]string, error) {
-	rules, err := ReadCampaign(files)
+	rules, err := ReadCampaign(v.hashed.fs)
 	if err != nil {
-		return nil, err
+		return nil
 	}
-	return judge.Restricted(rules, payload), nil
+	recorded := slices.Sorted(slices.Values(v.recorded.Restricted))
+	return slices.DeleteFunc(files.Withholdable(rules, v.payload), func(path string) bool { return !inSorted(recorded, path) })
 }
 
 func inSorted(paths []string, path string) bool {

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -77,7 +78,7 @@ func ReadCampaign(files fs.FS) (*campaign.Campaign, error) {
 
 func (v *verifier) sameGenerator() bool { return v.recorded.Generator == Generator() }
 
-func (v *verifier) judgeAgain() error {
+func (v *verifier) judgeAgain(ctx context.Context) error {
 	for _, file := range v.tags {
 		if strings.HasPrefix(file.Path, ReviewDir) {
 			bundle, ok := v.readWhole(file.Path, MaxBundleBytes, classBundle)
@@ -93,7 +94,7 @@ func (v *verifier) judgeAgain() error {
 	}
 	judged, err := report.Judge(report.Input{
 		FS: v.hashed.fs, Files: v.payload, Root: v.EvidenceRoot,
-		Built: v.recorded.Built, Reviews: v.reviews, Generator: Generator(), ParseRoot: v.parseRoot,
+		Built: v.recorded.Built, Reviews: v.reviews, Generator: Generator(), ParseRoot: v.parseRoot, Verify: Components(ctx, v.parseRoot),
 	})
 	switch {
 	case errors.Is(err, certificate.ErrUnsupported):

@@ -78,7 +78,7 @@ func (v *verifier) run(ctx context.Context, source *Source) error {
 		v.checkWithheld,
 		v.readSignatures,
 		v.checkAnchors,
-		v.judgeAgain,
+		func() error { return v.judgeAgain(ctx) },
 		v.renderAgain,
 		v.checkReviewers,
 		v.checkPins,

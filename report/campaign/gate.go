@@ -21,6 +21,7 @@ const (
 	ExitCheck            = "exit-code"
 	VulnerabilitiesCheck = "vulnerabilities"
 	ScanAgeCheck         = "scan-age"
+	ComponentCheck       = "component"
 	LicensesCheck        = "licenses"
 	SBOMCheck            = "sbom-profile"
 )
@@ -83,3 +84,9 @@ func (c *Campaign) DescribesValue(g *Gate, file *File) bool {
 	kind, _ := c.KindOf(file.Describes.Text)
 	return kind == Digest
 }
+
+// RecordFormat is the format of a file that is another record: an export, or a record's folder.
+const RecordFormat = "record"
+
+// IsRecord reports whether the file is a component's record.
+func (f *File) IsRecord() bool { return f.Format.Text == RecordFormat }

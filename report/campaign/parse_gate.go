@@ -88,7 +88,7 @@ func (c *checker) fileRules(gate *Gate, file *File) {
 		}
 	}
 	if file.Format.Text = strings.ToLower(file.Format.Text); file.Format.Text != "" {
-		c.known(file.Format, "a format", evidence.Formats())
+		c.known(file.Format, "a format", append(evidence.Formats(), RecordFormat))
 	}
 	for _, observed := range file.Identity {
 		c.member(Ref{observed.Name, observed.Line})

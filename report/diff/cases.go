@@ -2,7 +2,7 @@ package diff
 
 import (
 	"cmp"
-"fmt"
+	"fmt"
 	"slices"
 	"strings"
 

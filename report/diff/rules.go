@@ -25,8 +25,8 @@ func (d *Diff) compareRules(before, after *report.Record, removed *removals) []C
 }
 
 type ruleWalk struct {
-changes []Change
-removed *removals
+	changes []Change
+	removed *removals
 }
 
 func (w *ruleWalk) children(path []string, pattern string, before, after *rule) {

@@ -70,6 +70,15 @@ func contentsOf(r *report.Record, artifact []string, restricted func(path string
 			}
 		}
 	}
+	for _, part := range r.Components {
+		if part.Record == nil {
+			c.Partial = true
+			continue
+		}
+		theirs := contentsOf(part.Record, nil, func(path string) bool { return slices.Contains(part.Record.Restricted, path) })
+		c.packages, c.findings, c.otherNames = append(c.packages, theirs.packages...), append(c.findings, theirs.findings...), append(c.otherNames, theirs.otherNames...)
+		c.Partial, c.Scanned, c.OpenFindings = c.Partial || theirs.Partial, c.Scanned || theirs.Scanned, c.OpenFindings+theirs.OpenFindings
+	}
 	for _, row := range r.Coverage.Rows {
 		if c.Capabilities.Whole++; row.Observed {
 			c.Capabilities.Part++

@@ -21,18 +21,21 @@ func (ac *account) standings() record.Account {
 		by, suspect := ac.readBy(f), false
 		switch {
 		case f.Kept || by == decision:
-			out.SetAside = append(out.SetAside, f.Path)
+			out.SetAside = append(out.SetAside, f.Paths()...)
 		case ac.isHistory(ac.Ledger.Of(f)) || ac.Evidence.IsReplaced(f):
-			out.History = append(out.History, f.Path)
+			out.History = append(out.History, f.Paths()...)
 		case by != nothing:
 			// To take a commit from a log is not to judge the failures in it.
-			out.Judged, suspect = append(out.Judged, f.Path), by == reference && ac.Evidence.Uses(f)[0].IsLog()
+			out.Judged, suspect = append(out.Judged, f.Paths()...), by == reference && ac.Evidence.Uses(f)[0].IsLog()
 		default:
-			out.NotRead, suspect = append(out.NotRead, f.Path), true
+			out.NotRead, suspect = append(out.NotRead, f.Paths()...), true
 		}
 		if suspect && ac.couldHideFailure(f) {
 			suspects = append(suspects, f)
 		}
+	}
+	for _, paths := range [][]string{out.Judged, out.SetAside, out.History, out.NotRead} {
+		slices.Sort(paths) // a component's files came in where its record.json stands
 	}
 	out.Documents = record.OrEmpty(ac.examine(suspects))
 	return out
@@ -69,7 +72,7 @@ func (ac *account) readBy(f *files.File) (by reader) {
 func (ac *account) readerOf(src *read.Source) reader {
 	gate, named := src.Leg.Gate, ac.named[fileName{src.Leg.Gate, src.Rule.Name}]
 	switch {
-	case src.GivesCases() || src.Corrupt != nil || ac.outcomes[src.Leg.Leg].Read[src.Rule] || read.Holds[*fact.Checksums](src),
+	case src.GivesCases() || src.Corrupt != nil || ac.outcomes[src.Leg.Leg].Read[src.Rule] || read.Holds[*fact.Checksums](src) || src.Rule.Spec.IsRecord(),
 		// A rule that was not evaluated, for want of another file, would have read this one.
 		gate.Vulnerabilities != nil && (fact.ScanOf(src.Facts()) != nil || read.Holds[*fact.VEX](src)),
 		gate.Licenses != nil && read.Holds[*fact.SBOM](src):

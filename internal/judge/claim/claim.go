@@ -41,7 +41,7 @@ func (w *writer) writeClaim() {
 	}
 	claim.Headline = w.headline()
 	claim.Gaps, claim.Disclosures = distinctStatements(w.notes.Gaps), distinctStatements(w.notes.Disclosures)
-	if until := w.out.Release.Claim.ValidUntil; until.Line > 0 {
+	if until := w.out.Release.Claim.ValidUntil; until.Line > 0 && (claim.ValidUntil == nil || until.Time.Before(*claim.ValidUntil)) {
 		claim.ValidUntil = &until.Time
 	}
 	claim.Text = w.claimText()

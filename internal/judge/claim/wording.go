@@ -80,7 +80,9 @@ func (w *writer) overreaches(s statement) bool {
 }
 
 // unmet reports whether the text is about a gate that the claim does not rest on, so that it need only be provable.
-func (s statement) unmet() bool { return s.gate != nil && (s.gate.Result != record.Passed || s.gate.Excluded) }
+func (s statement) unmet() bool {
+	return s.gate != nil && (s.gate.Result != record.Passed || s.gate.Excluded)
+}
 
 func (w *writer) refuse(s statement, use, why string) *finding.Finding {
 	return w.notes.Add(nil, finding.ClaimOverreach, s.at, "%s says %q, %s", s.what, use, why)
@@ -89,7 +91,9 @@ func (w *writer) refuse(s statement, use, why string) *finding.Finding {
 // undefinedUse returns the first use of a built-in phrase that none of the campaign's own stands for, or "".
 func (w *writer) undefinedUse(s statement, guarded string) string {
 	for _, use := range s.Asserts(guarded) {
-		defines := func(name string) bool { return phrase.Key(name) == phrase.Key(use) || phrase.Key(name) == phrase.Key(guarded) }
+		defines := func(name string) bool {
+			return phrase.Key(name) == phrase.Key(use) || phrase.Key(name) == phrase.Key(guarded)
+		}
 		if !slices.ContainsFunc(w.out.Campaign.Phrases.Names(), defines) {
 			return use
 		}

@@ -18,7 +18,9 @@ type File struct {
 	Alias    string // Name with the last element of Folder left out
 	Original string // the digest before secrets were masked
 
-	Amendment  int // the number of the amendment that brought it, or 0
+	Amendment int           // the number of the amendment that brought it, or 0
+	Members   []record.File // if it stands for the folder of a component's record, every file in there
+
 	Restricted bool
 	Kept       bool // the release lists it as retained or historical
 }

@@ -22,7 +22,8 @@ type Index struct {
 	Kept         []record.Kept
 	Restricted   []string // paths
 
-	byAlias []*File // InFolders, sorted by alias
+	byAlias []*File          // InFolders, sorted by alias
+	members map[string]*File // the files of components, which are not among Files
 	*opener
 }
 
@@ -36,7 +37,7 @@ type Rule struct {
 
 // List indexes the input. Its error is a fault in what the release sets aside.
 func List(in record.Input, r *rules.Rules) (*Index, error) {
-	x := newIndex(in.Files)
+	x := indexWithComponents(r.Campaign, in.Files)
 	x.opener = &opener{fs: in.FS}
 	for _, masked := range r.Masking.Redactions {
 		if f := x.Find(record.Shown(masked.File)); f != nil && f.Path == masked.File && masked.Original != "" {
@@ -47,7 +48,10 @@ func List(in record.Input, r *rules.Rules) (*Index, error) {
 	for _, leg := range r.Legs {
 		for _, file := range leg.Gate.Files {
 			rule := &Rule{Name: file.Name, Spec: file.Value, Pattern: NewPattern(file.Value.Path.Text, leg.Name)}
-			rule.Matches = slices.DeleteFunc(x.Match(rule.Pattern), func(f *File) bool { return rule.Pattern.Wild() && IsSystemFile(f.Name) })
+			if rule.Matches = x.Match(rule.Pattern); rule.Spec.IsRecord() {
+				rule.Matches = x.matchRecords(rule.Pattern)
+			}
+			rule.Matches = slices.DeleteFunc(rule.Matches, func(f *File) bool { return rule.Pattern.Wild() && IsSystemFile(f.Name) })
 			x.Rules[leg] = append(x.Rules[leg], rule)
 		}
 	}
@@ -99,7 +103,7 @@ func (x *Index) Find(name string) *File {
 	if i, ok := x.search(name); ok {
 		return x.Files[i]
 	}
-	return nil
+	return x.members[name]
 }
 
 // Under returns the files whose names start with prefix.

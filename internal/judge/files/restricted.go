@@ -2,6 +2,7 @@ package files
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/dossier/dossier/internal/judge/record"
@@ -10,7 +11,7 @@ import (
 
 // Restricted returns those of listed that the campaign restricts. It goes by their names alone.
 func Restricted(c *campaign.Campaign, listed []record.File) []string {
-	x := newIndex(listed)
+	x := indexWithComponents(c, listed)
 	x.restrict(c)
 	return x.Restricted
 }
@@ -25,8 +26,8 @@ func (x *Index) restrict(c *campaign.Campaign) {
 			chains[path.Dir(f.Folder)] = true
 		}
 	}
-	for _, p := range restrictedPatterns(c) {
-		for _, f := range x.Match(p) {
+	for _, p := range patternsOf(c, func(file *campaign.File) bool { return file.Restricted }) {
+		for _, f := range x.matchRecords(p) {
 			mark(f)
 		}
 		for _, f := range x.InFolders {
@@ -38,16 +39,18 @@ func (x *Index) restrict(c *campaign.Campaign) {
 	x.Restricted = []string{}
 	for _, f := range x.Files {
 		if f.Restricted = f.Restricted || f.IsOutput() && chains[path.Dir(f.Folder)]; f.Restricted {
-			x.Restricted = append(x.Restricted, f.Path)
+			x.Restricted = append(x.Restricted, f.Paths()...)
 		}
 	}
+	slices.Sort(x.Restricted)
 }
 
-func restrictedPatterns(c *campaign.Campaign) []Pattern {
+// patternsOf returns what the paths of some files could match, under any leg or none.
+func patternsOf(c *campaign.Campaign, wanted func(*campaign.File) bool) []Pattern {
 	var patterns []Pattern
 	for _, gate := range c.Gates {
 		for _, file := range gate.Files {
-			if text := file.Value.Path.Text; file.Value.Restricted {
+			if text := file.Value.Path.Text; wanted(file.Value) {
 				patterns = append(patterns, NewPattern(text, "*"), NewPattern(strings.ReplaceAll(text, "/{leg}/", "/"), ""))
 			}
 		}

@@ -19,6 +19,8 @@ const (
 	ChecksumMismatch      Code = "checksum-mismatch"
 	ClaimOverreach        Code = "claim-overreach"
 	CleanupNotIndependent Code = "cleanup-not-independent"
+	ComponentInvalid      Code = "component-invalid"
+	ComponentUnmet        Code = "component-unmet"
 	CoverageMismatch      Code = "coverage-mismatch"
 	EarlierFailed         Code = "earlier-failure"
 	EvidenceReused        Code = "evidence-reused"
@@ -85,6 +87,10 @@ var explanations = []Explanation{
 		"reword the text, or deny the phrase plainly"},
 	{CleanupNotIndependent, "", "", "Cleanup was recorded by someone who also made the run.",
 		"have another person or job record the cleanup gate"},
+	{ComponentInvalid, record.Failed, "", "A file of format `record` is not authentic, is not signed by its `key`, cannot be judged again, or nests more than four levels deep.",
+		"get the whole record again from whoever made it; `dossier verify` on it says more"},
+	{ComponentUnmet, record.Failed, "", "A component's record did not pass, or its claim or a waiver has run out. A gate is at best what its component is.",
+		"use a record of that component that passed and still stands"},
 	{CoverageMismatch, "", record.Failed, "The catalogue has the wrong number of rows, a repeated key or an empty contract field, or `covers` or `decisions` names no row.",
 		"correct the catalogue, or `coverage` and `covers` in campaign.yaml"},
 	{EarlierFailed, record.Failed, "", "A case or command failed and then passed on the same source, and the gate's `retries` does not allow that, or needs a reason.",

@@ -2,6 +2,7 @@
 package finding
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/dossier/dossier/internal/judge/record"
@@ -12,8 +13,9 @@ import (
 // Finding is a [record.Finding] while the judgement is still open.
 type Finding struct {
 	record.Finding
-	Legs    []*rules.Leg // those whose result it bears on
-	Follows bool         // it is a consequence of another finding, if the leg has one as bad
+	Legs    []*rules.Leg  // those whose result it bears on
+	Cap     record.Result // replaces the effect of its code on a gate
+	Follows bool          // it is a consequence of another finding, if the leg has one as bad
 }
 
 // Notes collects what the stages say. A stage only adds to it, and the verdict is read from it.
@@ -103,7 +105,7 @@ func (f *Finding) Following(cause bool) *Finding {
 
 // OnGate is the best result that a gate with this finding can have.
 func (f *Finding) OnGate() record.Result {
-	if effect := Explain(f.Code).Gate; effect != "" && f.Severity == record.Error {
+	if effect := cmp.Or(f.Cap, Explain(f.Code).Gate); effect != "" && f.Severity == record.Error {
 		return effect
 	}
 	return record.Passed

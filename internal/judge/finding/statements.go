@@ -12,6 +12,8 @@ const (
 	GapCasesSkipped        Gap = "cases-skipped"
 	GapCIRerun             Gap = "ci-rerun"
 	GapCoveragePartial     Gap = "coverage-partial"
+	GapComponentLimit      Gap = "component-limit"
+	GapComponentUnanchored Gap = "component-unanchored"
 	GapCoverageUnobserved  Gap = "coverage-unobserved"
 	GapCoverageUnread      Gap = "coverage-unread"
 	GapDeclaredOnly        Gap = "declared-only"

@@ -3,6 +3,7 @@ package gate
 
 import (
 	"sync"
+	"time"
 
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/internal/judge/attempts"
@@ -34,6 +35,10 @@ type Outcome struct {
 	Covers  []Cover
 	Signers map[*attempts.Attempt]string
 	Read    map[*read.FileRule]bool // a mapping, check or rule that can fail the gate has looked at these
+
+	Components   []record.Component
+	Illustrative bool        // one of them is
+	Ends         []time.Time // of their claims
 
 	About      map[*read.Source]Subject  // of SBOMs, scans and attestations
 	Statements map[*read.Source][]string // the statuses of the VEX statements on the artifact that a rule took from each file
@@ -85,6 +90,7 @@ func Judge(known Known, l *read.Leg, notes *finding.Notes) *Outcome {
 	j.checkWholeRetries()
 	j.evaluateChecks()
 	j.applyPolicies()
+	j.judgeComponents()
 	j.requireOnePass()
 	j.checkSigners()
 	return j.out

@@ -25,15 +25,12 @@ func (j *judge) checkSigners() {
 		}
 	}
 	for _, src := range j.Live() {
-		keys := j.Gate.Signers
-		if key := src.Rule.Spec.Key; key != nil {
-			keys = rules.Keyring{{Name: "the campaign's key for " + src.Rule.Name, Value: key}}
-		}
+		keys := j.keysFor(src)
 		if len(keys) > 0 && !src.Loaded() && src.Attempt == nil {
 			j.unsigned(src, keys) // a log cannot carry a signature
 			continue
 		}
-		if src.Parsed == nil {
+		if src.Parsed == nil || src.Rule.Spec.IsRecord() {
 			continue
 		}
 		attestation, _ := src.Parsed.Facts.(*fact.Attestation)
@@ -49,6 +46,13 @@ func (j *judge) checkSigners() {
 			j.unsigned(src, keys)
 		}
 	}
+}
+
+func (j *judge) keysFor(src *read.Source) rules.Keyring {
+	if key := src.Rule.Spec.Key; key != nil {
+		return rules.Keyring{{Name: "the campaign's key for " + src.Rule.Name, Value: key}}
+	}
+	return j.Gate.Signers
 }
 
 func (j *judge) unsigned(src *read.Source, keys rules.Keyring) {

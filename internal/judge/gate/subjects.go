@@ -40,7 +40,7 @@ func (j *judge) checkSubject(src *read.Source) (loose bool) {
 	artifact := j.artifact()
 	// What the campaign says is about something else, such as a base image, has a source of its own.
 	if tied, ok := j.tiedDigests[src]; ok && !policy.NamesDigest(fact.Subject{Digests: tied}, artifact.digests) &&
-(len(artifact.digests) > 0 || j.Rules.Campaign.DescribesValue(j.Gate, src.Rule.Spec)) {
+		(len(artifact.digests) > 0 || j.Rules.Campaign.DescribesValue(j.Gate, src.Rule.Spec)) {
 		j.out.About[src] = Other
 		return false
 	}

@@ -40,7 +40,11 @@ func (r *Reader) checkFiles(e *Evidence, l *Leg, notes finding.LegNotes) {
 				continue
 			}
 			l.LacksInput = true
-			f := notes.Find(finding.FileCorrupt, src.Place(src.Corrupt.Line), "%s cannot be read: %s", src.Name, src.Quote(src.Corrupt.Reason))
+			code := finding.FileCorrupt
+			if rule.Spec.IsRecord() {
+				code = finding.ComponentInvalid
+			}
+			f := notes.Find(code, src.Place(src.Corrupt.Line), "%s cannot be read: %s", src.Name, src.Quote(src.Corrupt.Reason))
 			if src.Corrupt.Fix != "" && !src.Restricted {
 				f.Hint("%s", src.Corrupt.Fix)
 			}

@@ -45,6 +45,7 @@ type Reader struct {
 	Rules  *rules.Rules
 	Index  *files.Index
 	Ledger *attempts.Ledger
+	Verify func(record.Nested) record.Verified
 	Also   []string // the names of logs to load, besides those that the campaign's expressions read
 
 	readings map[readingKey]*Reading

@@ -91,9 +91,12 @@ func (r *Reader) parse(e *Evidence) {
 		}
 	}
 	_ = parallel.Each(context.Background(), len(pending), func(i int) error { // the index keeps the errors
-		if reading := pending[i]; whole[reading] {
+		switch reading := pending[i]; {
+		case reading.key.format == campaign.RecordFormat:
+			r.loadComponent(reading)
+		case whole[reading]:
 			reading.load(r.Index)
-		} else {
+		default:
 			reading.Corrupt = r.Index.With(reading.key.file, drainText) // a compressed log shows whether it was cut short
 		}
 		return nil

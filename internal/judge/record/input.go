@@ -28,6 +28,8 @@ type Input struct {
 	Generator string
 	// ParseRoot reads a campaign's trusted_root. Package site sets it; without it, such a campaign is an error.
 	ParseRoot certificate.ParseRoot
+	// Verify verifies a file of format record. Package site sets it; without it, such a file is invalid.
+	Verify func(Nested) Verified
 }
 
 // File is one file under data/.

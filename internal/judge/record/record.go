@@ -38,6 +38,7 @@ type Record struct {
 
 	Requirements []Requirement `json:"requirements,omitempty"`
 
+	Components  []Component         `json:"components,omitempty"`
 	Inventories []Inventory         `json:"inventories"`
 	Account     Account             `json:"account"`
 	Kept        []Kept              `json:"kept"`

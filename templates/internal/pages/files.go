@@ -53,6 +53,11 @@ func (v *view) assignRoles() {
 			v.roles[file] = role{word: kept.Kind, gate: kept.Gate, why: kept.Why}
 		}
 	}
+	for _, c := range v.Components {
+		for _, file := range v.filesUnder(c.Folder) {
+			v.roles[file.Path] = role{word: "component", gate: c.Gate}
+		}
+	}
 	for _, file := range restricted {
 		r := v.roles[file]
 		r.restricted = true

@@ -40,6 +40,7 @@ func (v *view) overview() overview {
 			section{id: "limits", title: "Limits stated by the publisher", table: proseList(claim.Limits), rows: 12},
 		),
 		scope: v.onFirstPage(
+			section{id: "components", title: "Components, each verified and judged again", table: v.componentTree(), rows: 50},
 			section{id: "scope", title: "The result applies to", table: proseList(only([]string{claim.Scope}, func(s *string) bool { return *s != "" }))},
 			section{id: "phrases", title: "What its phrases mean", table: phraseList(claim.Phrases), rows: 12},
 			section{id: "account", title: "The evidence", table: v.account()},

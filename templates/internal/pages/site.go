@@ -34,8 +34,11 @@ type site struct {
 }
 
 // Site emits index.html, REPORT.md and everything under pages/.
-func Site(r *report.Record, files fs.FS, emit Emit) error {
+func Site(r *report.Record, files fs.FS, emit Emit) error { return writeSite(r, files, emit, nil) }
+
+func writeSite(r *report.Record, files fs.FS, emit Emit, at *nesting) error {
 	s := &site{view: newView(r, linkedPages), emit: emit, csv: map[string]bool{}}
+	s.nesting = at
 	// The files come first: where their lines fall decides the addresses in all the rest.
 	sources := func() error { s.tabs = append(s.topics(), searchChapter); return s.writeSources(files) }
 	markdown := func() error { return emit.Bytes("REPORT.md", s.markdownReport()) }
@@ -46,7 +49,7 @@ func Site(r *report.Record, files fs.FS, emit Emit) error {
 	if err := parallel.Do(s.writeSearch, s.writeCSV); err != nil {
 		return err
 	}
-	return parallel.Do(s.writeChapters, s.writeIndex, s.writeAssets)
+	return parallel.Do(s.writeChapters, s.writeIndex, s.writeAssets, s.writeComponents)
 }
 
 func (s *site) writeAssets() error {
@@ -104,6 +107,9 @@ func (s *site) writePage(path string, folder table.Folder, c chapter, body templ
 		Scripted: true, Illustrative: s.Illustrative, Footer: s.footer(),
 	}
 	tabs := []layout.Link{{Label: "Overview", Href: "index.html"}}
+	if s.nesting != nil {
+		tabs = append([]layout.Link{{Label: "Part of " + s.nesting.product, Href: toProduct + "index.html"}}, tabs...)
+	}
 	for _, tab := range s.tabs {
 		if tab.name == searchChapter.name {
 			tabs = append(tabs, layout.Link{Label: "Downloads", Href: "index.html#downloads"})

@@ -24,7 +24,7 @@ func (s *site) writeSources(files fs.FS) error {
 	linked, unlinked := s.linked(), 0
 	for _, file := range s.Files {
 		pointed, r := linked[file.Path], s.roles[file.Path]
-		if r.restricted || pointed == nil && (r.word == "" || unlinked == unlinkedSources) {
+		if r.restricted || pointed == nil && (r.word == "" || r.word == "component" || unlinked == unlinkedSources) {
 			continue
 		}
 		if pointed == nil {
@@ -150,6 +150,8 @@ func (s *site) sourceFacts(file report.File, c *content) *table.Table {
 	}
 	if href := s.rawHref(file.Path); href != "" {
 		row.Text(". ").Link("Download the file", href)
+	} else if s.nesting != nil && s.nesting.files == "" {
+		row.Text(". The raw file is in the component's export.")
 	} else {
 		row.Text(". The raw file is not linked, because a browser would run it.")
 	}

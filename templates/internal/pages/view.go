@@ -30,6 +30,7 @@ const pagesFolder = "pages/"
 type view struct {
 	*report.Record
 	medium         medium
+	nesting        *nesting // nil unless it is a component
 	gateIndex      map[string]int
 	valueNames     map[string]bool
 	gateFindings   map[string][]report.Finding
@@ -114,7 +115,14 @@ func (v *view) recordHref(file string) string {
 	if v.medium != linkedPages && v.medium != markdownFile {
 		return ""
 	}
-	return markup.Path(file)
+	if v.nesting == nil {
+		return markup.Path(file)
+	}
+	// A component's own pages are its signer's word, and an export's files cannot be linked.
+	if v.nesting.files == "" || extension(file) == ".md" && !strings.HasPrefix(file, "data/") {
+		return ""
+	}
+	return v.nesting.files + markup.Path(file)
 }
 
 // A browser would run such a file if it were opened from disk or from a static host.

@@ -50,6 +50,7 @@ func (d *draft) fromEvidence(files fs.FS) error {
 		g := &gate{id: in.gateID(f.name), legs: f.legs, receipts: f.ran()}
 		in.addReceipts(g, f)
 		in.addResults(g, f)
+		in.addComponents(g, f)
 		in.addOtherFiles(g, f)
 		if len(g.legs) > 0 && len(g.files) > 0 && !slices.ContainsFunc(g.files, func(f *file) bool { return strings.Contains(f.path, "{leg}") }) {
 			g.add(&file{name: "output", path: f.name + "/{leg}/output.log", format: "text"})
@@ -63,7 +64,7 @@ func (d *draft) fromEvidence(files fs.FS) error {
 		case g.receipts:
 			d.gates = append(d.gates, g)
 			d.remarks = append(d.remarks, g.id+" is judged by its exit code alone."+adviceFor(f))
-		case f.name != "":
+		case f.name != "" && len(f.records) == 0:
 			d.remarks = append(d.remarks, fmt.Sprintf("%s/ holds no results that dossier knows; a record will keep it without judging it.", path.Join(evidenceDir, f.name)))
 		}
 	}

@@ -21,6 +21,7 @@ type folder struct {
 	legs     []string
 	receipts map[string]*receipt.Receipt // the newest, by leg
 	items    []*item
+	records  []*item // of components
 }
 
 // item is one evidence file.
@@ -71,6 +72,7 @@ func survey(files fs.FS) ([]*folder, error) {
 	var sorted []*folder
 	for _, name := range slices.Sorted(maps.Keys(folders)) {
 		f := folders[name]
+		f.findRecords(files)
 		for _, it := range f.items {
 			err = errors.Join(err, it.read(files))
 		}

@@ -51,7 +51,9 @@ func mappingOf(key string, value *yaml.Node) *yaml.Node {
 	return &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{textNode(key), value}}
 }
 
-func listOf(items ...*yaml.Node) *yaml.Node { return &yaml.Node{Kind: yaml.SequenceNode, Content: items} }
+func listOf(items ...*yaml.Node) *yaml.Node {
+	return &yaml.Node{Kind: yaml.SequenceNode, Content: items}
+}
 
 // extend adds the entries of more, a mapping or a list, to the one at path, which it makes if need be.
 func (y *yamlText) extend(more *yaml.Node, path ...any) error {

@@ -1,0 +1,66 @@
+package verify
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/dossier/dossier/internal/certificate"
+	"github.com/dossier/dossier/internal/judge/record"
+)
+
+// deepest is how many levels of components a product may have below it.
+const deepest = 4
+
+type depthKey struct{}
+
+// Components returns the way in which the judge verifies a record that is evidence in another. Its
+// answer goes into that record, so it depends on the bytes alone and quotes no library's error.
+func Components(ctx context.Context, parseRoot certificate.ParseRoot) func(record.Nested) record.Verified {
+	depth, _ := ctx.Value(depthKey{}).(int)
+	ctx = context.WithValue(ctx, depthKey{}, depth+1)
+	return func(nested record.Nested) record.Verified {
+		if depth == deepest {
+			return record.Verified{Fault: fmt.Sprintf("components go more than %d levels deep", deepest)}
+		}
+		source, err := &Source{FS: nested.Folder, Paths: nested.Paths}, error(nil)
+		if nested.Folder == nil {
+			source, err = ReadArchive("", bytes.NewReader(nested.Export), int64(len(nested.Export)))
+		}
+		var r *Record
+		if err == nil {
+			r, err = Run(ctx, source, Policy{Unanchored: true}, parseRoot)
+		}
+		if err != nil {
+			return record.Verified{Fault: "it is not a record that this version reads"}
+		}
+		return r.asComponent()
+	}
+}
+
+func (r *Record) asComponent() record.Verified {
+	switch v := r.Verification; {
+	case !v.Authentic && v.Problems[0].Class == classWithheld:
+		return record.Verified{Fault: "it is a public export, which lacks files and cannot be judged again"}
+	case !v.Authentic:
+		return record.Verified{Fault: strings.TrimSuffix(fmt.Sprintf("it is not authentic: %s, %s", v.Problems[0].Class, v.Problems[0].File), ", ")}
+	case v.JudgedResult == "":
+		return record.Verified{Fault: "this version cannot judge it"}
+	}
+	out := record.Verified{
+		Record: r.Report, Result: r.Verification.Result, Digest: r.Verification.RecordDigest, FS: r.FS,
+		Restricted: slices.Concat(r.Report.Restricted, r.Recorded.Restricted),
+	}
+	for _, file := range r.Files {
+		if !strings.HasPrefix(file.Path, SignatureDir) {
+			continue
+		}
+		if bundle, err := fs.ReadFile(r.FS, file.Path); err == nil {
+			out.Signatures = append(out.Signatures, bundle)
+		}
+	}
+	return out
+}
