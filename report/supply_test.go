@@ -123,6 +123,10 @@ func TestVexStatements(t *testing.T) {
 	listed := func(severity string) string {
 		return strings.Replace(clean, "[]", `[{"vulnerability": {"id": "CVE-1", "severity": "`+severity+`"}}]`, 1)
 	}
+	apart := func(statements ...string) *project {
+		return with(failOnHigh, clean, statements...).replace(campaignYAML, "vex: {path: vex}, ", "").
+			add(campaignYAML, "  - id: statements\n    files: {vex: vex}\n    checks: [{id: c, expr: size(vex.statements) > 0}]\n")
+	}
 	fails := verdict{failed, "check-failed", "CVE-1", ""}
 	stated(t, []scenario{
 		{"affected and unlisted", with(failOnHigh, clean, says("affected", ours, "01")), fails},
@@ -131,6 +135,9 @@ func TestVexStatements(t *testing.T) {
 		{"another artifact is affected", with(failOnHigh, clean, says("affected", theirs, "01")), passesWith("")},
 		{"an unknown product is affected", with(failOnHigh, clean, says("affected", "pkg:oci/other", "01")), passesWith("vex-open")},
 		{"affected with no rule", with("checks: [{id: c, expr: size(scan.findings) < size(vex.statements)}]", clean, says("affected", ours, "01")), passesWith("vex-open")},
+		{"affected in a gate with no rule", apart(says("affected", ours, "01")), verdict{failed, "check-failed", "vex-open", ""}},
+		{"affected and then fixed in a gate with no rule", apart(says("affected", ours, "01"), says("fixed", ours, "02")), passesWith("")},
+		{"fixed in another gate than the finding's", apart(says("fixed", ours, "01")).write("scan", strings.ReplaceAll(listed("High"), "HEX", digestC[7:])), fails},
 		{"under investigation", with(failOnHigh, clean, says("under_investigation", ours, "01")), passesWith("vex-open")},
 		{"retracted with no digest", with(failOnHigh, listed("High"), says("fixed", ours, "01"), says("affected", "pkg:oci/app", "02")), fails},
 		{"retracted for another artifact", with(failOnHigh, listed("High"), says("fixed", ours, "01"), says("affected", theirs, "02")), passesWith("vex-suppressed")},

@@ -96,5 +96,5 @@ func (j *judge) decideProfile(rule *campaign.SBOM) {
 			found.add(src, line, "%s has %s", src.Name, strings.Join(lacking, "; "))
 		}
 	}
-	j.report(check, found, "have the SBOM's generator, or a step after it, write "+cmp.Or(strings.Join(fixes, "; "), "the missing fields"))
+	j.report(check, found, "have the SBOM's generator, or a step after it, give it: "+cmp.Or(strings.Join(fixes, "; "), "the missing fields"))
 }

@@ -19,13 +19,33 @@ import (
 type vexFiles struct {
 	judge      *judge
 	statements []fact.VEXStatement
+	own        int                          // the first so many are the leg's, and the rest other gates'
 	origins    []*read.Source               // of each statement
 	suppressed map[*read.Source]map[int]int // by scan
 }
 
+// gatherVEX also takes the bad news of gates that have no rule to judge it. Their good news clears nothing here.
 func (j *judge) gatherVEX() *vexFiles {
+	v := j.vexOf(j.Leg)
+	v.own = len(v.statements)
+	if j.Gate.Vulnerabilities == nil {
+		return v
+	}
+	for _, leg := range j.Evidence.Legs {
+		if leg.Gate.Vulnerabilities != nil || leg.Absent != "" {
+			continue
+		}
+		other := j.vexOf(leg)
+		for _, i := range slices.Concat(other.unlisted(nil)) {
+			v.statements, v.origins = append(v.statements, other.statements[i]), append(v.origins, other.origins[i])
+		}
+	}
+	return v
+}
+
+func (j *judge) vexOf(leg *read.Leg) *vexFiles {
 	v := &vexFiles{judge: j, suppressed: map[*read.Source]map[int]int{}}
-	for _, src := range j.Live() {
+	for _, src := range leg.Live() {
 		var statements []fact.VEXStatement
 		switch facts := src.Facts().(type) {
 		case *fact.VEX:
@@ -76,11 +96,12 @@ func (v *vexFiles) unlisted(sources []*read.Source) (affected, open []int) {
 func (v *vexFiles) stateOpen(open []int) {
 	var listed []string
 	for _, i := range open {
-		s := &v.statements[i]
-		listed = append(listed, v.origins[i].Quote(fmt.Sprintf("%s (%s)", s.Vulnerability, cmp.Or(s.Status, "an unknown status"))))
+		if s := &v.statements[i]; i < v.own {
+			listed = append(listed, v.origins[i].Quote(fmt.Sprintf("%s (%s)", s.Vulnerability, cmp.Or(s.Status, "an unknown status"))))
+		}
 	}
 	if len(listed) > 0 {
-		v.judge.notes.Gap(finding.GapVEXOpen, "%s: VEX statements that may be about this artifact leave open what no rule judged: %s.", v.judge.Label(), words.List(record.SortedSet(listed), 50))
+		v.judge.notes.Gap(finding.GapVEXOpen, "%s: VEX statements that may be about this artifact leave these open: %s.", v.judge.Label(), words.List(record.SortedSet(listed), 50))
 	}
 }
 

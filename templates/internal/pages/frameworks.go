@@ -9,14 +9,14 @@ import (
 )
 
 var controlStates = []struct {
-	state record.ControlState
-	word  string
-	tone  table.Tone
+	state         record.ControlState
+	word, counted string
+	tone          table.Tone
 }{
-	{record.Supported, "has evidence", table.Plain}, // not the colour of a pass: evidence for a control does not meet it
-	{record.Stated, "a person's word", table.Warn},
-	{record.NotShown, "not shown", table.Idle},
-	{record.OutOfScope, "out of scope", table.Past},
+	{record.Supported, "has evidence", "with evidence", table.Past}, // not the colour of a pass: evidence for a control does not meet it
+	{record.Stated, "a person's word", "on a person's word", table.Warn},
+	{record.NotShown, "not shown", "not shown", table.Idle},
+	{record.OutOfScope, "out of scope", "out of scope", table.Plain},
 }
 
 func (v *view) frameworksChapter() chapter {
@@ -37,7 +37,7 @@ func frameworkNote(f *record.Framework) string {
 	var counts []string
 	for _, s := range controlStates {
 		if n := len(only(f.Controls, func(c *record.Control) bool { return c.State == s.state })); n > 0 {
-			counts = append(counts, s.word+" "+number(n))
+			counts = append(counts, number(n)+" "+s.counted)
 		}
 	}
 	whose := "The summaries and the mapping are dossier's own reading."

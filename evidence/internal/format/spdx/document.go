@@ -18,7 +18,7 @@ import (
 // the model and at once cut down to what dossier needs, since a document may have many thousands.
 type document struct {
 	spdx.Document
-	packages []listedPackage
+	packages []*listedPackage
 	files    []listedFile
 	states   fact.Elements // beyond what the model shows
 }
@@ -48,8 +48,8 @@ func listFile(f *spdx.File) listedFile {
 	return listed
 }
 
-func listPackage(p *spdx.Package) listedPackage {
-	listed := listedPackage{
+func listPackage(p *spdx.Package) *listedPackage {
+	listed := &listedPackage{
 		Package: fact.Package{Name: p.PackageName, Version: p.PackageVersion, States: elementsOf(p)},
 		id:      p.PackageSPDXIdentifier, checksums: p.PackageChecksums, notes: p.PackageAttributionTexts,
 	}
@@ -112,8 +112,7 @@ func (d *document) sbom() (fact.Facts, error) {
 		subject.Digest(artifact.Pinned(d.DocumentName))
 	}
 	var roots []int
-	for i := range d.packages {
-		p := &d.packages[i]
+	for _, p := range d.packages {
 		if p.id == "" && p.Name == "" {
 			continue
 		}

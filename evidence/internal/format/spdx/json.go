@@ -1,6 +1,7 @@
 package spdx
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -25,7 +26,7 @@ type (
 // times over: 253 MB for 50,000 packages, where the goal for a whole build is 200.
 type jsonDocument struct {
 	modelDocument
-	Packages  []jsondoc.At[listedPackage]        `json:"packages"`
+	Packages  []jsondoc.At[*listedPackage]       `json:"packages"`
 	Files     []listedFile                       `json:"files"`
 	Describes artifact.Many[common.DocElementID] `json:"documentDescribes"`
 
@@ -39,7 +40,7 @@ type jsonDocument struct {
 func (p *listedPackage) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	var model modelPackage
 	err := json.UnmarshalDecode(d, &model)
-	*p = listPackage((*spdx.Package)(&model))
+	*p = *listPackage((*spdx.Package)(&model))
 	return err
 }
 
@@ -64,13 +65,13 @@ func decodeJSON(src *source.Source, span jsondoc.Span) (*document, error) {
 	if err := span.Decode(src, &leniently{&written}); err != nil {
 		return nil, err
 	}
-	d := &document{Document: spdx.Document(written.modelDocument), files: written.Files, packages: make([]listedPackage, len(written.Packages))}
+	d := &document{Document: spdx.Document(written.modelDocument), files: written.Files, packages: make([]*listedPackage, len(written.Packages))}
 	d.Relationships = slices.DeleteFunc(d.Relationships, func(r *spdx.Relationship) bool { return r == nil })
 	for _, id := range written.Describes {
 		d.describe(id)
 	}
 	for i := range written.Packages {
-		d.packages[i] = written.Packages[i].Value
+		d.packages[i] = cmp.Or(written.Packages[i].Value, &listedPackage{})
 		d.packages[i].Line = written.Packages[i].Line(src, span)
 	}
 	return d, nil

@@ -209,7 +209,7 @@ func (r *tagReader) unfinished() string {
 		return "inside a package"
 	}
 	// These tools always end with relationships.
-	hasRoot := slices.ContainsFunc(r.packages, func(p listedPackage) bool { return strings.HasPrefix(string(p.id), "DocumentRoot-") })
+	hasRoot := slices.ContainsFunc(r.packages, func(p *listedPackage) bool { return strings.HasPrefix(string(p.id), "DocumentRoot-") })
 	byTool := slices.ContainsFunc(r.tools(), func(tool string) bool {
 		return strings.HasPrefix(tool, "trivy") || strings.HasPrefix(tool, "syft-") && !strings.HasPrefix(tool, "syft-0.")
 	})
