@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"bytes"
 	"io"
 
 	"github.com/dossier/dossier/internal/unpack"
@@ -56,4 +57,26 @@ func (s *Scanner) scanArchive(src io.ReadSeeker, format unpack.Format) (Result, 
 	all.Rewritten = all.Rewritten || labels.result.Rewritten
 	all.LeftOut = all.Changed() && !onlyGzip
 	return all, err
+}
+
+// scanAppendedZip looks into a zip that follows a script or other data, as in a jar that starts itself.
+// It leaves src after head.
+func (s *Scanner) scanAppendedZip(src io.ReadSeeker, head []byte) (Result, error) {
+	at, ok := src.(io.ReaderAt)
+	if !ok || bytes.IndexByte(head, 0) < 0 {
+		return Result{}, nil
+	}
+	start := int64(bytes.Index(head, []byte("PK\x03\x04")))
+	if start < 0 {
+		return Result{}, nil
+	}
+	size, err := src.Seek(0, io.SeekEnd)
+	if err == nil {
+		_, err = src.Seek(int64(len(head)), io.SeekStart)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := s.scanArchive(io.NewSectionReader(at, start, size-start), unpack.Zip)
+	return Result{Finds: result.Finds, LeftOut: result.LeftOut}, err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/binary"
+	"io"
 	"slices"
 	"unicode/utf8"
 
@@ -26,12 +27,20 @@ func base64Keywords() []keyword {
 	for text, offset := range map[string]int{";base64,": len(";base64,"), `"eyJ`: 1, `'eyJ`: 1, ` eyJ`: 1, `=eyJ`: 1, `>eyJ`: 1} {
 		keywords = append(keywords, keyword{text: text, inspect: func(w *window, at int) { w.encoded = append(w.encoded, at+offset) }})
 	}
+	for _, key := range []string{`"body"`, `"data"`, `"content"`, `"payload"`} {
+		keywords = append(keywords, keyword{text: key, inspect: func(w *window, at int) {
+			if quote, ok := w.jsonValue(at+len(key), '"'); ok {
+				w.encoded = append(w.encoded, quote+1)
+			}
+		}})
+	}
 	return keywords
 }
 
 // findBase64 inspects each run of base64 once.
 func (w *window) findBase64() {
-	for _, start := range w.encoded {
+	slices.Sort(w.encoded)
+	for _, start := range slices.Compact(w.encoded) {
 		if length := w.span(start, base64Body) - start; length >= minNamedBase64 && length < minBase64 {
 			w.inspectBase64(start, start+length)
 		}
@@ -95,14 +104,15 @@ func (w *window) inspectBase64(start, end int) int {
 	inner := *outer.scanner
 	inner.sparedLines, inner.onCommand = nil, nil
 	inner.depth++
-	var masked bytes.Buffer
-	result, _ := inner.copy(&masked, bytes.NewReader(decoded), len(lines) > 1) // memory does not fail
+	result, _ := inner.Copy(io.Discard, bytes.NewReader(decoded)) // memory does not fail
 	if result.Unscanned != "" && result.Unscanned != binaryData && !IsMedia(result.Unscanned) {
 		outer.result.noteUnscanned(result.Unscanned + " in base64")
 	}
 	if !result.Changed() {
 		return end
 	}
+	var masked bytes.Buffer
+	_, _ = inner.copy(&masked, bytes.NewReader(decoded), len(lines) > 1)
 	edits := len(w.edits)
 	rule, given := rewritten, false
 	for _, find := range result.Finds {

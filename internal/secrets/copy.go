@@ -28,6 +28,9 @@ func (s *Scanner) copy(dst io.Writer, src io.ReadSeeker, keepLength bool) (Resul
 	}
 	format := unpack.Sniff(w.pending)
 	if wide := sniffWide(w.pending); wide == nil && format == "" {
+		if result, err := s.scanAppendedZip(src, w.pending); err != nil || result.LeftOut {
+			return result, err
+		}
 		return w.copyRest(src, ended)
 	}
 	// Packing again may not give the same bytes, so it is done only once a secret is known to be there.

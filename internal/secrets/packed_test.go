@@ -53,6 +53,7 @@ func TestArchiveWithASecretIsLeftOut(t *testing.T) {
 		tarred("a.log", log):                           {Line: 2, Rule: "github-token", Member: "a.log"},
 		gzipped(tarred("t.zip", zipped("a.log", log))): {Line: 2, Rule: "github-token", Member: "t.zip/a.log"},
 		zipped("a.json", envelope(log)):                {Line: 1, Rule: "github-token", Member: "a.json"},
+		"#!/bin/sh\n" + zipped("a.log", log):           {Line: 2, Rule: "github-token", Member: "a.log"},
 		zipped(githubToken, ""):                        {Rule: "file-name"},
 	} {
 		if got, result := scan(t, &Scanner{}, archive); got != "" || !reflect.DeepEqual(result, Result{Finds: []Find{want}, LeftOut: true}) {
@@ -94,6 +95,9 @@ func TestBase64(t *testing.T) {
 				t.Errorf("%q, %d wide: got %s", c, width, got)
 			}
 		}
+	}
+	if got, _ := scan(t, &Scanner{}, `{"body": "`+encoded("pg://ci:hunter2@db/a")+`"}`); got != `{"body": "`+encoded("pg://ci:REDACTED@db/a")+`"}` {
+		t.Errorf("a short attachment became %s", got)
 	}
 	if got, _ := scan(t, &Scanner{}, wrapped(zipped("a", githubToken), 76, "\n")); strings.Trim(strings.ReplaceAll(got, maskWord, ""), "\n") != "" {
 		t.Errorf("a wrapped zip became %s", got)

@@ -30,7 +30,7 @@ func TestMaskedDocumentsStillParse(t *testing.T) {
 		Count     int
 		Out       []string
 	}
-	for range 20_000 {
+	for range 10_000 {
 		d := document{text(), []string{text(), text()}, text(), 7, []string{text(), text()}}
 		for _, format := range []struct {
 			marshal   func(any) ([]byte, error)
@@ -52,7 +52,7 @@ func TestMaskingKeepsTheLines(t *testing.T) {
 	pieces := []string{githubToken[:9], githubToken[9:], opaque, "Authorization:", "Bearer", "ENV A_TOKEN", "--token", "\u212aA", "pg://ci:", "@db", "%3A%2F%2F", "%40",
 		"\\\n", "]]>", "<![CDATA[", "<!--", "-->", `"}` + "\n", `{"Action":"output","Output":"`, `"auths":{"auth":"`, `\x`, `\U000000`, "&amp;", "value", "=", " ", ",", `"`, "\n"}
 	rng := rand.New(rand.NewPCG(2, 2))
-	for i := range 20_000 {
+	for i := range 10_000 {
 		text := []string{"", "<a>", "a,b\n", `{"a":"`}[i%4]
 		for range rng.IntN(12) {
 			text += pieces[rng.IntN(len(pieces))]

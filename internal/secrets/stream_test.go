@@ -263,12 +263,15 @@ func FuzzCopy(f *testing.F) {
 	}
 	f.Add(`{"Env":["A_TOKEN=a\\\"b\u0041"],"created_by":"ENV B_TOKEN=\"x y z\" --token abcd","u":"x?password=a&amp;b"}`)
 	f.Add(envelope(githubToken))
+	f.Add(`{"id":"CVE-1","a":["mysql","-pab12cd","--creds","a:b1cdef","-Dx.token=ab12cd34"],"cookies":[{"name":"sid","value":"` + opaque + `"}]}`)
+	f.Add("+ x --password 'a b' -passin pass:ab12cd\nServer=a;Pwd={ab12cd};<password><![CDATA[ab12]]></password> a:b1@tcp(c) Cookie: a=\"" + opaque + "\"; b=c")
+	f.Add(wrapped(opaque+" "+githubToken, 60, "\n  "))
 	f.Fuzz(func(t *testing.T, text string) {
 		got, result := scan(t, &Scanner{}, text)
 		if result.Finds == nil && got != text {
 			t.Fatalf("changed with no find: %q", got)
 		}
-		if !isGzip([]byte(text)) && !strings.Contains(text, "\x00") && strings.Count(got, "\n") != strings.Count(text, "\n") {
+		if !result.LeftOut && !isGzip([]byte(text)) && !strings.Contains(text, "\x00") && strings.Count(got, "\n") != strings.Count(text, "\n") {
 			t.Fatalf("the lines moved: %q", got)
 		}
 		if json.Valid([]byte(text)) && syntaxOf([]byte(text)) == jsonSyntax && !json.Valid([]byte(got)) {
