@@ -33,7 +33,7 @@ func TestRequirements(t *testing.T) {
 		{"one test skipped", traced(required, "a|REQ-1 REQ-10", "b|REQ-1|<skipped/>"), untested("did not run: b")},
 		{"skipped in one leg", inLegs("REQ-10"), verdict{result: passed}},
 		{"skipped in every leg", inLegs("REQ-10:skip"), untested("did not run")},
-		{"waived failure", traced(required, "a|REQ-10", "b|REQ-1|<failure/>").write(releaseYAML, "waived: {unit: {b: {why: W, owner: O, until: 2030-01-01}}}"), untested(`"result": "failed"`)},
+		{"waived failure", traced(required, "a|REQ-10", "b|REQ-1|<failure/>").write(releaseYAML, "waived: {unit: {b: {why: W, owner: O, until: 2030-01-01}}}"), untested(`"result":"failed"`)},
 		{"gate that failed", traced("", "a|REQ-1, REQ-10", "b||<failure/>"), verdict{failed, "case-failed", "2 of the 2 requirements", ""}},
 		{"another revision", traced(required, "a|REQ-1~1", "REQ-10_prints"), untested("only of another revision")},
 		{"revision as a spreadsheet writes it", traced(required, "a|REQ-1~2 REQ-10").replace("list.csv", ",2", ",2.0"), verdict{result: passed}},

@@ -27,7 +27,7 @@ type bench struct {
 	table  table
 }
 
-var order = []string{"logs", "onelog", "zips", "files", "cases", "sbom", "rows", "run", "startup"}
+var order = []string{"logs", "onelog", "zips", "files", "cases", "sbom", "rows", "run", "requirements", "startup"}
 
 func main() {
 	b := new(bench)
@@ -75,6 +75,8 @@ func (b *bench) run(chosen []string) (err error) {
 		switch name {
 		case "startup":
 			err = b.startup()
+		case "requirements":
+			err = b.requirements()
 		case "run":
 			err = b.capture()
 		default:

@@ -18,7 +18,7 @@ import (
 // A workload is the widget sample with one large, made-up part added. Each is judged passed.
 var workloads = map[string]func(evidence string, scale float64) error{
 	"logs": writeLogs, "files": writeFiles, "cases": writeCases, "sbom": writeSBOM,
-	"onelog": writeOneLog, "zips": writeZips, "rows": writeRows,
+	"onelog": writeOneLog, "zips": writeZips, "rows": writeRows, "requirements": writeRequirements,
 }
 
 const (

@@ -21,8 +21,25 @@ func (r *Record) JSON() ([]byte, error) {
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	err := encoder.Encode(r)
-	return b.Bytes(), err
+	head := *r
+	head.Requirements = nil
+	if err := encoder.Encode(&head); err != nil || len(r.Requirements) == 0 {
+		return b.Bytes(), err
+	}
+	// A requirement takes one line, since indenting each of its cases would double the file and the time.
+	b.Truncate(b.Len() - len("\n}\n"))
+	encoder.SetIndent("", "")
+	before := ",\n  \"requirements\": [\n    "
+	for i := range r.Requirements {
+		b.WriteString(before)
+		if err := encoder.Encode(&r.Requirements[i]); err != nil {
+			return nil, err
+		}
+		b.Truncate(b.Len() - len("\n"))
+		before = ",\n    "
+	}
+	b.WriteString("\n  ]\n}\n")
+	return b.Bytes(), nil
 }
 
 // ArtifactDigests returns the values of class artifact that are whole digests.
