@@ -18,6 +18,8 @@ func (s *site) downloads() *table.Table {
 			list = append(list, download{kindOf(a.file.Facts), href, shortPath(a.file.Path)})
 		}
 	}
-	list = append(list, download{"The result as data", "record.json", "JSON"})
+	if href := s.recordHref("record.json"); href != "" {
+		list = append(list, download{"The result as data", href, "JSON"})
+	}
 	return table.ListOf(list, "tiles", func(row *table.Row, d *download) { row.Link(d.name, d.href).Note().Text(d.about) })
 }
