@@ -23,7 +23,7 @@ func (ac *account) checkAmendments() {
 			refuse("cannot be read: "+a.Quote(a.Corrupt.Reason), "give the whole file, as the tool wrote it")
 		case scan == nil && !a.IsVEX():
 			refuse("is neither a scan nor VEX", "for any other evidence, build a new record")
-		case scan != nil && !ac.namesArtifact(scan.Subject, a.Sources):
+		case scan != nil && !ac.namesArtifact(a.ScanSubject(), a.Sources):
 			refuse("does not name this artifact by a digest", "scan the released artifact by its digest, with a tool whose report states it")
 		case scan != nil && !slices.ContainsFunc(a.Sources, ac.isJudged), len(a.Sources) == 0:
 			refuse("would change nothing: no claimed gate that ran has a `vulnerabilities` rule or a check for it", "if the release must not be used, `dossier withdraw` it")

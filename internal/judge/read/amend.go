@@ -26,9 +26,9 @@ func (r *Reader) amend(e *Evidence) {
 	for _, f := range r.Index.Amending {
 		a := &Amended{File: f, Reading: Parse(r.Index, f, "")}
 		e.Amended = append(e.Amended, a)
-		if scan := a.Scan(); scan != nil {
+		if a.Scan() != nil {
 			if !a.replaceScan(e) {
-				a.addScan(e, scan)
+				a.addScan(e)
 			}
 		} else if a.IsVEX() {
 			for _, l := range e.Legs {
@@ -46,6 +46,15 @@ func (a *Amended) Scan() *fact.Scan {
 		return nil
 	}
 	return fact.ScanOf(a.Facts())
+}
+
+// ScanSubject is what the file's scan is of, with the digests that an attestation around it gives.
+func (r *Reading) ScanSubject() fact.Subject {
+	subject := fact.ScanOf(r.Facts()).Subject
+	if attestation, ok := r.Parsed.Facts.(*fact.Attestation); ok {
+		subject.Digests = slices.Concat(subject.Digests, attestation.Subject.Digests)
+	}
+	return subject
 }
 
 // IsVEX reports whether the file holds VEX statements.
@@ -86,7 +95,7 @@ func (a *Amended) repeats(src *Source) bool {
 	if !wasScan || !isScan || src.Amendment == a.Amendment || src.Parsed.Format != a.Parsed.Format || src.Rule.Spec.Cases != nil {
 		return false
 	}
-	sameSubject := sharesDigest(scan.Subject, old.Subject) || len(old.Subject.Digests) == 0 && old.Subject.Name == scan.Subject.Name
+	sameSubject := sharesDigest(a.ScanSubject(), src.ScanSubject()) || len(src.ScanSubject().Digests) == 0 && old.Subject.Name == scan.Subject.Name
 	return sameSubject && toolName(scan.Tool) == toolName(old.Tool) && scan.Examines == old.Examines &&
 		!scan.Time.Before(old.Time) && !scan.Database.Before(old.Database) &&
 		(scan.Floor == "" || scan.Floor == old.Floor) && len(scan.Errors) <= len(old.Errors) && !ignoresAny(scan, old)
@@ -110,10 +119,10 @@ func sharesDigest(a, b fact.Subject) bool {
 }
 
 // addScan gives a scan to the claimed legs that judge scans of its subject or, failing those, to all that judge scans.
-func (a *Amended) addScan(e *Evidence, scan *fact.Scan) {
+func (a *Amended) addScan(e *Evidence) {
 	judging := slices.DeleteFunc(slices.Clone(e.Legs), func(l *Leg) bool { return l.Gate.Vulnerabilities == nil || l.Excluded })
 	ofSubject := slices.DeleteFunc(slices.Clone(judging), func(l *Leg) bool {
-		return !slices.ContainsFunc(Holding[*fact.Scan](l), func(src *Source) bool { return sharesDigest(scan.Subject, fact.ScanOf(src.Facts()).Subject) })
+		return !slices.ContainsFunc(Holding[*fact.Scan](l), func(src *Source) bool { return sharesDigest(a.ScanSubject(), src.ScanSubject()) })
 	})
 	if len(ofSubject) > 0 {
 		judging = ofSubject
