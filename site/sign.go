@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing/fstest"
@@ -33,6 +34,17 @@ func (r *Record) Sign(ctx context.Context, signer dsse.Signer) (string, error) {
 	path, bundle, err := verify.SignRecord(ctx, signer, r.recorded, r.Verification.RecordDigest)
 	if err != nil {
 		return "", err
+	}
+	if r.source.Archive {
+		// An export is written anew, so signers take turns, and each starts from what the last one left.
+		target, _ := tree.Resolve(r.path)
+		defer atomicfs.LockFolder(ctx, filepath.Dir(target))()
+		if !r.isStillThere() {
+			if r, err = Open(ctx, r.path, Policy{Records: []string{r.Verification.RecordDigest}, AllowWithheld: true}); err != nil {
+				return "", problem.New("the record changed while it was being signed: %w", err).Hint("sign it again when nothing else is writing to it")
+			}
+			defer r.Close()
+		}
 	}
 	if path, err = r.placeFor(path, signer.ID()); err != nil {
 		return "", err

@@ -7,6 +7,7 @@
 package atomicfs
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -14,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -147,4 +149,11 @@ func removeIfAbandoned(dir string) {
 			s.remove()
 		}
 	}
+}
+
+// LockFolder waits until no one else has locked dir. On a system that cannot lock a folder it does nothing.
+func LockFolder(ctx context.Context, dir string) (unlock func()) {
+	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	_, _ = lock.TryLockContext(ctx, 20*time.Millisecond)
+	return func() { _ = lock.Unlock() }
 }
