@@ -153,3 +153,23 @@ func TestALargeMinifiedLineShowsItsSpots(t *testing.T) {
 		}
 	}
 }
+
+func TestSpotsAreFoundByTheirNames(t *testing.T) {
+	for _, c := range []struct{ piece, name string }{
+		{`<name><![CDATA[a&b]]></name>`, "a&b"},
+		{`<id>CVE-1</id>`, "CVE-1"},
+		{`<UnitTestResult testName="Adds"/>`, "Sums.Adds (row 2)"},
+		{`<testcase name='adds (1, 2)' classname="m"/>`, "m.adds (1, 2)"},
+		{`{"title":"caf\u00e9 opens"},`, "Shop café opens [firefox]"},
+	} {
+		text := "<r>" + strings.Repeat("<x/>", 300) + c.piece + "<x/></r>"
+		if c.piece[0] == '{' {
+			text = "[" + strings.Repeat("{},", 400) + c.piece + "{}]"
+		}
+		spot := Spot{Line: 1, Name: c.name}
+		l := read(t, text, Options{Targets: func(int) []Target { return []Target{{Spot: spot}} }})
+		if _, _, found := l.FindSpot(spot); !found {
+			t.Errorf("%q is not found in %s", c.name, c.piece)
+		}
+	}
+}

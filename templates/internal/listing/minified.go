@@ -44,7 +44,7 @@ func (s *splitter) write(chunk []byte) {
 			s.jsonByte(c)
 			continue
 		}
-		if c != '/' && bytes.HasSuffix(s.piece, []byte("><")) { // an end tag stays with what it ends
+		if c != '/' && c != '!' && bytes.HasSuffix(s.piece, []byte("><")) { // an end tag and CDATA stay with their element
 			s.piece = s.piece[:len(s.piece)-1]
 			s.flush()
 			s.piece = append(s.piece, '<')

@@ -47,13 +47,23 @@ const triedTargets = 64
 func newFinder(targets []Target, json bool) *finder {
 	f := &finder{json, map[string][]*Target{}}
 	for i := range targets {
-		word := lastWord(targets[i].Name)
+		word := lastWord(stem(targets[i].Name))
 		f.waiting[word] = append(f.waiting[word], &targets[i])
 	}
 	return f
 }
 
 func lastWord(name string) string { return name[strings.LastIndexAny(name, " ./:>#")+1:] }
+
+// stem drops what a reader adds to tell tests of one name apart, as in "adds (2)" or "adds [firefox]".
+func stem(name string) string {
+	for _, brackets := range []string{"()", "[]"} {
+		if at := strings.LastIndex(name, " "+brackets[:1]); at > 0 && strings.HasSuffix(name, brackets[1:]) {
+			return name[:at]
+		}
+	}
+	return name
+}
 
 func (f *finder) done() bool { return f == nil || len(f.waiting) == 0 }
 
@@ -66,11 +76,17 @@ func (f *finder) match(piece []byte) *Target {
 	if f.json {
 		name, class = jsonName(piece), ""
 	}
-	word := lastWord(name)
+	names := func(whole string) bool {
+		start, ends := strings.CutSuffix(whole, name)
+		return ends && (start == "" || lastWord(start) == "" && strings.Contains(start, class))
+	}
+	word := lastWord(stem(name))
 	queue := f.waiting[word]
-	i := slices.IndexFunc(queue[:min(len(queue), triedTargets)], func(t *Target) bool {
-		return t.Name == name || strings.HasSuffix(t.Name, name) && strings.Contains(t.Name, class) && lastWord(t.Name[:len(t.Name)-len(name)]) == ""
-	})
+	tried := queue[:min(len(queue), triedTargets)]
+	i := slices.IndexFunc(tried, func(t *Target) bool { return names(t.Name) })
+	if i < 0 {
+		i = slices.IndexFunc(tried, func(t *Target) bool { return names(stem(t.Name)) })
+	}
 	if name == "" || i < 0 {
 		return nil
 	}
@@ -95,6 +111,10 @@ func jsonName(piece []byte) (name string) {
 func xmlName(piece []byte) (name, class string) {
 	for _, element := range []string{"<name>", "<id>"} {
 		if text, ok := bytes.CutPrefix(piece, []byte(element)); ok {
+			if data, ok := bytes.CutPrefix(text, []byte("<![CDATA[")); ok {
+				data, _, _ = bytes.Cut(data, []byte("]]>"))
+				return string(data), ""
+			}
 			text, _, _ = bytes.Cut(text, []byte("<"))
 			return html.UnescapeString(string(text)), ""
 		}
