@@ -109,6 +109,7 @@ func TestReadingInTheBrowser(t *testing.T) {
 	b.await(t, `shownPage.includes("gate-1") && "gate"`)
 	click(`a[href^="file-"][href*=".html"]:not([href*="#"])`, "run.log")
 	shows("<img src=x")
+	b.await(t, `getComputedStyle(byId("pages").contentDocument.body).fontFamily.includes("sans-serif") && "styled"`)
 	if title := b.await(t, "document.title"); title == "ran" {
 		t.Error("evidence ran")
 	}

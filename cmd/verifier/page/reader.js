@@ -21,9 +21,10 @@ async function openFile(path) {
   return path && verifier.call("open", path).catch(() => null);
 }
 
-// inline puts a page's styles and pictures into it, since the frame may load nothing.
+// inline puts a page's styles and pictures into it, since the frame may load nothing. The page's own
+// policy would refuse them there, and goes: the frame has this page's.
 async function inline(page, path) {
-  page.querySelectorAll("script, base, meta[http-equiv=refresh i], link:not([rel=stylesheet])").forEach((node) => node.remove());
+  page.querySelectorAll("script, base, meta[http-equiv], link:not([rel=stylesheet])").forEach((node) => node.remove());
   for (const link of page.querySelectorAll("link")) {
     const bytes = await openFile(placeOf(link.getAttribute("href"), path)?.path);
     link.replaceWith(element("style", {}, bytes ? new TextDecoder().decode(bytes).replaceAll("<", "\\3c ") : ""));
