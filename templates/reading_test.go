@@ -132,3 +132,9 @@ func TestAnAmendmentStandsByTheResult(t *testing.T) {
 	mustHold(t, "the first screen", firstScreen(t, s), "passed. It was reassessed in May. What failed")
 	mustHold(t, "the summary", s.summary(t), "It was reassessed in May.")
 }
+
+func TestAComponentsGapsAreOnTheFirstScreen(t *testing.T) {
+	s := newSample()
+	s.Claim.Gaps = []report.Statement{{Code: "cases-skipped", Gate: "unit"}, {Code: "coverage-unobserved"}, {Code: "cases-skipped", Gate: "image"}}
+	mustHold(t, "the first screen", firstScreen(t, s), "1 gap in the evidence A component skipped tests")
+}

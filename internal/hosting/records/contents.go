@@ -17,7 +17,7 @@ type Contents struct {
 	Capabilities Share
 	Scanned      bool
 	OpenFindings int
-	// Partial says that a package list or a scan is restricted or withheld, so that a search may miss what it holds.
+	// Partial says that a package list or a scan is restricted, withheld or inside a component, so that a search may miss what it holds.
 	Partial bool
 
 	imageDigests []string // that are the artifact's own
@@ -44,6 +44,7 @@ func contentsOf(r *report.Record, artifact []string, restricted func(path string
 		c.Tests = fact.Counts{Passed: c.Tests.Passed + gate.Counts.Passed, Failed: c.Tests.Failed + gate.Counts.Failed, Skipped: c.Tests.Skipped + gate.Counts.Skipped}
 		for _, file := range gate.Files {
 			facts := file.Facts
+			c.Partial = c.Partial || file.Format == "record"
 			if facts == nil || restricted(file.Path) {
 				c.Partial = c.Partial || slices.Contains([]string{"spdx", "cyclonedx", "sbom", "vulns", "sarif", "intoto"}, file.Format)
 				continue

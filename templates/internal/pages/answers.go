@@ -136,9 +136,7 @@ func (s *sheet) untestedPoints() (points []point) {
 	if open := s.openQuestions(); len(open) > 0 {
 		points = append(points, point{table.Warn, "Supply chain", "Not checked: " + strings.Join(open, ", "), s.chapterLink("supply-chain")})
 	}
-	gaps := only(s.gaps(), func(gap *report.Statement) bool { // but for those counted above
-		return !slices.Contains([]string{"cases-skipped", "cases-not-applicable", "coverage-unobserved", "requirement-untested"}, string(gap.Code))
-	})
+	gaps := only(s.gaps(), func(gap *report.Statement) bool { return !s.hasOwnPoint(gap) })
 	if len(gaps) > 0 {
 		var kinds []string
 		for _, gap := range gaps {
@@ -156,6 +154,17 @@ func (s *sheet) untestedPoints() (points []point) {
 		return []point{{tone: table.OK, text: "Nothing was skipped or left out", note: "The result says nothing of what no gate looks at."}}
 	}
 	return points
+}
+
+// hasOwnPoint reports whether the first screen counts a gap by itself. It does not if the gap is a component's.
+func (v *view) hasOwnPoint(gap *report.Statement) bool {
+	switch i, ofGate := v.gateIndex[gap.Gate]; gap.Code {
+	case "cases-skipped", "cases-not-applicable":
+		return ofGate && v.Gates[i].Counts.Skipped > 0
+	case "coverage-unobserved", "requirement-untested":
+		return !ofGate
+	}
+	return false
 }
 
 func (s *sheet) chapterLink(name string) string { return s.folder.Reach(s.chapterHref(name)) }
