@@ -3,10 +3,12 @@ package verify
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/judge/record"
@@ -20,6 +22,11 @@ type depthKey struct{}
 // Components returns the way in which the judge verifies a record that is evidence in another. Its
 // answer goes into that record, so it depends on the bytes alone and quotes no library's error.
 func Components(ctx context.Context, parseRoot certificate.ParseRoot) func(record.Nested) record.Verified {
+	return components(ctx, parseRoot, new(atomic.Bool))
+}
+
+// components sets unsupported if a component needs certificates checked, which is no fault of its own.
+func components(ctx context.Context, parseRoot certificate.ParseRoot, unsupported *atomic.Bool) func(record.Nested) record.Verified {
 	depth, _ := ctx.Value(depthKey{}).(int)
 	ctx = context.WithValue(ctx, depthKey{}, depth+1)
 	return func(nested record.Nested) record.Verified {
@@ -33,6 +40,9 @@ func Components(ctx context.Context, parseRoot certificate.ParseRoot) func(recor
 		var r *Record
 		if err == nil {
 			r, err = Run(ctx, source, Policy{Unanchored: true}, parseRoot)
+		}
+		if errors.Is(err, certificate.ErrUnsupported) {
+			unsupported.Store(true)
 		}
 		if err != nil {
 			return record.Verified{Fault: "it is not a record that this version reads"}

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -109,12 +110,16 @@ func (v *verifier) checkReviewer(file *quorum.File, review report.Review) {
 	}
 }
 
-// checkRecorders refuses a gate that accepted a receipt or an attestation from a revoked key. With
+// checkRecorders refuses a gate that accepted a receipt, an attestation or a component from a revoked key. With
 // files withheld it goes by record.json, or dropping one would lift the revocation.
 func (v *verifier) checkRecorders(file *quorum.File) {
 	rules, err := ReadCampaign(v.hashed.fs)
 	if err != nil {
 		return // then there is no verdict, and the result is at best blocked
+	}
+	componentSigners := map[string]string{}
+	for _, component := range v.verdict().Components {
+		componentSigners[component.File] = component.Signer
 	}
 	for _, gate := range v.verdict().Gates {
 		spec := rules.Gate(gate.ID)
@@ -139,7 +144,7 @@ func (v *verifier) checkRecorders(file *quorum.File) {
 		}
 		for _, attestation := range gate.Files {
 			if declared, ok := spec.Files.Get(attestation.Name); ok {
-				check(attestation.Path, declared.Key, attestation.Signer)
+				check(attestation.Path, declared.Key, cmp.Or(attestation.Signer, componentSigners[attestation.Path]))
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/certificate"
@@ -92,11 +93,14 @@ func (v *verifier) judgeAgain(ctx context.Context) error {
 		v.notShown("That the evidence supports the verdict: it was not judged again, so %s is the word of whoever made the record.", v.Result)
 		return nil
 	}
+	var unsupported atomic.Bool
 	judged, err := report.Judge(report.Input{
 		FS: v.hashed.fs, Files: v.payload, Root: v.EvidenceRoot,
-		Built: v.recorded.Built, Reviews: v.reviews, Generator: Generator(), ParseRoot: v.parseRoot, Verify: Components(ctx, v.parseRoot),
+		Built: v.recorded.Built, Reviews: v.reviews, Generator: Generator(), ParseRoot: v.parseRoot, Verify: components(ctx, v.parseRoot, &unsupported),
 	})
 	switch {
+	case unsupported.Load():
+		return problem.New("a component has keyless signers, and %w", certificate.ErrUnsupported).Hint("use the dossier command")
 	case errors.Is(err, certificate.ErrUnsupported):
 		return err
 	case err != nil && v.sameGenerator():
