@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/dossier/dossier/internal/bag"
@@ -67,5 +68,33 @@ func TestRecordHoldsNothingToTestAGuessWith(t *testing.T) {
 	}
 	if info, err := fs.Stat(record, "data/evidence/chat.txt"); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("the restricted file has %v, %v", info, err)
+	}
+}
+
+// The scan tells the judge which archives hold only plain logs, and must not hide one that does not.
+func TestArchivesAreStillAccountedFor(t *testing.T) {
+	for log, want := range map[string]report.Result{"all is well\n": report.Passed, "--- FAIL: TestA (0.00s)\nFAIL\nFAIL\texample.test/a\t0.1s\n": report.Failed} {
+		for _, logs := range [][]string{{log, "fine\n"}, {"fine\n", log}} {
+			var packed bytes.Buffer
+			archive := zip.NewWriter(&packed)
+			for i, name := range []string{"a.log", "b.log"} {
+				member, _ := archive.Create(name)
+				_, _ = io.WriteString(member, logs[i])
+			}
+			_ = archive.Close()
+			dir := t.TempDir()
+			if err := os.CopyFS(dir, fstest.MapFS{
+				"campaign.yaml":     {Data: []byte("dossier: 1\nname: p\ngates: [{id: unit, files: {results: a.tap}}]\n")},
+				"evidence/a.tap":    {Data: []byte("1..1\nok 1\n")},
+				"evidence/logs.zip": {Data: packed.Bytes()},
+			}); err != nil {
+				t.Fatal(err)
+			}
+			if record, err := site.Check(t.Context(), dir, site.BuildOptions{}); err != nil {
+				t.Fatal(err)
+			} else if record.Result != want {
+				t.Errorf("%q: got %s, want %s", logs, record.Result, want)
+			}
+		}
 	}
 }

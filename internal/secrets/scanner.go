@@ -94,7 +94,8 @@ type Scanner struct {
 	depth       int // of the base64 around the text
 
 	onCommand func(secret []byte, rule string) // set for a command line, where a secret is known by its place
-	digests   *digests                         // set by FollowDigests
+	onlooker  Onlooker
+	digests   *digests // set by FollowDigests
 }
 
 // NewScanner returns a scanner with those options.

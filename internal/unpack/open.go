@@ -21,8 +21,12 @@ import (
 func (k *walk) zip(m Member, src *layer, buffered io.Reader, depth int) (Reason, error) {
 	at, size := io.ReaderAt(src), src.size
 	if src.at == nil {
-		whole, _ := io.ReadAll(io.LimitReader(buffered, k.bufferLeft+1))
-		if at, size = bytes.NewReader(whole), int64(len(whole)); size > k.bufferLeft {
+		if size > k.bufferLeft {
+			return TooLarge, nil
+		}
+		whole := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		_, _ = whole.ReadFrom(io.LimitReader(buffered, k.bufferLeft+1)) // a layer only ever ends
+		if at, size = bytes.NewReader(whole.Bytes()), int64(whole.Len()); size > k.bufferLeft {
 			return TooLarge, nil
 		}
 		k.bufferLeft -= size

@@ -101,10 +101,8 @@ type Walker struct {
 // the file is stored hides that method. An error in reading src itself is returned as it is.
 func (w Walker) Walk(name string, src io.Reader, size int64) error {
 	k := &walk{Walker: w, bytesLeft: BaseBytes + MaxRatio*size, membersLeft: MaxMembers, bufferLeft: MaxBuffered}
-	source := &layer{Reader: src}
-	if at, ok := src.(io.ReaderAt); ok {
-		source.at, source.size = at, size
-	}
+	source := &layer{Reader: src, size: size}
+	source.at, _ = src.(io.ReaderAt)
 	err := k.open(Member{Name: name}, source, 0)
 	if source.err != nil {
 		return source.err
@@ -195,7 +193,7 @@ type layer struct {
 	err  error
 
 	at   io.ReaderAt
-	size int64
+	size int64 // 0 if it is not known
 }
 
 func (l *layer) Read(p []byte) (int, error) {

@@ -67,7 +67,7 @@ func (in *Input) Copy(ctx context.Context, dir string, progress func(files, tota
 func (c *copier) copyItem(it *item) (err error) {
 	if !it.found.LeftOut {
 		it.file, err = c.write(it.path, func(dst io.Writer) error { return c.read(dst, it) })
-		if err == nil && it.found.LeftOut {
+		if it.file.PlainLog = it.file.PlainLog || it.plainLogs; err == nil && it.found.LeftOut {
 			err = c.remove(it)
 		}
 	}
@@ -156,20 +156,20 @@ func (s *sink) Write(p []byte) (int, error) {
 	before := s.hasher.Size()
 	hash := func() error { _, err := s.hasher.Write(p); return err }
 	write := func() error { _, err := s.file.Write(p); return err }
+	watch := func() error { _, err := s.watcher.Write(p); return err }
 	switch s.err = cmp.Or(s.err, s.copier.ctx.Err()); {
 	case s.err != nil:
 	case s.file == nil:
-		s.err = hash()
+		s.err = cmp.Or(hash(), watch())
 	case before > largeFile && len(p) > 64<<10 && s.copier.hasIdleCores():
-		s.err = parallel.Do(hash, write)
+		s.err = parallel.Do(hash, write, watch)
 	default:
-		s.err = cmp.Or(hash(), write())
+		s.err = cmp.Or(hash(), write(), watch())
 	}
 	if s.err != nil {
 		return 0, s.err
 	}
-	_, _ = s.watcher.Write(p)
-	if bytes := s.copier.bytes.Add(int64(len(p))); s.hasher.Size()+int64(len(p)) >= 16<<10 {
+	if bytes := s.copier.bytes.Add(int64(len(p))); s.hasher.Size() >= 16<<10 {
 		s.copier.progress(int(s.copier.files.Load()), len(s.copier.items), bytes)
 	}
 	if s.file != nil {
@@ -226,7 +226,9 @@ func (c *copier) read(dst io.Writer, it *item) error {
 	}
 	file := opened.(*tree.File)
 	it.stamp = file.Stamp()
-	it.found, err = c.scanner.Copy(dst, bounded{file, c})
+	members := &memberWatch{ctx: c.ctx}
+	it.found, err = c.scanner.ShownTo(members).Copy(dst, bounded{file, c})
+	it.plainLogs = !it.found.Changed() && members.onlyPlainLogs(it.stamp.Size)
 	return err
 }
 

@@ -38,11 +38,12 @@ type item struct {
 	source string // in Input.source
 
 	// Set by Copy.
-	file     report.File
-	stamp    tree.Stamp
-	found    secrets.Result
-	original string // the digest before masking, if that is public
-	nameRule string // the rule that masked the name, if one did
+	file      report.File
+	stamp     tree.Stamp
+	found     secrets.Result
+	original  string // the digest before masking, if that is public
+	plainLogs bool   // it is an archive of nothing else
+	nameRule  string // the rule that masked the name, if one did
 }
 
 // FromRecord takes the files under data/ of a verified record as they are. Values in set that the
