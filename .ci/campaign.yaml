@@ -7,6 +7,7 @@ identity:
   artifact.archive: digest
 secrets:
   on_find: redact # the tests of the secret scan print made-up secrets
+requirements: {path: requirements.md, required: true}
 frameworks: [ssdf]
 gates:
   - id: tests

@@ -23,6 +23,7 @@ func green(files string, lines ...string) *project {
 }
 
 func TestUnreadFiles(t *testing.T) {
+	t.Attr("requirement", "DOS-2")
 	const (
 		failing  = `{"summary": {"status": "failed"}}`
 		critical = `{"matches": [{"vulnerability": {"id": "C-1", "severity": "Critical"}, "artifact": {"name": "a"}}], "descriptor": {"name": "grype"}}`
@@ -77,6 +78,7 @@ func TestTheFixOfAnUnreadFailureJudgesIt(t *testing.T) {
 }
 
 func TestEveryFileHasOneStanding(t *testing.T) {
+	t.Attr("requirement", "DOS-2")
 	r := green(", s: {path: named.json, format: json}").write("named.json", "{}").write("old.json", "{}").write("new.json", "{}").write("job.log", "done").
 		write(releaseYAML, "retained: {old.json: A trial.}").expect(t, verdict{result: passed})
 	got := strings.ReplaceAll(fmt.Sprint(r.Account), report.EvidenceDir, "")

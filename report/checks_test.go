@@ -41,6 +41,7 @@ func TestChecks(t *testing.T) {
 }
 
 func TestRestrictedFilesAreNeverQuoted(t *testing.T) {
+	t.Attr("requirement", "DOS-5")
 	const private = "PRIVATE"
 	p := gate("files:",
 		"  results: {path: a.xml, restricted: true}",

@@ -14,6 +14,7 @@ var digestD = "sha256:" + strings.Repeat("d", 64)
 func out(cases ...string) change { return collecting("out.xml", junit(cases...)) }
 
 func TestLaterAttemptHidesNoFailure(t *testing.T) {
+	t.Attr("requirement", "DOS-4")
 	tests := func(retries string) *project { return gate("retries: "+retries, results) }
 	checked := func() *project {
 		return gate("retries: disclose", "files: {doc: unit/d.json}", "checks: [{id: c, expr: doc.ok}]")

@@ -62,6 +62,7 @@ func spoil(t *rapid.T, p *project, names []string) {
 }
 
 func TestSpoiledEvidenceNeverPasses(t *testing.T) {
+	t.Attr("requirement", "DOS-1")
 	for _, name := range []string{"widget", "hermes"} {
 		whole := sample(t, name)
 		names := required(t, whole)
@@ -106,6 +107,7 @@ func shuffled(t *rapid.T, raw json.RawMessage) string {
 }
 
 func TestOrderAndHintsNeverChangeTheRecord(t *testing.T) {
+	t.Attr("requirement", "DOS-3")
 	whole := sample(t, "hermes").remove("q2/SHA256SUMS").write("old.xml", junit("a:fail")).
 		replace(campaignYAML, "expr: size(sbom.packages) > 0", `expr: "process.map(k, k) + {'b': 1, 'a': 2}.map(k, k) == [] && process.all(k, k == '')"`)
 	rapid.Check(t, func(rt *rapid.T) {

@@ -20,6 +20,7 @@ import (
 )
 
 func TestRecordHoldsNothingToTestAGuessWith(t *testing.T) {
+	t.Attr("requirement", "DOS-5")
 	const log = "pg://ci:hunter2@db\n"
 	var trace bytes.Buffer
 	archive := zip.NewWriter(&trace)

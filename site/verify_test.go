@@ -95,6 +95,7 @@ func TestBuildHoldsTheRootThatItSigns(t *testing.T) {
 
 // TestNoByteCanChange tries a seeded sample of each file's bytes, or all if DOSSIER_EVERY_BYTE is set.
 func TestNoByteCanChange(t *testing.T) {
+	t.Attr("requirement", "DOS-6")
 	record, policy, random := smallInput(t).build(t), signedByRelease(t), rand.New(rand.NewPCG(1, 2))
 	dir, tried := record.write(t), 0
 	for _, path := range record.paths() {
@@ -125,6 +126,7 @@ func TestNoByteCanChange(t *testing.T) {
 }
 
 func TestNoFileCanBeDroppedAddedRenamedOrSwapped(t *testing.T) {
+	t.Attr("requirement", "DOS-6")
 	record, policy := smallInput(t).build(t), signedByRelease(t)
 	dir := record.write(t)
 	try := func(what string, changes fileSet, removed ...string) {
@@ -181,6 +183,7 @@ func (r refusingTransport) RoundTrip(request *http.Request) (*http.Response, err
 
 // The bundles and the trusted root are those of services that are still listening.
 func TestVerificationMakesNoNetworkCall(t *testing.T) {
+	t.Attr("requirement", "DOS-7")
 	services, dir := sigstoretest.Start(t), smallInput(t).build(t).write(t)
 	certified, err := keyless.NewSigner(keyless.Services{Fulcio: services.URL, Rekor: services.URL, Timestamp: services.TimestampURL}, keyless.Fixed(sigstoretest.Token("ci@example.com")))
 	orFatal(t, err)

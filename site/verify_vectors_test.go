@@ -125,6 +125,7 @@ func TestVectors(t *testing.T) {
 
 // TestFrozenRecords holds every later version to the records that released versions wrote.
 func TestFrozenRecords(t *testing.T) {
+	t.Attr("requirement", "DOS-8")
 	archives, _ := filepath.Glob(filepath.Join(frozenDir, "*.zip"))
 	if len(archives) < 2 {
 		t.Fatalf("the frozen records are %v", archives)
