@@ -33,6 +33,15 @@ func (r *Report) Line(at interface {
 // Top returns the line on which the document begins.
 func (r *Report) Top() int { return r.src.Line(r.whole.Start) }
 
+// Status is a field that takes an outcome, folded by [Word].
+type Status string
+
+// UnmarshalText folds the word.
+func (s *Status) UnmarshalText(text []byte) error {
+	*s = Status(Word(string(text)))
+	return nil
+}
+
 // Lacks refuses a document that has not the list in which the tool writes its tests.
 func Lacks(list, tool string) error {
 	return source.Corrupt(0, source.FixFormat, "it has no list at %s, as a report of %s does", list, tool)

@@ -44,7 +44,7 @@ func (ac *account) standings() record.Account {
 // couldHideFailure is false for the files of an attempt that failed, since it answers for them all.
 func (ac *account) couldHideFailure(f *files.File) bool {
 	a := ac.Ledger.Of(f)
-	return !f.PlainLog && f.Size > 0 && !files.IsSystemFile(f.Name) && (a == nil || a.Receipt.Passed() && !f.IsReceipt() && !f.IsReceiptSignature())
+	return !f.PlainLog && !files.IsSystemFile(f.Name) && (a == nil || a.Receipt.Passed() && !f.IsReceipt() && !f.IsReceiptSignature())
 }
 
 // reader is what takes notice of a file. A later one settles more.

@@ -51,6 +51,8 @@ var failures = newPhrases([]phrase{
 	{"failed", "", `(?:Tests|Test Suites|Snapshots): +` + some + ` failed, (?:\d+ \w+, )*\d+ total$`},
 	{"FAIL", "", `FAIL +(?:\S+ +)?\S+\.[cm]?[jt]sx?(?: \([\d.]+ ?m?s\)| > .*| \[.*\])?$`},
 	{"failed", "", `(?:Tests|Test Files) +` + some + ` failed(?: \| \d+ [\w ]+)* \(\d+\)$`},
+	{"Errors  ", "", `  Errors  ` + some + ` errors?$`},
+	{"not a part of any test", "", some + ` errors? w(?:as|ere) not a part of any test`},
 	{"failing", "", some + ` failing$`},
 	{"failed", "", `  ` + some + ` failed$`},
 	{" fail ", "", `ℹ fail ` + some + `$`},

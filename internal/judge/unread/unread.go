@@ -98,12 +98,12 @@ func (f File) examine(content io.Reader) (found Content, err error) {
 	defer func() { buffered.Reset(nil); readers.Put(buffered) }()
 	buffered.Reset(content)
 	head, err := buffered.Peek(detectSize)
-	if err != nil && !errors.Is(err, io.EOF) || len(head) == 0 {
-		return found, ignoreEOF(err)
+	if ignoreEOF(err) != nil {
+		return found, err
 	}
 	start, text := head[:min(len(head), evidence.HeadSize)], io.Reader(buffered)
 	searched, unreadable := isSearched(f.Name, start), source.CheckEncoding(start) != nil
-	if mayBeDocument(f.Name, start) {
+	if len(head) > 0 && mayBeDocument(f.Name, start) {
 		found.Format = evidence.Detect(bytes.NewReader(head), f.Name)
 	}
 	banner := documentStart(head, found.Format)

@@ -23,14 +23,14 @@ func Sniff(h *sniff.Head) bool {
 }
 
 type item struct {
-	UUID      string       `json:"uuid"`
-	Name      string       `json:"name"`
-	FullName  string       `json:"fullName"`
-	HistoryID string       `json:"historyId"`
-	Status    jsondoc.Text `json:"status"`
-	Stage     string       `json:"stage"`
-	Start     jsondoc.Text `json:"start"`
-	Stop      jsondoc.Text `json:"stop"`
+	UUID      string         `json:"uuid"`
+	Name      string         `json:"name"`
+	FullName  string         `json:"fullName"`
+	HistoryID string         `json:"historyId"`
+	Status    testrun.Status `json:"status"`
+	Stage     string         `json:"stage"`
+	Start     jsondoc.Text   `json:"start"`
+	Stop      jsondoc.Text   `json:"stop"`
 	Details   struct {
 		Message jsondoc.Text `json:"message"`
 		Trace   jsondoc.Text `json:"trace"`

@@ -78,7 +78,7 @@ func attempt(test *xmldoc.Node) fact.Case {
 	if output := test.Child("Results", "Measurement", "Value"); output.Attr("encoding") == "" {
 		c.Detail = output.ChildText()
 	}
-	switch status := test.Attr("Status"); {
+	switch status := testrun.Word(test.Attr("Status")); {
 	case status == "passed":
 		c.Status = fact.Passed
 	case status == "notrun" && (completion == "Disabled" || strings.HasPrefix(completion, "SKIP_")):

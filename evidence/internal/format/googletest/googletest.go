@@ -30,14 +30,14 @@ type report struct {
 }
 
 type test struct {
-	Name      string       `json:"name"`
-	Status    jsondoc.Text `json:"status"`
-	Result    jsondoc.Text `json:"result"`
-	Time      jsondoc.Text `json:"time"`
-	File      jsondoc.Text `json:"file"`
-	Line      jsondoc.Text `json:"line"`
-	Class     jsondoc.Text `json:"classname"`
-	Timestamp jsondoc.Text `json:"timestamp"` // not used: it is local time, though it ends in Z
+	Name      string         `json:"name"`
+	Status    testrun.Status `json:"status"`
+	Result    testrun.Status `json:"result"`
+	Time      jsondoc.Text   `json:"time"`
+	File      jsondoc.Text   `json:"file"`
+	Line      jsondoc.Text   `json:"line"`
+	Class     jsondoc.Text   `json:"classname"`
+	Timestamp jsondoc.Text   `json:"timestamp"` // not used: it is local time, though it ends in Z
 	Failures  []struct {
 		Failure jsondoc.Text `json:"failure"`
 	} `json:"failures"`
@@ -82,9 +82,9 @@ func (t *test) attempt() fact.Case {
 		c.Message = strings.Replace(c.Detail, "\n", ": ", 1) // the first line is only a place
 	case t.Status == "" && t.Result == "":
 		c.Status, c.Message = fact.Skipped, testrun.OnlyListed
-	case t.Status == "NOTRUN" || t.Status == "SKIPPED" || t.Result == "SKIPPED" || t.Result == "SUPPRESSED":
+	case t.Status == "notrun" || t.Status == "skipped" || t.Result == "skipped" || t.Result == "suppressed":
 		c.Status = fact.Skipped
-	case t.Status == "RUN" && (t.Result == "COMPLETED" || t.Result == ""):
+	case t.Status == "run" && (t.Result == "completed" || t.Result == ""):
 		c.Status = fact.Passed
 	default:
 		c.Message = testrun.Unknown(t.Status + " " + t.Result)

@@ -30,7 +30,7 @@ type report struct {
 
 type file struct {
 	Name    jsondoc.Text       `json:"name"`
-	Status  jsondoc.Text       `json:"status"`
+	Status  testrun.Status     `json:"status"`
 	Message jsondoc.Text       `json:"message"`
 	Start   jsondoc.Text       `json:"startTime"`
 	Tests   []jsondoc.At[test] `json:"assertionResults"`
@@ -45,7 +45,7 @@ type test struct {
 	Ancestors    []string       `json:"ancestorTitles"`
 	Title        string         `json:"title"`
 	FullName     string         `json:"fullName"`
-	Status       jsondoc.Text   `json:"status"`
+	Status       testrun.Status `json:"status"`
 	Duration     jsondoc.Text   `json:"duration"`
 	Failures     []jsondoc.Text `json:"failureMessages"`
 	Failing      jsondoc.Text   `json:"failing"`

@@ -82,7 +82,7 @@ func (doc *awesomeReport) add(run *testrun.Report, suites []optionalSuite, outer
 
 func (t *test) status() fact.Status {
 	switch {
-	case t.Fail || !slices.Contains([]jsondoc.Text{"", "passed", "pending", "skipped"}, t.State):
+	case t.Fail || !slices.Contains([]testrun.Status{"", "passed", "pending", "skipped"}, t.State):
 	case t.Pending || t.Skipped || t.State == "pending" || t.State == "skipped":
 		return fact.Skipped
 	case t.Pass || t.State == "passed":

@@ -40,11 +40,11 @@ type test struct {
 	Err       jsondoc.Pairs `json:"err"` // whatever was thrown
 
 	// Only mochawesome has these.
-	State   jsondoc.Text `json:"state"`
-	Pass    bool         `json:"pass"`
-	Fail    bool         `json:"fail"`
-	Pending bool         `json:"pending"`
-	Skipped bool         `json:"skipped"`
+	State   testrun.Status `json:"state"`
+	Pass    bool           `json:"pass"`
+	Fail    bool           `json:"fail"`
+	Pending bool           `json:"pending"`
+	Skipped bool           `json:"skipped"`
 }
 
 // Read returns the tests under their full titles. Only the list that a test is in shows how it ended.

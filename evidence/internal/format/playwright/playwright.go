@@ -42,8 +42,8 @@ type spec struct {
 
 type test struct {
 	Project     string               `json:"projectName"`
-	Expected    string               `json:"expectedStatus"`
-	Status      string               `json:"status"`
+	Expected    testrun.Status       `json:"expectedStatus"`
+	Status      testrun.Status       `json:"status"`
 	Results     []jsondoc.At[result] `json:"results"`
 	Annotations []struct {
 		Type        jsondoc.Text `json:"type"`
@@ -52,10 +52,10 @@ type test struct {
 }
 
 type result struct {
-	Status   string       `json:"status"`
-	Duration jsondoc.Text `json:"duration"`
-	Start    jsondoc.Text `json:"startTime"`
-	Error    fault        `json:"error"`
+	Status   testrun.Status `json:"status"`
+	Duration jsondoc.Text   `json:"duration"`
+	Start    jsondoc.Text   `json:"startTime"`
+	Error    fault          `json:"error"`
 }
 
 type fault struct {
@@ -145,7 +145,7 @@ func (t *test) attempts(run *testrun.Report) (last fact.Case, retried []fact.Cas
 	switch {
 	case t.Status == "flaky" && last.Status != fact.Failed && len(retried) == 0:
 		retried = []fact.Case{{}}
-	case last.Status != fact.Failed && !slices.Contains([]string{"", "expected", "skipped", "flaky"}, t.Status):
+	case last.Status != fact.Failed && !slices.Contains([]testrun.Status{"", "expected", "skipped", "flaky"}, t.Status):
 		last.Status, last.Message = fact.Failed, testrun.Unknown(t.Status)
 	case last.Status == fact.Skipped && t.Expected == "passed" && run.HasFailure():
 		run.Stop() // nothing asked to skip it
@@ -153,7 +153,7 @@ func (t *test) attempts(run *testrun.Report) (last fact.Case, retried []fact.Cas
 	return last, retried
 }
 
-func (r *result) attempt(expected string) fact.Case {
+func (r *result) attempt(expected testrun.Status) fact.Case {
 	c := fact.Case{
 		Status: fact.Failed, Time: testrun.Time(string(r.Start)), Duration: testrun.Milliseconds(r.Duration),
 		Message: string(cmp.Or(r.Error.Message, r.Error.Value)), Detail: string(r.Error.Stack),

@@ -59,7 +59,7 @@ func (r *reader) readSuite(prefix string) (shown bool) {
 			shown = r.readTest(name) || shown
 		case child == "kw" && strings.EqualFold(r.Attr("type"), "teardown"):
 			shown = r.heedTeardown(r.readBody(nil).status, name, first) || shown
-		case child == "status" && r.Attr("status") == "FAIL" && !shown:
+		case child == "status" && testrun.Word(r.Attr("status")) == "fail" && !shown:
 			status := r.Node()
 			r.run.Imply(name, status.Line, cmp.Or(status.Text, "the suite failed, though none of its tests did"), status.Text)
 			shown = true
@@ -70,11 +70,11 @@ func (r *reader) readSuite(prefix string) (shown bool) {
 
 // heedTeardown does as Robot does when it reads the file: the tests were written before their suite's teardown ran.
 func (r *reader) heedTeardown(status *xmldoc.Node, suite string, first int) (failed bool) {
-	switch status.Attr("status") {
-	case "FAIL":
+	switch testrun.Word(status.Attr("status")) {
+	case "fail":
 		r.run.Imply(suite, status.Line, strings.TrimSuffix("the suite's teardown failed: "+status.Text, ": "), status.Text)
 		return true
-	case "SKIP":
+	case "skip":
 		for i := first; i < r.run.Len(); i++ {
 			if c := r.run.Case(i); c.Status == fact.Passed {
 				c.Status, c.Message = fact.Skipped, "its suite's teardown skipped it"
@@ -126,14 +126,14 @@ func (r *reader) readTest(suite string) (failed bool) {
 	if b.status != nil {
 		c.Detail, c.Duration = b.status.Text, elapsed(b.status)
 	}
-	switch status := b.status.Attr("status"); {
-	case status == "PASS" && b.notRun && !b.ran:
+	switch status := testrun.Word(b.status.Attr("status")); {
+	case status == "pass" && b.notRun && !b.ran:
 		c.Status, c.Message = fact.Skipped, "none of its keywords ran, as in a dry run"
-	case status == "PASS":
+	case status == "pass":
 		c.Status = fact.Passed
-	case status == "SKIP" || status == "NOT RUN":
+	case status == "skip" || status == "notrun":
 		c.Status = fact.Skipped
-	case status != "FAIL":
+	case status != "fail":
 		c.Message = testrun.Unknown(status)
 	case stoppedMessage.MatchString(c.Detail):
 		r.run.Stop()

@@ -28,11 +28,11 @@ type report struct {
 }
 
 type example struct {
-	Name      string       `json:"full_description"`
-	File      string       `json:"file_path"`
-	Status    jsondoc.Text `json:"status"`
-	Seconds   jsondoc.Text `json:"run_time"`
-	Pending   jsondoc.Text `json:"pending_message"`
+	Name      string         `json:"full_description"`
+	File      string         `json:"file_path"`
+	Status    testrun.Status `json:"status"`
+	Seconds   jsondoc.Text   `json:"run_time"`
+	Pending   jsondoc.Text   `json:"pending_message"`
 	Exception struct {
 		Message   jsondoc.Text `json:"message"`
 		Backtrace []string     `json:"backtrace"`

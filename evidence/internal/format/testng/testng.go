@@ -72,10 +72,10 @@ func (r *reader) add(scope *testrun.Scope, name string, method *xmldoc.Node, ret
 		Name: name, Status: fact.Failed, Line: method.Line, Retried: retried, Implied: method.Attr("is-config") == "true",
 		Time: testrun.Time(method.Attr("started-at")), Duration: testrun.Milliseconds(method.Attr("duration-ms")),
 	}
-	switch status := method.Attr("status"); {
-	case status == "PASS" && !retried:
+	switch status := testrun.Word(method.Attr("status")); {
+	case status == "pass" && !retried:
 		c.Status = fact.Passed
-	case status == "SKIP" && !retried:
+	case status == "skip" && !retried:
 		c.Status, c.Message = fact.Skipped, exception.ChildText("message")
 	default:
 		c.Message = cmp.Or(exception.ChildText("message"), exception.Attr("class"), testrun.Unknown(status))

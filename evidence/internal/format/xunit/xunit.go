@@ -69,10 +69,10 @@ func attempt(test *xmldoc.Node) fact.Case {
 		Time: testrun.Time(test.Attr("start-rtf")), Duration: testrun.Seconds(test.Attr("time")),
 	}
 	testrun.LabelFrom(&c, test.Child("traits"))
-	switch result, failure := test.Attr("result"), test.Child("failure"); {
-	case failure == nil && result == "Pass":
+	switch result, failure := testrun.Word(test.Attr("result")), test.Child("failure"); {
+	case failure == nil && result == "pass":
 		c.Status = fact.Passed
-	case failure == nil && (result == "Skip" || result == "NotRun"):
+	case failure == nil && (result == "skip" || result == "notrun"):
 		c.Status, c.Message = fact.Skipped, cmp.Or(test.ChildText("reason"), test.ChildText("reason", "message"))
 	default:
 		c.Message = cmp.Or(failure.ChildText("message"), testrun.Unknown(result))
