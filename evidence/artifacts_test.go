@@ -55,11 +55,13 @@ func artifactSamples(t testing.TB, format string) []artifactSample {
 	return samples
 }
 
+var artifactFormats = []string{
+	"image", "spdx", "cyclonedx", "sarif", "vulns", "intoto", "vex", "coverage", "checksums",
+	"npm-audit", "osv-scanner", "gitlab", "snyk", "pip-audit", "cargo-audit", "dependency-check", "syft", "csaf", "clover", "opencover",
+}
+
 func TestArtifactFormats(t *testing.T) {
-	for _, format := range []string{
-		"image", "spdx", "cyclonedx", "sarif", "vulns", "intoto", "vex", "coverage", "checksums",
-		"npm-audit", "osv-scanner", "gitlab", "snyk", "pip-audit", "cargo-audit", "dependency-check", "syft", "csaf", "clover", "opencover",
-	} {
+	for _, format := range artifactFormats {
 		for _, sample := range artifactSamples(t, format) {
 			t.Run(format+"/"+sample.name, func(t *testing.T) { sample.check(t, format) })
 		}
@@ -209,3 +211,25 @@ func FuzzSyft(f *testing.F)            { fuzzArtifact(f, "syft") }
 func FuzzCSAF(f *testing.F)            { fuzzArtifact(f, "csaf") }
 func FuzzClover(f *testing.F)          { fuzzArtifact(f, "clover") }
 func FuzzOpenCover(f *testing.F)       { fuzzArtifact(f, "opencover") }
+
+// A reader meets null, or a value of another type, anywhere in a file that a script has rewritten.
+func TestNoValueMakesAReaderPanic(t *testing.T) {
+	value := regexp.MustCompile(`"[^"]*"|\{[^{}]*\}|\[[^\[\]]*\]`)
+	for _, format := range artifactFormats {
+		for _, sample := range artifactSamples(t, format) {
+			for start := range sample.data {
+				if start == 0 || !strings.Contains(":[,", string(sample.data[start-1:start])) {
+					continue
+				}
+				if at := value.FindIndex(sample.data[start:]); at != nil && at[0] == 0 {
+					for _, other := range []string{"null", "[null]", "{}", `""`} {
+						file, err := evidence.Read(strings.NewReader(string(sample.data[:start])+other+string(sample.data[start+at[1]:])), "", format)
+						if _, refused := errors.AsType[*fact.Corrupt](err); !refused && (err != nil || file.Facts.View() == nil) {
+							t.Errorf("%s/%s with %s at %d: %v", format, sample.name, other, start, err)
+						}
+					}
+				}
+			}
+		}
+	}
+}

@@ -30,12 +30,21 @@ func TestFrameworks(t *testing.T) {
 	}
 	const provenance = `{"_type": "https://in-toto.io/Statement/v1", "predicateType": "https://slsa.dev/provenance/v1", "subject": [{"digest": {"sha256": "HEX"}}]}`
 	const vex = `{"@context": "https://openvex.dev/ns", "timestamp": "2026-11-01T00:00:00Z", "statements": [{"vulnerability": "CVE-1", "status": "fixed", "products": ["sha256:HEX"]}]}`
+	signer := newKey(t, 1)
+	signed := func(key string) *project {
+		return own("checks: [{id: c, expr: a.predicate.ok}]", "a", string(signer.sign(t, "urn:x", map[string]bool{"ok": true}, "app", digestC))).
+			replace(campaignYAML, "path: a", "path: a"+key)
+	}
+	recorded := gate(results).ran("unit", collecting("out.xml", junit("a"))).write("own.yaml", ownFramework()).add(campaignYAML, "frameworks: [own.yaml]\n")
 	for name, c := range map[string]struct {
 		p         *project
 		result    report.Result
 		supported string
 	}{
 		"tests":                          {own("", "unit", junit("a")), passed, "tests"},
+		"recorded tests":                 {recorded, passed, "tests receipts"},
+		"a verified signature":           {signed(", key: " + signer.public), passed, "signature"},
+		"an unchecked signature":         {signed(""), passed, ""},
 		"skipped tests":                  {own(always, "unit", junit("a:skip")).replace(campaignYAML, "path: unit", "path: unit, optional: true"), passed, ""},
 		"a gate that failed":             {own("", "unit", junit("a", "b:fail"), "sbom", sbom), failed, ""},
 		"a stand-in":                     {own("", "unit", junit("a")).replace(campaignYAML, "path: unit", "path: unit, fixture: 'true'"), passed, ""},

@@ -33,11 +33,12 @@ type VEX struct {
 	statements []fact.VEXStatement
 	fits       []fit
 	byName     map[string][]int // the statements that may be about the artifact, by vulnerability
+	topics     map[string]*topic
 }
 
 // NewVEX sorts out which statements are about the artifact.
 func NewVEX(statements []fact.VEXStatement, artifact Artifact) *VEX {
-	v := &VEX{statements: statements, fits: make([]fit, len(statements)), byName: map[string][]int{}}
+	v := &VEX{statements: statements, fits: make([]fit, len(statements)), byName: map[string][]int{}, topics: map[string]*topic{}}
 	known := map[string]bool{}
 	for _, name := range artifact.Names {
 		name, _ = productName(name)
@@ -104,22 +105,47 @@ func names(id string, aliases []string) []string {
 // Exact reports whether a statement names one of the artifact's digests.
 func (v *VEX) Exact(statement int) bool { return v.fits[statement] == exact }
 
+// topic is the statements on one vulnerability. A vendor's file may have thousands, one for each product.
+type topic struct {
+	open     []int
+	exact    []int               // those that clear it for the artifact
+	products map[[2]string][]int // the others that clear it, by product and version
+}
+
 // about returns the statements on a vulnerability under any of its names, also those that only a statement knows.
-func (v *VEX) about(id string, aliases []string) []int {
-	var found []int
-	queue, seen := names(id, aliases), map[string]bool{}
-	for i := 0; i < len(queue); i++ {
-		if name := queue[i]; !seen[name] {
-			seen[name] = true
-			for _, j := range v.byName[name] {
-				if found = append(found, j); i <= len(aliases) {
-					queue = append(queue, names(v.statements[j].Vulnerability, v.statements[j].Aliases)...)
-				}
+func (v *VEX) about(id string, aliases []string) *topic {
+	own := names(id, aliases)
+	key := strings.Join(own, "\x00")
+	if t := v.topics[key]; t != nil {
+		return t
+	}
+	known := map[string]bool{}
+	for _, name := range own {
+		for _, i := range v.byName[name] {
+			for _, other := range names(v.statements[i].Vulnerability, v.statements[i].Aliases) {
+				known[other] = true
 			}
 		}
 	}
+	var found []int
+	for name := range known {
+		found = append(found, v.byName[name]...)
+	}
 	slices.Sort(found)
-	return slices.Compact(found)
+	t := &topic{products: map[[2]string][]int{}}
+	for _, i := range slices.Compact(found) {
+		switch s := &v.statements[i]; {
+		case !s.Clears():
+			t.open = append(t.open, i)
+		case v.Exact(i):
+			t.exact = append(t.exact, i)
+		default:
+			product := [2]string{s.Product, s.Version}
+			t.products[product] = append(t.products[product], i)
+		}
+	}
+	v.topics[key] = t
+	return t
 }
 
 // Suppress maps the index of each finding that is set aside to the index of the statement that does so.
@@ -129,15 +155,18 @@ func (v *VEX) Suppress(scan *fact.Scan) map[int]int {
 	for f := range scan.Findings {
 		finding := &scan.Findings[f]
 		about, own := v.about(finding.ID, finding.Aliases), names(finding.ID, finding.Aliases)
+		if len(about.exact) == 0 {
+			continue
+		}
 		var open moment
-		for _, i := range about {
-			if s := &v.statements[i]; !s.Clears() && mayCoverPackage(s.Subcomponents, finding) {
+		for _, i := range about.open {
+			if s := &v.statements[i]; mayCoverPackage(s.Subcomponents, finding) {
 				open.include(s)
 			}
 		}
-		for _, i := range about {
+		for _, i := range about.exact {
 			s := &v.statements[i]
-			if v.Exact(i) && s.Clears() && open.before(s) && coversPackage(s.Subcomponents, finding) &&
+			if open.before(s) && coversPackage(s.Subcomponents, finding) &&
 				slices.ContainsFunc(names(s.Vulnerability, s.Aliases), func(name string) bool { return slices.Contains(own, name) }) {
 				if newest, found := suppressed[f]; !found || s.Time.After(v.statements[newest].Time) {
 					suppressed[f] = i
@@ -178,7 +207,7 @@ func (v *VEX) Unlisted(scans []*fact.Scan) (affected, open []int) {
 	for _, scan := range scans {
 		for f := range scan.Findings {
 			if finding := &scan.Findings[f]; !finding.Dismissed {
-				for _, i := range v.about(finding.ID, finding.Aliases) {
+				for _, i := range v.about(finding.ID, finding.Aliases).open {
 					listed[i] = listed[i] || mayCoverPackage(v.statements[i].Subcomponents, finding)
 				}
 			}
@@ -200,14 +229,14 @@ func (v *VEX) Unlisted(scans []*fact.Scan) (affected, open []int) {
 func (v *VEX) cleared(s *fact.VEXStatement) bool {
 	var stated moment
 	stated.include(s)
-	return slices.ContainsFunc(v.about(s.Vulnerability, s.Aliases), func(i int) bool {
+	takesBack := func(i int) bool {
 		later := &v.statements[i]
-		whole := len(later.Subcomponents) == 0 || len(s.Subcomponents) > 0 && !slices.ContainsFunc(s.Subcomponents, func(purl string) bool {
+		return stated.before(later) && (len(later.Subcomponents) == 0 || len(s.Subcomponents) > 0 && !slices.ContainsFunc(s.Subcomponents, func(purl string) bool {
 			return !slices.Contains(later.Subcomponents, purl) && !coversPackage(later.Subcomponents, &fact.Finding{PURL: purl})
-		})
-		same := len(s.Products) == 0 && later.Product == s.Product && later.Version == s.Version
-		return later.Clears() && stated.before(later) && whole && (v.Exact(i) || same)
-	})
+		}))
+	}
+	about := v.about(s.Vulnerability, s.Aliases)
+	return slices.ContainsFunc(about.exact, takesBack) || len(s.Products) == 0 && slices.ContainsFunc(about.products[[2]string{s.Product, s.Version}], takesBack)
 }
 
 // AsFinding returns a statement that the artifact is affected as a scan would list it.

@@ -126,8 +126,8 @@ func (v *csafVulnerability) statements(common fact.VEXStatement, products csafPr
 		}
 		for _, id := range v.Status[list] {
 			s, product := common, products[id]
-			if product == nil {
-				return nil, source.Corrupt(s.Line, "add it to the product_tree", "the product %s is not defined", source.Quote(id))
+			if lacking, ok := products.undefined(id); ok {
+				return nil, source.Corrupt(s.Line, "add it to the product_tree", "the product %s is not defined", source.Quote(lacking))
 			}
 			products.describe(&s, product)
 			s.Severity = severities[id]

@@ -42,8 +42,8 @@ type csafProduct struct {
 		} `json:"hashes"`
 	} `json:"product_identification_helper"`
 
-	family, version string // from the branches above it
-	part, whole     string // of a relationship
+	family, version string   // from the branches above it
+	related         []string // of a relationship: the part, and the whole
 	groups          []string
 }
 
@@ -60,7 +60,7 @@ func (t *csafTree) index() csafProducts {
 	}
 	for _, r := range t.Relationships {
 		if p := r.Product; p != nil {
-			p.part, p.whole, products[p.ID] = r.Part, r.Whole, p
+			p.related, products[p.ID] = []string{r.Part, r.Whole}, p
 		}
 	}
 	for _, group := range t.Groups {
@@ -89,14 +89,27 @@ func (all csafProducts) addBranches(branches []csafBranch, family, version strin
 	}
 }
 
+// undefined returns the product, or one that it relates, if the tree lacks that.
+func (all csafProducts) undefined(id string) (string, bool) {
+	if all[id] == nil {
+		return id, true
+	}
+	for _, related := range all[id].related {
+		if all[related] == nil {
+			return related, true
+		}
+	}
+	return "", false
+}
+
 // describe names the product of a statement. A relationship is a package within the product that it relates to.
 func (all csafProducts) describe(s *fact.VEXStatement, p *csafProduct) {
-	if part, whole := all[p.part], all[p.whole]; p.whole != "" && whole != nil {
+	if p.related != nil {
 		// An image that a vendor ships as part of a suite is the product itself.
-		if p = whole; part != nil && artifact.Pinned(part.purl()) != "" {
+		if part := all[p.related[0]]; artifact.Pinned(part.purl()) != "" {
 			p = part
-		} else if s.Subcomponents = []string{"(unnamed)"}; part != nil {
-			s.Subcomponents[0] = cmp.Or(part.purl(), part.Name, "(unnamed)")
+		} else {
+			p, s.Subcomponents = all[p.related[1]], []string{cmp.Or(part.purl(), part.Name, "(unnamed)")}
 		}
 	}
 	digests := artifact.Set{List: []string{}}
