@@ -26,6 +26,8 @@ type Input struct {
 	Built     time.Time
 	Reviews   []ReviewFile // sorted by path
 	Generator string
+	// OwnRules says that the rules are a reader's, and not those under which the record was amended.
+	OwnRules bool
 	// ParseRoot reads a campaign's trusted_root. Package site sets it; without it, such a campaign is an error.
 	ParseRoot certificate.ParseRoot
 	// Verify verifies a file of format record. Package site sets it; without it, such a file is invalid.

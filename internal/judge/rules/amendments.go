@@ -64,7 +64,7 @@ func (r *Rules) readAmendments(in record.Input) error {
 			return err
 		}
 		entries = slices.DeleteFunc(entries, func(e bag.Entry) bool { return e.Path == path || strings.HasPrefix(e.Path, AmendmentFolder(i+1)) })
-		if hasFiles[i] = len(entries) < before-1; bag.Digest(bag.Format(entries)) != r.Amendments[i].Amends {
+		if hasFiles[i] = len(entries) < before-1; !in.OwnRules && bag.Digest(bag.Format(entries)) != r.Amendments[i].Amends {
 			return problem.New("the other files are not those of the record that it amends").At(path, 0).Hint("make the amendment again with `dossier amend`")
 		}
 	}
@@ -77,6 +77,9 @@ func (r *Rules) readAmendments(in record.Input) error {
 		for _, renewal := range amendment.Renewed {
 			waivers, _ := r.Release.Waived.Get(renewal.Gate)
 			waiver, ok := waivers.Get(renewal.Name)
+			if !ok && in.OwnRules {
+				continue
+			}
 			if !ok {
 				return problem.New("the release has no waiver of %q in gate %s, and an amendment only renews", renewal.Name, renewal.Gate).
 					Hint("to accept another failure, build a new record from the input folder")

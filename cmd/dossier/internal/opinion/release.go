@@ -1,6 +1,7 @@
 package opinion
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/judge/record"
+	stage "github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report/campaign"
 )
@@ -54,6 +56,9 @@ func restate(supplied fs.FS, rules *campaign.Campaign, o Options) ([]byte, []Exc
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := renew(theirs, supplied); err != nil {
+		return nil, nil, err
+	}
 	r := &restating{rules: rules, accept: o.AcceptExceptions, release: release{
 		Illustrative: theirs.Illustrative, Identity: map[string][]string{}, Retained: map[string]campaign.Reason{},
 		Explained: map[string]map[string]entry{}, Waived: map[string]map[string]entry{}, Decisions: map[string]entry{},
@@ -68,6 +73,26 @@ func restate(supplied fs.FS, rules *campaign.Campaign, o Options) ([]byte, []Exc
 	r.takeFiles(theirs)
 	content, err = json.MarshalIndent(r.release, "", " ")
 	return content, r.exceptions, err
+}
+
+// renew gives each waiver the terms of its latest renewal, which are the ones to show.
+func renew(theirs *campaign.Release, supplied fs.FS) error {
+	for n := 1; ; n++ {
+		content, err := fs.ReadFile(supplied, stage.AmendmentPath(n))
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		var amendment stage.Amendment
+		if err = cmp.Or(err, json.Unmarshal(content, &amendment)); err != nil {
+			return err
+		}
+		for _, renewal := range amendment.Renewed {
+			waivers, _ := theirs.Waived.Get(renewal.Gate)
+			if waiver, ok := waivers.Get(renewal.Name); ok {
+				waiver.Why, waiver.Owner, waiver.Until.Time = campaign.Reason(renewal.Why), campaign.Reason(renewal.Owner), renewal.Until
+			}
+		}
+	}
 }
 
 // counts lists an exception, and reports whether it counts. unless is "" if the rules allow it.
