@@ -3,6 +3,7 @@ package viewer_test
 import (
 	"fmt"
 	"html"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/hosting/static"
+	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/viewer"
 )
 
@@ -106,6 +108,22 @@ func TestRestrictedFilesReachNoSearchOrChart(t *testing.T) {
 	wantText(t, h.want(200, "/?q=libgear").body, "2 records could not be searched")
 	if page := h.want(200, "/?product=widget").body; strings.Contains(page, "CVE-2025") || strings.Contains(page, "Open scan findings") {
 		t.Error("the product's page tells of a restricted scan")
+	}
+}
+
+func TestAPublicExportIsNotKnownToLackAPackage(t *testing.T) {
+	t.Parallel()
+	m, r := newMaker(t), stocked(1, "2.1", false)
+	maps.Copy(r.evidence, withAudit)
+	record := m.build(".whole", r)
+	var export strings.Builder
+	must(t, m.open(record).Export(&export, site.ExportOptions{Public: true}))
+	write(t, filepath.Join(m.dir, "public.zip"), export.String())
+	m.policy.AllowWithheld = true
+	h := m.serve(viewer.Options{})
+	wantText(t, h.want(200, "/view/public/").body, "the signer&#39;s word")
+	if got := h.list("?package=libgear"); got.Complete || !h.list("").Complete {
+		t.Errorf("%#v", got)
 	}
 }
 

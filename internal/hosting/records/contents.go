@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unique"
 
+	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/report"
@@ -44,9 +45,9 @@ func contentsOf(r *report.Record, artifact []string, restricted func(path string
 		c.Tests = fact.Counts{Passed: c.Tests.Passed + gate.Counts.Passed, Failed: c.Tests.Failed + gate.Counts.Failed, Skipped: c.Tests.Skipped + gate.Counts.Skipped}
 		for _, file := range gate.Files {
 			facts := file.Facts
-			c.Partial = c.Partial || file.Format == "record"
-			if facts == nil || restricted(file.Path) {
-				c.Partial = c.Partial || slices.Contains([]string{"spdx", "cyclonedx", "sbom", "vulns", "sarif", "intoto"}, file.Format)
+			unread := restricted(file.Path) || file.Corrupt || len(r.Files) == 0 // a public export is not judged again
+			c.Partial = c.Partial || file.Format == "record" || unread && mayListPackages(file.Format)
+			if facts == nil || unread {
 				continue
 			}
 			if seen[file.Path] {
@@ -87,6 +88,12 @@ func contentsOf(r *report.Record, artifact []string, restricted func(path string
 	}
 	c.addImages(images, artifact)
 	return c
+}
+
+// mayListPackages is true of a format that it does not know, so that no new one makes a search look complete.
+func mayListPackages(format string) bool {
+	others := []string{"checksums", "clover", "coverage", "csv", "image", "json", "jsonl", "markdown", "opencover", "receipt", "requirements", "text", "xml", "yaml"}
+	return !evidence.GivesCases(format) && !slices.Contains(others, format)
 }
 
 func (c *Contents) addScan(scan *fact.Scan, suppressed []report.Suppressed) {

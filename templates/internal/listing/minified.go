@@ -7,7 +7,7 @@ import (
 
 const (
 	longLine = 1000
-	maxDepth = 12
+	deepest  = "                        " // the most that a piece is indented
 )
 
 // splitter breaks a long line of minified JSON or XML into pieces, a member or an element each. The line
@@ -36,21 +36,49 @@ func minified(head []byte, xmlFile bool) (split, json bool) {
 }
 
 func (s *splitter) write(chunk []byte) {
-	for _, c := range chunk {
-		if len(s.piece) >= pieceBytes && (utf8.RuneStart(c) || len(s.piece) >= pieceBytes+utf8.UTFMax) {
+	for len(chunk) > 0 {
+		if len(s.piece) >= pieceBytes && (utf8.RuneStart(chunk[0]) || len(s.piece) >= pieceBytes+utf8.UTFMax) {
 			s.flush()
 		}
-		if s.json {
-			s.jsonByte(c)
-			continue
+		n := s.ordinary(chunk[:min(len(chunk), max(pieceBytes-len(s.piece), 0))])
+		switch {
+		case n > 0:
+			s.piece = append(s.piece, chunk[:n]...)
+		case s.json:
+			s.jsonByte(chunk[0])
+		default:
+			s.xmlByte(chunk[0])
 		}
-		if c != '/' && c != '!' && bytes.HasSuffix(s.piece, []byte("><")) { // an end tag and CDATA stay with their element
-			s.piece = s.piece[:len(s.piece)-1]
-			s.flush()
-			s.piece = append(s.piece, '<')
-		}
-		s.piece = append(s.piece, c)
+		chunk = chunk[max(n, 1):]
 	}
+}
+
+// ordinary counts the first bytes of text that cannot end a piece or a string, which is most of a file.
+func (s *splitter) ordinary(text []byte) int {
+	upTo := func(c byte) {
+		if at := bytes.IndexByte(text, c); at >= 0 {
+			text = text[:at]
+		}
+	}
+	switch {
+	case s.inString && !s.escaped:
+		upTo('"')
+		upTo('\\')
+	case !s.json && !bytes.HasSuffix(s.piece, []byte("<")):
+		upTo('<')
+	default:
+		return 0
+	}
+	return len(text)
+}
+
+func (s *splitter) xmlByte(c byte) {
+	if c != '/' && c != '!' && bytes.HasSuffix(s.piece, []byte("><")) { // an end tag and CDATA stay with their element
+		s.piece = s.piece[:len(s.piece)-1]
+		s.flush()
+		s.piece = append(s.piece, '<')
+	}
+	s.piece = append(s.piece, c)
 }
 
 func (s *splitter) jsonByte(c byte) {
@@ -68,7 +96,7 @@ func (s *splitter) jsonByte(c byte) {
 	}
 	if opened != closes || s.last == ',' {
 		s.flush()
-		s.piece = append(s.piece, bytes.Repeat([]byte("  "), min(max(s.depth, 0), maxDepth))...)
+		s.piece = append(s.piece, deepest[:min(2*max(s.depth, 0), len(deepest))]...)
 	}
 	s.piece, s.last, s.inString = append(s.piece, c), c, c == '"'
 	switch c {
@@ -163,7 +191,9 @@ func (l *splitLine) piece(text []byte) {
 		*slot = append((*slot)[:0], text...)
 		l.skipped++
 	}
-	l.head -= len(bytes.TrimLeft(text, " "))
+	if l.head > 0 {
+		l.head -= len(bytes.TrimLeft(text, " "))
+	}
 }
 
 func (l *splitLine) show(text []byte) {

@@ -53,7 +53,15 @@ func newFinder(targets []Target, json bool) *finder {
 	return f
 }
 
-func lastWord(name string) string { return name[strings.LastIndexAny(name, " ./:>#")+1:] }
+func lastWord(name string) string {
+	for i := len(name); i > 0; i-- {
+		switch name[i-1] {
+		case ' ', '.', '/', ':', '>', '#':
+			return name[i:]
+		}
+	}
+	return name
+}
 
 // stem drops what a reader adds to tell tests of one name apart, as in "adds (2)" or "adds [firefox]".
 func stem(name string) string {
@@ -72,9 +80,14 @@ func (f *finder) match(piece []byte) *Target {
 	if f.done() {
 		return nil
 	}
-	name, class := xmlName(piece)
+	var name, class string
 	if f.json {
-		name, class = jsonName(piece), ""
+		name = jsonName(piece)
+	} else {
+		name, class = xmlName(piece)
+	}
+	if name == "" {
+		return nil
 	}
 	names := func(whole string) bool {
 		start, ends := strings.CutSuffix(whole, name)
@@ -87,7 +100,7 @@ func (f *finder) match(piece []byte) *Target {
 	if i < 0 {
 		i = slices.IndexFunc(tried, func(t *Target) bool { return names(stem(t.Name)) })
 	}
-	if name == "" || i < 0 {
+	if i < 0 {
 		return nil
 	}
 	target := queue[i]
@@ -100,11 +113,17 @@ func (f *finder) match(piece []byte) *Target {
 
 // jsonName returns the value of a member whose key says that it is a name.
 func jsonName(piece []byte) (name string) {
-	key, value, _ := bytes.Cut(piece, []byte(`": `))
-	key = bytes.ToLower(key)
-	if slices.ContainsFunc([]string{"name", "title", "id", "test", "case"}, func(end string) bool { return bytes.HasSuffix(key, []byte(end)) }) {
-		_ = json.Unmarshal(bytes.TrimSuffix(value, []byte(",")), &name) // any other value is no name
+	key, value, _ := bytes.Cut(piece, []byte(`": "`))
+	isName := slices.ContainsFunc([]string{"name", "title", "id", "test", "case"}, func(end string) bool {
+		return len(key) > len(end) && key[len(key)-1]|' ' == end[len(end)-1] && strings.EqualFold(string(key[len(key)-len(end):]), end)
+	})
+	if value = bytes.TrimSuffix(value, []byte(",")); !isName {
+		return ""
 	}
+	if bytes.IndexByte(value, '\\') < 0 {
+		return string(bytes.TrimSuffix(value, []byte(`"`)))
+	}
+	_ = json.Unmarshal(append([]byte(`"`), value...), &name) // what is malformed names nothing
 	return name
 }
 

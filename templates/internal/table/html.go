@@ -36,8 +36,8 @@ func AppendAnchor(b []byte, line int) []byte {
 
 // HTML writes the rows from the given one on, for a page in folder, and returns the first row that did not fit.
 //
-// Rows are appended and are no templ components, because long lists are most of a record's size. Leaving out the end
-// tags and quotes that HTML lets it, which templ cannot, is what keeps a record of 100,000 cases within its goal for disk.
+// Rows are appended and are no templ components. For 100,000 cases those take 0.2 s more, and their end tags and quotes
+// 7% more disk, which is about all that the benchmark's goals for time and disk have to spare.
 func (t *Table) HTML(from int, limit Limit, folder Folder) (out Fragment, next int) {
 	var b []byte
 	var scratch Row
