@@ -23,9 +23,9 @@ const (
 var base64Body = setOf(alnumChars + "+/_-")
 
 func base64Keywords() []keyword {
-	var keywords []keyword
-	for text, offset := range map[string]int{";base64,": len(";base64,"), `"eyJ`: 1, `'eyJ`: 1, ` eyJ`: 1, `=eyJ`: 1, `>eyJ`: 1} {
-		keywords = append(keywords, keyword{text: text, inspect: func(w *window, at int) { w.encoded = append(w.encoded, at+offset) }})
+	keywords := []keyword{{text: ";base64,", inspect: func(w *window, at int) { w.encoded = append(w.encoded, at+len(";base64,")) }}}
+	for _, before := range `"' =>` { // the start of a JSON object
+		keywords = append(keywords, keyword{text: string(before) + "eyJ", inspect: func(w *window, at int) { w.encoded = append(w.encoded, at+1) }})
 	}
 	for _, key := range []string{`"body"`, `"data"`, `"content"`, `"payload"`} {
 		keywords = append(keywords, keyword{text: key, inspect: func(w *window, at int) {

@@ -32,7 +32,7 @@ var passwordFlags = map[string]string{
 	"mysql": "-p.", "mysqldump": "-p.", "mysqladmin": "-p.", "mysqlimport": "-p.", "mysqlcheck": "-p.", "mysqlsh": "-p.",
 	"mariadb": "-p.", "mariadb-dump": "-p.", "mariadb-admin": "-p.",
 	"mongo": "-p", "mongosh": "-p", "mongodump": "-p", "mongorestore": "-p", "mongoimport": "-p", "mongoexport": "-p",
-	"redis-cli": "-a", "valkey-cli": "-a", "sqlcmd": "-P", "cqlsh": "-p", "sshpass": "-p", "twine": "-p", "mosquitto_pub": "-P", "mosquitto_sub": "-P",
+	"redis-cli": "-a", "valkey-cli": "-a", "sqlcmd": "-P", "cqlsh": "-p", "sshpass": "-p", "twine": "-p",
 	"ldapsearch": "-w", "ldapadd": "-w", "ldapmodify": "-w", "ldapwhoami": "-w", "zip": "-P", "unzip": "-P", "nuget": "-k",
 	"login": "-p", // after one of loginPrograms
 }
@@ -41,7 +41,7 @@ const loginPrograms = " docker podman buildah nerdctl skopeo oras auth registry 
 
 func commandKeywords() []keyword {
 	keywords := []keyword{{text: "zip ", inspect: inspectProgram}, {text: `zip"`, inspect: inspectProgram}}
-	for _, stem := range strings.Fields("mysql mariadb mongo redis-cli valkey-cli sqlcmd cqlsh sshpass twine mosquitto_ ldap nuget login") {
+	for _, stem := range strings.Fields("mysql mariadb mongo redis-cli valkey-cli sqlcmd cqlsh sshpass twine ldap nuget login") {
 		keywords = append(keywords, keyword{text: stem, inspect: inspectProgram})
 	}
 	for _, ending := range strings.Fields("-pass -pwd storepass keypass -passin -passout -key -creds -auth -credentials sonar.login") {
@@ -259,8 +259,8 @@ func (w *window) reportArgument(command int, arg argument, kind secrecy) {
 	generated := looksRandom(value) && !blanks.hasAny(value) || isHexKey(value)
 	switch {
 	case generated && (kind != resourceName || uppers.hasAny(value) || isHexKey(value)):
-	case kind == resourceName && !(looksChosen(value) && uppers.hasAny(value) && lowers.hasAny(value)),
-		kind == tokenName && !(len(value) >= 8 && (typed || looksChosen(value))):
+	case kind == resourceName && (!looksChosen(value) || !uppers.hasAny(value) || !lowers.hasAny(value)),
+		kind == tokenName && (len(value) < 8 || !typed && !looksChosen(value)):
 		return
 	case typed, looksChosen(value):
 	case !w.isTraced(command) || envNameChars.hasAll(value):

@@ -44,7 +44,7 @@ func (k *walk) salvage(within []string, src *bufio.Reader, depth int) error {
 			return err
 		}
 	}
-	return nil
+	return nil //nolint:nilerr // the caller reports the damage
 }
 
 func skipPast(src *bufio.Reader, mark string) bool {
