@@ -15,13 +15,13 @@ import (
 
 // setCounts moves each count to the number of cases that passed. A gate whose owner gave it no count keeps none.
 func (u *update) setCounts(record *report.Record) {
-	for i, spec := range u.campaign.Gates {
+	for i, spec := range record.Campaign.Gates {
 		gate, was := record.Gates[i], spec.Require.Count
 		passed, ran := fewestCases(gate, fact.Passed), fewestCases(gate, fact.Passed, fact.Failed)
 		switch {
 		case passed > was && (was > 0 || u.grown[gate.ID]):
 			u.note(u.setNumber("count", strconv.Itoa(passed), "", "gates", i, "require"), "%s: raise the count from %d to %d", gate.ID, was, passed)
-		case ran < was && ran > 0:
+		case ran < was && ran > 0 && u.campaign.Gate(gate.ID) != nil:
 			u.lowerCount(i, gate, was, ran)
 		}
 	}

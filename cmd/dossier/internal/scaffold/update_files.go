@@ -178,7 +178,7 @@ func (m *merge) addGate(index int, added []addition, whole bool) {
 			gate.Content = append(gate.Content, key, value)
 		}
 	}
-	m.note(m.extend(listOf(gate), "gates"), "add the gate %s", fresh.ID)
+	m.grown[fresh.ID] = m.note(m.extend(listOf(gate), "gates"), "add the gate %s", fresh.ID)
 }
 
 func (m *merge) extendGate(index int, own *campaign.Gate, added []addition) {
