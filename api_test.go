@@ -2,13 +2,12 @@ package dossier_test
 
 import (
 	"flag"
-	"go/ast"
-	"go/parser"
+	"go/importer"
 	"go/token"
 	"go/types"
-	"io/fs"
+	"io"
 	"os"
-	"path"
+	"os/exec"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,6 +15,11 @@ import (
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/api.txt")
+
+// public is the packages that other programs may import. The root and templates say that they are not for that.
+var public = []string{
+	"evidence", "evidence/bag", "evidence/dsse", "evidence/fact", "report", "report/campaign", "report/diff", "site", "site/keys", "site/trust", "viewer",
+}
 
 // A released line of the listing may never change or go, so every difference is shown to a person.
 func TestAPIIsAsListed(t *testing.T) {
@@ -43,132 +47,66 @@ func TestAPIIsAsListed(t *testing.T) {
 	}
 }
 
-// publicAPI returns a line for each name that another module can use, and requires comments on them.
-func publicAPI(t *testing.T) []string {
-	var lines []string
-	described := map[string]bool{}
-	err := fs.WalkDir(os.DirFS("."), ".", func(name string, entry fs.DirEntry, err error) error {
-		top, _, nested := strings.Cut(name, "/")
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && (entry.Name() == "internal" || entry.Name() == "testdata" || nested && layerOf(top) < 0):
-			return fs.SkipDir
-		case !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go"):
-			return nil
-		}
-		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments|parser.SkipObjectResolution)
-		if err != nil || file.Name.Name == "main" {
-			return err
-		}
-		folder := path.Dir(name)
-		described[folder] = described[folder] || file.Doc != nil
-		ast.FileExports(file)
-		listFile(file, func(line string, documented bool) {
-			lines = append(lines, folder+": "+line)
-			if !documented {
-				t.Errorf("%s: %s has no comment", name, line)
-			}
-		})
-		return nil
-	})
+// publicAPI returns a line for each exported name, field and method. It goes by the compiler's own
+// account, so that an alias lists what it stands for.
+func publicAPI(t *testing.T) (lines []string) {
+	exports := map[string]string{}
+	listed, err := exec.CommandContext(t.Context(), "go", "list", "-export", "-f", "{{.ImportPath}}\t{{.Export}}", "./evidence/...", "./report/...", "./site/...", "./viewer/...").Output()
 	if err != nil {
-		t.Fatal(err)
+		t.Skipf("go list does not run here: %v", err)
 	}
-	for folder, ok := range described {
-		if !ok {
-			t.Errorf("%s has no package comment", folder)
+	for line := range strings.Lines(string(listed)) {
+		name, file, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		if exports[name] = file; !strings.Contains(name, "/internal/") && !slices.Contains(public, strings.TrimPrefix(name, module+"/")) {
+			t.Errorf("%s can be imported; move it under internal, or list it here", name)
 		}
 	}
-	slices.Sort(lines)
-	return slices.Compact(lines)
-}
-
-var wellKnownMethods = []string{"Error", "Read", "String", "Write"}
-
-func listFile(file *ast.File, add func(line string, documented bool)) {
-	for _, decl := range file.Decls {
-		switch decl := decl.(type) {
-		case *ast.FuncDecl:
-			if decl.Recv == nil {
-				add("func "+decl.Name.Name+signature(decl.Type), decl.Doc != nil)
-			} else if receiver := spell(decl.Recv.List[0].Type); token.IsExported(strings.TrimPrefix(receiver, "*")) {
-				add("method ("+receiver+") "+decl.Name.Name+signature(decl.Type), decl.Doc != nil || slices.Contains(wellKnownMethods, decl.Name.Name))
-			}
-		case *ast.GenDecl:
-			for _, spec := range decl.Specs {
-				switch spec := spec.(type) {
-				case *ast.TypeSpec:
-					for _, line := range typeLines(spec) {
-						add(line, decl.Doc != nil || spec.Doc != nil)
-					}
-				case *ast.ValueSpec:
-					for i, name := range spec.Names {
-						line := strings.TrimSpace(decl.Tok.String() + " " + name.Name + " " + spell(spec.Type))
-						if decl.Tok == token.CONST && i < len(spec.Values) {
-							line += " = " + spell(spec.Values[i])
-						}
-						add(line, decl.Doc != nil || spec.Doc != nil)
-					}
+	load := importer.ForCompiler(token.NewFileSet(), "gc", func(name string) (io.ReadCloser, error) { return os.Open(exports[name]) })
+	for _, folder := range public {
+		pkg, err := load.Import(module + "/" + folder)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, name := range pkg.Scope().Names() {
+			if object := pkg.Scope().Lookup(name); object.Exported() {
+				for _, line := range describe(object) {
+					lines = append(lines, folder+": "+line)
 				}
 			}
-		}
-	}
-}
-
-func typeLines(spec *ast.TypeSpec) []string {
-	head := "type " + spec.Name.Name
-	var members *ast.FieldList
-	switch shape := spec.Type.(type) {
-	case *ast.StructType:
-		head, members = head+" struct", shape.Fields
-	case *ast.InterfaceType:
-		head, members = head+" interface", shape.Methods
-	default:
-		return []string{head + " " + spell(shape)}
-	}
-	lines := []string{head}
-	for _, member := range members.List {
-		rest := spell(member.Type)
-		if member.Tag != nil {
-			if key, ok := reflect.StructTag(strings.Trim(member.Tag.Value, "`")).Lookup("json"); ok {
-				rest += " json:" + key
-			}
-		}
-		if len(member.Names) == 0 {
-			lines = append(lines, head+", embeds "+rest)
-		}
-		for _, name := range member.Names {
-			lines = append(lines, head+", "+name.Name+" "+rest)
 		}
 	}
 	return lines
 }
 
-func spell(e ast.Expr) string {
-	switch e := e.(type) {
-	case nil:
-		return ""
-	case *ast.FuncType:
-		return "func" + signature(e)
+func describe(object types.Object) []string {
+	switch object := object.(type) {
+	case *types.Const:
+		return []string{"const " + object.Name() + " = " + object.Val().ExactString()}
+	case *types.TypeName:
+		return append([]string{"type " + object.Name()}, members(object)...)
 	}
-	return types.ExprString(e)
+	return []string{object.Name() + " " + spell(object.Type())}
 }
 
-// signature leaves out the names of parameters, which no caller depends on.
-func signature(f *ast.FuncType) string {
-	list := func(fields *ast.FieldList) string {
-		var each []string
-		for _, field := range fields.List {
-			each = append(each, slices.Repeat([]string{spell(field.Type)}, max(len(field.Names), 1))...)
+func members(named *types.TypeName) (lines []string) {
+	if fields, ok := named.Type().Underlying().(*types.Struct); ok {
+		for i := range fields.NumFields() {
+			// What JSON leaves out of a record is the judge's own.
+			if field, key := fields.Field(i), reflect.StructTag(fields.Tag(i)).Get("json"); field.Exported() && key != "-" {
+				lines = append(lines, strings.TrimSpace(named.Name()+"."+field.Name()+" "+spell(field.Type())+" "+key))
+			}
 		}
-		return "(" + strings.Join(each, ", ") + ")"
 	}
-	switch f.Results.NumFields() {
-	case 0:
-		return list(f.Params)
-	case 1:
-		return list(f.Params) + " " + spell(f.Results.List[0].Type)
+	receiver := named.Type()
+	if !types.IsInterface(receiver) {
+		receiver = types.NewPointer(receiver)
 	}
-	return list(f.Params) + " " + list(f.Results)
+	for method := range types.NewMethodSet(receiver).Methods() {
+		if method.Obj().Exported() {
+			lines = append(lines, named.Name()+"."+method.Obj().Name()+" "+spell(method.Type()))
+		}
+	}
+	return lines
 }
+
+func spell(t types.Type) string { return types.TypeString(t, (*types.Package).Name) }

@@ -36,7 +36,7 @@ var layers = [][]string{
 	{"internal/judge/finding"},
 	{"internal/judge/rules"},
 	{"internal/judge/record", "internal/judge/policy", "internal/judge/phrase", "internal/judge/unread"},
-	{"report/campaign"},
+	{"internal/campaign"},
 	{"internal/judge/expr"},
 	{"evidence", "internal"},
 }

@@ -12,8 +12,8 @@ import (
 	"io"
 	"time"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/when"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/source"
 	"github.com/dossier/dossier/internal/words"

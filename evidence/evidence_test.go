@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 func mustRead(t testing.TB, text, format string) *evidence.File {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/format/tap"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/source"
 )

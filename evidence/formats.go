@@ -3,7 +3,6 @@ package evidence
 import (
 	"slices"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/format/allure"
 	"github.com/dossier/dossier/evidence/internal/format/checksums"
 	"github.com/dossier/dossier/evidence/internal/format/coverage"
@@ -41,6 +40,7 @@ import (
 	"github.com/dossier/dossier/evidence/internal/format/xunit"
 	"github.com/dossier/dossier/evidence/internal/format/yaml"
 	"github.com/dossier/dossier/evidence/internal/sniff"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/source"
 )
 

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 // fuzzFormat holds a reader to this: it refuses with a remedy or gives valid text with lines, the same

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 func TestNesting(t *testing.T) {

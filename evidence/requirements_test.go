@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 // Each answer has ID~REVISION=TITLE/TEXT for every requirement, or a part of the refusal.

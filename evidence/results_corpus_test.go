@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 // The corpus holds other projects' files, so it is kept beside the repository and not in it.

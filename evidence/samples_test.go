@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 var sampledFormats = append(slices.DeleteFunc(evidence.Formats(), func(format string) bool { return !evidence.GivesCases(format) }),

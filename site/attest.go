@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/verify"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 const (

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // resource is an in-toto ResourceDescriptor.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/report/diff"
 	"github.com/dossier/dossier/templates/internal/pages"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/report/diff"
 	"github.com/dossier/dossier/templates"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/report"
 )
 

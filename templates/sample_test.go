@@ -12,7 +12,7 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/report"

@@ -9,8 +9,8 @@ import (
 	"github.com/dossier/dossier/cmd/dossier/internal/project"
 	"github.com/dossier/dossier/cmd/dossier/internal/scaffold"
 	"github.com/dossier/dossier/evidence"
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/plain"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // addCompletions completes a flag's values by its name, in whichever verb has it.

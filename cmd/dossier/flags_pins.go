@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/report/campaign"
 	"github.com/dossier/dossier/site"
 )
 

@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/capture"
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // noteNewerCommits warns when the verdict is of a commit that nobody asked for and that is no

@@ -17,11 +17,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // Record is what the rule needs to know of a record.

@@ -3,6 +3,7 @@ package judge
 import (
 	"slices"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/expr"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/read"
@@ -10,7 +11,6 @@ import (
 	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // Evaluation is the value of an expression for one gate or leg.

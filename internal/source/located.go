@@ -1,6 +1,6 @@
 package source
 
-import "github.com/dossier/dossier/evidence/fact"
+import "github.com/dossier/dossier/internal/fact"
 
 // LocatedFacts can say on which line each part of their view stands.
 // The evidence package unwraps them, so that its callers see the plain facts.

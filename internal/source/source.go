@@ -7,7 +7,7 @@ import (
 	"iter"
 	"sync"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 // The limits of one parsed file.

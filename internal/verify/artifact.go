@@ -3,8 +3,8 @@ package verify
 import (
 	"slices"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 func excludes(record *report.Record, gateID string) bool {

@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/verify/quorum"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // News is what can be told of a record that was refused and that may be bad news all the same: it is

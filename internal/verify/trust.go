@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/verify/quorum"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 const (

@@ -13,10 +13,10 @@ import (
 	"sync/atomic"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 const fixDistrust = "do not rely on this record; `dossier check` on its data/ folder shows what the evidence supports"

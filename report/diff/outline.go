@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/report/campaign"
+	"github.com/dossier/dossier/internal/campaign"
 )
 
 // rule is a part of a campaign, without its layout: a value, or rules by name.

@@ -3,10 +3,10 @@ package diff
 import (
 	"strconv"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // removals are the cases that the newer release says it took out on purpose.

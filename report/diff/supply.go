@@ -9,7 +9,7 @@ import (
 
 	"github.com/package-url/packageurl-go"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/report"
 )
 

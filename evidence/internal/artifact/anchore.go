@@ -3,7 +3,7 @@ package artifact
 import (
 	"cmp"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/jsondoc"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/when"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/plain"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 // test is what the attempts at one case share.

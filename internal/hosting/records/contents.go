@@ -6,7 +6,7 @@ import (
 	"unique"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/report"
 )

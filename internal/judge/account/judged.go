@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/internal/judge/gate"
 	"github.com/dossier/dossier/internal/judge/record"

@@ -4,12 +4,12 @@ import (
 	"path"
 	"slices"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/judge/unread"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // standings gives every file its one standing, and examines those that could hide a failure.

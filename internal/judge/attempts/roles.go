@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/receipt"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // target is the current source and artifact, as far as they are settled.

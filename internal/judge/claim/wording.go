@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/phrase"
 	"github.com/dossier/dossier/internal/judge/record"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // statement is a text that a person wrote and that pages show as the record's own.

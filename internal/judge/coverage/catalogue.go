@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/expr"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // Read makes a row of each published capability. It gives nil if the campaign has no catalogue, or that cannot be read.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/record"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // recordFile stands for a record's folder among the evidence.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/receipt"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // Index is the evidence, and what the rules say of each file by its name.

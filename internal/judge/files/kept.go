@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // setAside marks the files that the release keeps without having them judged.

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/gate"
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // evidence holds the paths of each kind that passed gates give. docs/judging.md defines the kinds.

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/internal/judge/gate"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 //go:embed *.yaml

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/read"
@@ -14,7 +15,6 @@ import (
 	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // judgeCases gives each case its status, and reports failures, also those that a pass followed.

@@ -5,11 +5,11 @@ import (
 	"path"
 	"slices"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // judgeComponents makes the leg no better than the records that it takes as evidence, and takes over their claims' limits.

@@ -3,7 +3,7 @@ package gate
 import (
 	"slices"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/plain"

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/attempts"
 	"github.com/dossier/dossier/internal/judge/finding"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // noteReruns deals with earlier tries that CI has counted, and of which no receipt is here.

@@ -3,8 +3,8 @@ package gate
 import (
 	"cmp"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/attempts"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/read"

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/attempts"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // checkBinds requires the values that a leg must state. It also keeps a leg with no current attempt

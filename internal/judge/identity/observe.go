@@ -4,11 +4,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/plain"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // observation is a file's statement of a value.

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/judge/rules"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // Set is the identity values, and who observed them.

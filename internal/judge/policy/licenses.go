@@ -8,10 +8,10 @@ import (
 
 	"github.com/github/go-spdx/v2/spdxexp"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // Violation is a package that breaks a licence rule.

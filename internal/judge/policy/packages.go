@@ -7,7 +7,7 @@ import (
 
 	"github.com/package-url/packageurl-go"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 func coversPackage(subcomponents []string, finding *fact.Finding) bool {

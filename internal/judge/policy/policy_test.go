@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 func TestVulnerable(t *testing.T) {

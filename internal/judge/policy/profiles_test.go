@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/report/campaign"
+	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 // Illustrative SBOMs that state all that their form can. The vectors have CycloneDX's JSON.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/report/campaign"
+	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 // LeftOut returns what a scan's own settings or a comment in the source set aside, worst first, each as "ID (severity)".

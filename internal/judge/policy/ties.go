@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 // NamesCommit reports whether one of a file's commits is one of the source's. A short hash agrees with one that it starts.

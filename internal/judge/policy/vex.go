@@ -8,7 +8,7 @@ import (
 
 	"github.com/package-url/packageurl-go"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 // Artifact is how a VEX statement may name what is being released.

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 func TestRetractionAndUnlistedStatements(t *testing.T) {

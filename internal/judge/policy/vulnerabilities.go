@@ -4,8 +4,8 @@ package policy
 import (
 	"slices"
 
-	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/report/campaign"
+	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 // Vulnerable returns the indexes of the findings that break the rule. What a scan leaves open

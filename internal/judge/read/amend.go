@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/files"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // Amended is what became of a file that an amendment brought.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/attempts"
 	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/internal/judge/finding"

@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/expr"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/plain"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 func mappingExpressions(rule *campaign.Cases) []*campaign.Expr {

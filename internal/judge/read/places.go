@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/expr"
 	"github.com/dossier/dossier/internal/judge/record"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // locate returns the line of evidence that an access leads to.

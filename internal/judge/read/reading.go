@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/internal/parallel"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 type readingKey struct {

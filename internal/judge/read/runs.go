@@ -3,7 +3,7 @@ package read
 import (
 	"slices"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 // CaseRun is one run of a case, and where it came from.

@@ -3,9 +3,9 @@ package record
 import (
 	"time"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/receipt"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // Gate is the verdict on one gate.

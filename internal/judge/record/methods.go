@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // Withheld stands for an identity value that only restricted files state.

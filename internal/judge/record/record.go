@@ -4,8 +4,8 @@ package record
 import (
 	"time"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/secrets"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // Format names the version of record.json.

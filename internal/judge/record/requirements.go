@@ -1,6 +1,6 @@
 package record
 
-import "github.com/dossier/dossier/evidence/fact"
+import "github.com/dossier/dossier/internal/fact"
 
 // Requirement is one row of the traceability matrix.
 type Requirement struct {

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/secrets"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // Amendment is the content of data/amendments/N.json. Its scans and VEX are under [AmendmentFolder].

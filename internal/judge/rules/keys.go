@@ -1,11 +1,11 @@
 package rules
 
 import (
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/textenc"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // Keyring is the keys that a campaign accepts for something, by name.

@@ -4,8 +4,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/record"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // Leg is what is judged alone: one leg of a gate, or a gate that has none.

@@ -3,7 +3,7 @@ package rules
 import (
 	"strings"
 
-	"github.com/dossier/dossier/report/campaign"
+	"github.com/dossier/dossier/internal/campaign"
 )
 
 // NameMatches reports whether a name fits a pattern in which * is any text.

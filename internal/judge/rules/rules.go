@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/judge/policy"
 	"github.com/dossier/dossier/internal/judge/record"
@@ -15,7 +16,6 @@ import (
 	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/internal/strictjson"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // Rules is what must be shown, and of what.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/internal/source"

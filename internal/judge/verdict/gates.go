@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/attempts"
 	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/internal/judge/finding"
@@ -15,7 +16,6 @@ import (
 	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // Results is the result of each leg.

@@ -3,12 +3,12 @@ package verdict
 import (
 	"slices"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/gate"
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // CheckIdentity requires a complete identity set, and states where it rests on a declaration alone.

@@ -12,6 +12,7 @@ import (
 	yaml "go.yaml.in/yaml/v3"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/problem"
@@ -19,7 +20,6 @@ import (
 	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/internal/textenc"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 const maxAmendingFile = 512 << 20

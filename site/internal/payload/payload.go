@@ -12,11 +12,11 @@ import (
 	"maps"
 	"os"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/internal/tree"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // Input is what goes into data/. Its rules have been read and its files listed; Copy does the rest.

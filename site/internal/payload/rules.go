@@ -12,11 +12,11 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/internal/textenc"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 const maxYAMLBytes = 16 << 20

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/report/campaign"
 	"github.com/dossier/dossier/templates/internal/markup"
 	"github.com/dossier/dossier/templates/internal/table"
 )

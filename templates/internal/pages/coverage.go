@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/report/campaign"
 	"github.com/dossier/dossier/templates/internal/listing"
 	"github.com/dossier/dossier/templates/internal/table"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/markup"
 )

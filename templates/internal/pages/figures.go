@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/table"

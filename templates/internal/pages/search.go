@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/templates/internal/markup"
 	"github.com/dossier/dossier/templates/internal/table"

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/listing"
 	"github.com/dossier/dossier/templates/internal/table"

@@ -3,7 +3,7 @@ package pages
 import (
 	"slices"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/table"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/receipt"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 func TestWhichVariablesAreSecrets(t *testing.T) {

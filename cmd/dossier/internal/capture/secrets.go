@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/secrets"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 
 	"github.com/dossier/dossier/cmd/dossier/internal/ci"
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/report"
 )
 

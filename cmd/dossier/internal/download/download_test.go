@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dossier/dossier/report/campaign"
+	"github.com/dossier/dossier/internal/campaign"
 )
 
 func TestPlaces(t *testing.T) {

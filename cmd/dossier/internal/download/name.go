@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dossier/dossier/report/campaign"
+	"github.com/dossier/dossier/internal/campaign"
 )
 
 // Place is the gate and leg that a download is evidence for.

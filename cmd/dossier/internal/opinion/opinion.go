@@ -17,12 +17,12 @@ import (
 
 	"github.com/dossier/dossier/internal/authority"
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/tree"
 	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/report/campaign"
 	"github.com/dossier/dossier/site"
 )
 

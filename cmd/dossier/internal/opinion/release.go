@@ -8,10 +8,10 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/record"
 	stage "github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // Exception is something that the supplier's release.yaml excuses.

@@ -13,9 +13,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/checkout"
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/bag"
-	"github.com/dossier/dossier/report/campaign"
+	"github.com/dossier/dossier/internal/campaign"
 )
 
 // isRecord reports whether a name in the evidence is a record's folder or an export.

@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/dossier/dossier/evidence/fact"
-	"github.com/dossier/dossier/report/campaign"
+	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 // addDocument adds a file of no known tool if it is plainly an account of a process, a list of results or a verdict.

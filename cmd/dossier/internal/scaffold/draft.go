@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // draft is a campaign being put together. It is written out by hand, for the sake of its comments.

@@ -13,10 +13,10 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 const resultsName = "results"

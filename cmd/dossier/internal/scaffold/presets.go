@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/checkout"
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 const containerPreset = "container"

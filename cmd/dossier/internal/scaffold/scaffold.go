@@ -16,8 +16,8 @@ import (
 	"github.com/dossier/dossier/cmd/dossier/internal/schema"
 	"github.com/dossier/dossier/cmd/dossier/internal/starters"
 	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 const (

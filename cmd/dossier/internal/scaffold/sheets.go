@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 var listName = regexp.MustCompile(`(?i)requirement|(^|[^a-z])(reqs?|srs)([^a-z]|$)`)

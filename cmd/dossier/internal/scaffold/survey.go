@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/unread"
 	"github.com/dossier/dossier/internal/receipt"
 )

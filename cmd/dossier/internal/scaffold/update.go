@@ -12,9 +12,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/report/campaign"
 	"github.com/dossier/dossier/report/diff"
 	"github.com/dossier/dossier/site"
 )

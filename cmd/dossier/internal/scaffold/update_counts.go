@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"

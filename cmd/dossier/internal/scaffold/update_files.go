@@ -9,8 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/files"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 // merge takes into a campaign those parts of a new draft that are about files which it does not name.

@@ -13,7 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/schema"
-	"github.com/dossier/dossier/report/campaign"
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/site"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/evidence"
-	"github.com/dossier/dossier/report/campaign"
+	"github.com/dossier/dossier/internal/campaign"
 )
 
 // word is any scalar: dossier reads 1.10 and no as the text typed, where an editor sees a number and a bool.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strconv"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/sniff"
 	"github.com/dossier/dossier/evidence/internal/xmldoc"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/source"
 )
 

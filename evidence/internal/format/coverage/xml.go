@@ -3,9 +3,9 @@ package coverage
 import (
 	"strings"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/sniff"
 	"github.com/dossier/dossier/evidence/internal/xmldoc"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/source"
 )
 

@@ -6,10 +6,10 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/sniff"
 	"github.com/dossier/dossier/evidence/internal/testrun"
 	"github.com/dossier/dossier/evidence/internal/xmldoc"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/source"
 )
 

@@ -12,10 +12,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/artifact"
 	"github.com/dossier/dossier/evidence/internal/sniff"
 	"github.com/dossier/dossier/evidence/internal/statement"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/jsondoc"
 	"github.com/dossier/dossier/internal/source"
 )
@@ -38,7 +38,9 @@ func Parse(src *source.Source) (fact.Facts, error) {
 	}
 	sbom := b.sbom()
 	// Ratings show that the list came from a scanner, and is not only someone's statements.
-	if isScanner.MatchString(sbom.Tool) || slices.ContainsFunc(b.Vulnerabilities, func(e entry[vulnerability]) bool { return e.Value.Analysis.State == "" || e.Value.Analysis.State == "exploitable" || len(e.Value.Ratings) > 0 }) {
+	if isScanner.MatchString(sbom.Tool) || slices.ContainsFunc(b.Vulnerabilities, func(e entry[vulnerability]) bool {
+		return e.Value.Analysis.State == "" || e.Value.Analysis.State == "exploitable" || len(e.Value.Ratings) > 0
+	}) {
 		sbom.Scan = b.scan(sbom, b.Vulnerabilities)
 	}
 	return sbom, nil

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/artifact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 func (b *bom) sbom() *fact.SBOM {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/artifact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 // scan returns a finding for each thing that each of the vulnerabilities affects. One whose own

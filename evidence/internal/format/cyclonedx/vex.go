@@ -7,8 +7,8 @@ import (
 
 	"github.com/package-url/packageurl-go"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/artifact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/jsondoc"
 )
 

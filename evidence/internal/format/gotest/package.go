@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/testrun"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 // pkg is one run of one package's tests.

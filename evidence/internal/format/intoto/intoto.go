@@ -2,7 +2,6 @@
 package intoto
 
 import (
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/artifact"
 	"github.com/dossier/dossier/evidence/internal/format/cyclonedx"
 	"github.com/dossier/dossier/evidence/internal/format/sarif"
@@ -12,6 +11,7 @@ import (
 	"github.com/dossier/dossier/evidence/internal/format/vulns"
 	"github.com/dossier/dossier/evidence/internal/sniff"
 	"github.com/dossier/dossier/evidence/internal/statement"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/source"
 )
 

@@ -1,8 +1,8 @@
 package junit
 
 import (
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/testrun"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 // role is what an element inside a case means. One that is not listed fails the case.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/artifact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/jsondoc"
 )
 

@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/format/csv"
 	"github.com/dossier/dossier/evidence/internal/testrun"
 	"github.com/dossier/dossier/evidence/internal/when"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/source"
 )
 
@@ -29,7 +29,9 @@ var notDone = []string{"", "todo", "to do", "untested", "not tested", "not run",
 // ReadManual reads a sign-off sheet, with a row for each result.
 func ReadManual(src *source.Source) (fact.Facts, error) {
 	const fix = "name the columns Test, Result, Tester, Date and Requirement, and save the sheet as CSV"
-	s := csv.FindSheet(src, func(s *csv.Sheet) bool { return s.Column(results...) != "" && s.Column(slices.Concat(testNames, testIDs)...) != "" })
+	s := csv.FindSheet(src, func(s *csv.Sheet) bool {
+		return s.Column(results...) != "" && s.Column(slices.Concat(testNames, testIDs)...) != ""
+	})
 	if s == nil {
 		return nil, source.Corrupt(0, fix, "no row is a header with a column for the test and one for its result")
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/format/csv"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/source"
 )
 

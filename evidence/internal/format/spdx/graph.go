@@ -8,8 +8,8 @@ import (
 	"github.com/spdx/tools-golang/spdx"
 	"github.com/spdx/tools-golang/spdx/v2/common"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/artifact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/jsondoc"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/source"

@@ -11,8 +11,8 @@ import (
 	parser "github.com/spdx/tools-golang/spdx/v2/v2_3/tagvalue/reader"
 	"github.com/spdx/tools-golang/tagvalue/reader"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/artifact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/source"
 )
 

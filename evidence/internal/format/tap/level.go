@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/testrun"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 // level is the document or one subtest, each with a plan of its own.

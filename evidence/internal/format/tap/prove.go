@@ -3,7 +3,7 @@ package tap
 import (
 	"regexp"
 
-	"github.com/dossier/dossier/evidence/fact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 // What `prove -v` prints above each script's stream, below it, and at the end. --timer adds the times.

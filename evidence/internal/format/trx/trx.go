@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/sniff"
 	"github.com/dossier/dossier/evidence/internal/testrun"
 	"github.com/dossier/dossier/evidence/internal/xmldoc"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/source"
 )
 

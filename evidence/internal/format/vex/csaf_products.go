@@ -3,8 +3,8 @@ package vex
 import (
 	"cmp"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/artifact"
+	"github.com/dossier/dossier/internal/fact"
 )
 
 type csafTree struct {

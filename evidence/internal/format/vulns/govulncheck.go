@@ -4,8 +4,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/dossier/dossier/evidence/fact"
 	"github.com/dossier/dossier/evidence/internal/artifact"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/jsondoc"
 	"github.com/dossier/dossier/internal/source"
 )

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/report/campaign"
 )
 
 func read(t testing.TB, name string) string {
