@@ -1,4 +1,4 @@
-// Package templates renders a judged record as HTML, Markdown and CSV.
+// Package templates renders a judged record as HTML, Markdown and CSV. It is not for import, and may change.
 //
 // What it writes is a pure function of the record and its files, so that a verifier can render
 // again and compare bytes. Evidence is always shown as text, and restricted files are never opened.
