@@ -133,6 +133,11 @@ func TestRestrictedHoldsForAnyAttempt(t *testing.T) {
 		"a leg that is not listed":       with("unit/{leg}/chat.txt").ran("unit/b", chat),
 		"an attempt with no leg":         with("unit/{leg}/chat.txt").ran("unit", chat),
 		"a leg, for a path with none":    gate("files: {chat: {path: unit/chat.txt, format: text, restricted: true}}").ran("unit/a", chat),
+		"an only try that wrote nothing": with("unit/{leg}/chat.txt").ran("unit/a", exit(1)),
+		"a leg that wrote nothing":       with("unit/{leg}/chat.txt").ran("unit/a", chat).ran("unit/b", exit(1)),
+		"a file that was not collected":  with("logs/{leg}/chat.txt").write("logs/a/chat.txt", "private").ran("unit/a"),
+		"a copy":                         with("unit/{leg}/chat.txt").ran("unit/a", chat).write("all/chat.txt", "private").write("all/a.txt", "public"),
+		"an empty file has no copies":    with("unit/{leg}/chat.txt").write("unit/a/chat.txt", "").write("all/a.txt", ""),
 		"a try that ended before it was": with("unit/{leg}/chat.txt").ran("unit/a", exit(1)).ran("unit/a", chat),
 	} {
 		in := p.input()

@@ -52,17 +52,23 @@ func (r *Record) Amend(ctx context.Context, out string, files []string, why stri
 	if err := b.input.Amend(len(r.Report.Amendments)+1, amendment, files, restrictsScans(r.Report)); err != nil {
 		return nil, err
 	}
-	b.accept = func(judged *report.Record) error { return checkAmendment(judged, len(r.Report.Amendments)+1) }
+	b.Accept = func(judged *report.Record) error { return checkAmendment(judged, len(r.Report.Amendments)+1) }
 	return b.save(ctx, out, true)
 }
 
 // restrictsScans reports whether the campaign restricts a file that a new scan or VEX may be the like of.
 func restrictsScans(judged *report.Record) bool {
 	return slices.ContainsFunc(judged.Gates, func(gate *record.Gate) bool {
-		judgesScans := judged.Campaign.Gate(gate.ID).Vulnerabilities != nil
-		return slices.ContainsFunc(gate.Files, func(file *record.GateFile) bool {
-			return file.Restricted && (judgesScans || slices.Contains([]string{"sarif", "vulns", "intoto"}, file.Format))
-		})
+		rules := judged.Campaign.Gate(gate.ID)
+		likeScan := func(format string) bool {
+			return rules.Vulnerabilities != nil || slices.Contains([]string{"sarif", "vulns", "vex", "intoto"}, format)
+		}
+		for _, file := range rules.Files { // an optional one may be absent
+			if file.Value.Restricted && likeScan(file.Value.Format.Text) {
+				return true
+			}
+		}
+		return slices.ContainsFunc(gate.Files, func(file *record.GateFile) bool { return file.Restricted && likeScan(file.Format) })
 	})
 }
 

@@ -37,6 +37,9 @@ type BuildOptions struct {
 	// DropSignatures lets Force replace a record that someone other than Signer has signed.
 	DropSignatures bool
 
+	// Accept, if set, sees the verdict before anything is signed or saved. Its error ends the build. Check ignores it.
+	Accept func(*report.Record) error
+
 	// Progress, if set, is told often, and from several goroutines, how far the work has come.
 	Progress func(Progress)
 }
@@ -95,7 +98,6 @@ type builder struct {
 	input   *payload.Input
 	draft   *Record // nil for an input folder
 	reviews []report.ReviewFile
-	accept  func(*report.Record) error // may refuse the verdict before it is signed; may be nil
 }
 
 func newBuilder(ctx context.Context, dir string, o BuildOptions) (*builder, error) {
@@ -109,6 +111,9 @@ func newBuilder(ctx context.Context, dir string, o BuildOptions) (*builder, erro
 	} else {
 		if b.input, err = payload.FromFolder(dir, o.Set); err == nil {
 			err = b.input.Preflight(o.KeepHistory)
+		}
+		if err == nil {
+			err = b.input.CheckInnerRecords()
 		}
 	}
 	if err == nil {
@@ -179,8 +184,8 @@ func (b *builder) write(ctx context.Context, dir string) (*Built, error) {
 		return nil, err
 	}
 	record, err := report.Judge(in)
-	if err == nil && b.accept != nil {
-		err = b.accept(record)
+	if err == nil && b.Accept != nil {
+		err = b.Accept(record)
 	}
 	if err != nil {
 		return nil, err

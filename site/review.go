@@ -13,6 +13,7 @@ import (
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/site/internal/payload"
 )
 
 const newReview = verify.ReviewDir + "new" + verify.BundleSuffix
@@ -38,6 +39,9 @@ func (r *Record) Review(ctx context.Context, signer dsse.Signer, decision report
 		if !slices.ContainsFunc(r.Report.Checklist, func(item report.ChecklistItem) bool { return item.Text == text }) {
 			return nil, problem.New("%q is not on the checklist", text).Hint("confirm only items of this record's checklist")
 		}
+	}
+	if payload.HoldsSecret(r.Report.Campaign, decision.Notes) {
+		return nil, problem.New("the notes hold a secret, and they are published").Hint("leave the secret out of --notes")
 	}
 	if decision.Time.IsZero() {
 		decision.Time = time.Now()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
 )
 
@@ -58,6 +59,7 @@ draft that is not authentic, or another root than that of --root.`,
 				return err
 			}
 			options.Force, options.DropSignatures = flags.force, flags.dropSignatures
+			options.Accept = func(judged *report.Record) error { return refuseOtherBranch(cmd, inputOf(args), judged) }
 			built, err := runBuild(cmd, inputOf(args), string(flags.out), options)
 			if err != nil {
 				return err

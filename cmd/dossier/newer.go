@@ -9,6 +9,7 @@ import (
 	"github.com/dossier/dossier/cmd/dossier/internal/capture"
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/plain"
+	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"
 )
@@ -16,13 +17,35 @@ import (
 // noteNewerCommits warns when the verdict is of a commit that nobody asked for and that is no
 // longer checked out. The judge cannot know, since it sees the record's files alone.
 func noteNewerCommits(cmd *cobra.Command, dir string, record *report.Record) {
-	i := slices.IndexFunc(record.Identity, func(v report.Value) bool { return v.Name == campaign.SourceCommit })
-	if i < 0 || record.Identity[i].Declared || record.Amends != "" {
+	commit := adoptedCommit(record)
+	if commit == "" {
 		return
 	}
-	commit := record.Identity[i].Value
 	if changed := capture.ChangedSince(cmd.Context(), dir, commit); len(changed) > 0 {
 		fmt.Fprintf(cmd.ErrOrStderr(), "dossier: warning: this result is of commit %.12s, and the one checked out differs in %s; run the gates again to judge that\n",
 			commit, plain.Line(words.List(changed, 3)))
 	}
+}
+
+// refuseOtherBranch keeps what the gates last printed on another branch, such as an embargoed fix,
+// from becoming the record of this one.
+func refuseOtherBranch(cmd *cobra.Command, dir string, record *report.Record) error {
+	commit := adoptedCommit(record)
+	if commit == "" {
+		return nil
+	}
+	if head := capture.LeftBehind(cmd.Context(), dir, commit); head != "" {
+		return problem.New("the gates last ran at commit %.12s, which is not on the branch that is checked out, and the record would publish their output", commit).
+			Hint("say which commit the record is of: --set %s=%s is the one checked out", campaign.SourceCommit, head)
+	}
+	return nil
+}
+
+// adoptedCommit returns the commit of the verdict, if only the evidence chose it.
+func adoptedCommit(record *report.Record) string {
+	i := slices.IndexFunc(record.Identity, func(v report.Value) bool { return v.Name == campaign.SourceCommit })
+	if i < 0 || record.Identity[i].Declared || record.Amends != "" {
+		return ""
+	}
+	return record.Identity[i].Value
 }

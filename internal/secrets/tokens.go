@@ -49,6 +49,7 @@ func tokens() []token {
 		{"databricks-token", "dapi", hexDigits, 32, exactly(32)},
 		{"grafana-token", "glsa_ glc_", anyBase64, 32, notPlainWords},
 		{"sentry-token", "sntrys_ sntryu_", anyBase64, 60, nil},
+		{"sonar-token", "squ_ sqp_ sqa_", hexDigits, 40, exactly(40)},
 		{"atlassian-token", "ATATT3", anyBase64, 100, nil},
 		{"linear-key", "lin_api_", alphanumerics, 40, nil},
 		{"postman-key", "PMAK-", urlSafe, 59, nil},

@@ -100,7 +100,7 @@ func (x *Index) Components(c *campaign.Campaign) []*File {
 // whose own campaigns say which are.
 func Withholdable(c *campaign.Campaign, listed []record.File) []string {
 	x := indexWithComponents(c, listed)
-	x.restrict(c)
+	x.restrict(c, nil)
 	for _, f := range x.Components(c) {
 		x.Restricted = append(x.Restricted, f.Paths()...)
 	}

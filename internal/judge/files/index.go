@@ -44,7 +44,7 @@ func List(in record.Input, r *rules.Rules) (*Index, error) {
 			f.Original = masked.Original
 		}
 	}
-	x.restrict(r.Campaign)
+	x.restrict(r.Campaign, in.Restricted)
 	for _, leg := range r.Legs {
 		for _, file := range leg.Gate.Files {
 			rule := &Rule{Name: file.Name, Spec: file.Value, Pattern: NewPattern(file.Value.Path.Text, leg.Name)}

@@ -37,6 +37,7 @@ func (in *Input) Amend(n int, amendment rules.Amendment, paths []string, restric
 		folder += rules.RestrictedFolder
 	}
 	amendment.Renewed, amendment.Redactions = []rules.Renewal{}, []secrets.Redaction{}
+	in.modeOf = map[string]string{}
 	var names []string
 	for _, path := range paths {
 		content, err := ReadSmall(path, maxAmendingFile)
@@ -64,7 +65,9 @@ func (in *Input) Amend(n int, amendment rules.Amendment, paths []string, restric
 		if err := bag.CheckNames(names); err != nil || in.small[name] != nil || filepath.Base(path) == receipt.FileName {
 			return problem.New("a record cannot hold it under this name").At(path, 0).Hint("give each file a plain name of its own")
 		}
-		in.small[name] = append([]byte{}, masked...)
+		if in.small[name] = append([]byte{}, masked...); restricted {
+			in.modeOf[name] = path
+		}
 		for _, find := range found.Finds {
 			amendment.Redactions = append(amendment.Redactions, secrets.Redaction{File: name, Line: find.Line, Rule: find.Rule, Member: find.Member})
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/dossier/dossier/internal/judge/unread"
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/secrets"
 	"github.com/dossier/dossier/internal/tree"
 	"github.com/dossier/dossier/report"
 )
@@ -45,7 +46,11 @@ func (in *Input) Copy(ctx context.Context, dir string, progress func(files, tota
 	}
 	files := make([]report.File, 0, len(in.items)+4)
 	for i := range in.items {
-		if it := &in.items[i]; !it.found.LeftOut {
+		it := &in.items[i]
+		if c.restricted[it.path] {
+			forgetMembers(it.found.Finds)
+		}
+		if !it.found.LeftOut {
 			files = append(files, it.file)
 		} else if dir != "" {
 			removeEmptyFolders(dir, path.Dir(it.path))
@@ -54,6 +59,9 @@ func (in *Input) Copy(ctx context.Context, dir string, progress func(files, tota
 	in.addLog()
 	for _, name := range slices.Sorted(maps.Keys(in.small)) {
 		file, err := c.write(name, func(dst io.Writer) error { _, err := dst.Write(in.small[name]); return err })
+		if source := in.modeOf[name]; err == nil && source != "" {
+			err = keepMode(filepath.Join(dir, name), func() (fs.FileInfo, error) { return os.Stat(source) })
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -61,6 +69,13 @@ func (in *Input) Copy(ctx context.Context, dir string, progress func(files, tota
 		files = slices.Insert(files, at, file)
 	}
 	return files, nil
+}
+
+// forgetMembers keeps the names within a restricted archive out of the log, which is public.
+func forgetMembers(finds []secrets.Find) {
+	for i := range finds {
+		finds[i].Member = ""
+	}
 }
 
 // copyItem writes a file, or sees to it that a file which is left out is not there.
@@ -97,12 +112,8 @@ type copier struct {
 }
 
 func (c *copier) findRestricted() {
-	listed := make([]report.File, len(c.items))
-	for i := range c.items {
-		listed[i].Path = c.items[i].path
-	}
 	c.restricted = map[string]bool{}
-	for _, path := range files.Restricted(c.rules, listed) {
+	for _, path := range files.Restricted(c.rules, c.paths()) {
 		c.restricted[path] = true
 	}
 }
@@ -216,7 +227,7 @@ func (c *copier) read(dst io.Writer, it *item) error {
 	}
 	defer opened.Close()
 	if c.restricted[it.path] && c.dir != "" {
-		if err := keepMode(filepath.Join(c.dir, it.path), opened); err != nil {
+		if err := keepMode(filepath.Join(c.dir, it.path), opened.Stat); err != nil {
 			return err
 		}
 	}
@@ -233,8 +244,8 @@ func (c *copier) read(dst io.Writer, it *item) error {
 }
 
 // keepMode lets nobody read a copy who could not read the file.
-func keepMode(copied string, source fs.File) error {
-	from, err := source.Stat()
+func keepMode(copied string, source func() (fs.FileInfo, error)) error {
+	from, err := source()
 	if err != nil || from.Mode().Perm() == 0 { // an export has no modes
 		return nil //nolint:nilerr // likewise
 	}

@@ -25,6 +25,7 @@ type Input struct {
 	scanner  *secrets.Scanner
 	small    map[string][]byte // the files that are made in memory, by their path in the record
 	unmasked map[string][]byte // those of them that held a secret, as they were
+	modeOf   map[string]string // those of them that are restricted, and the files whose modes they keep
 	log      secrets.Log       // what is known before the copy
 	items    []item            // the other files, sorted by path
 

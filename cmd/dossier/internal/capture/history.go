@@ -21,6 +21,21 @@ func ChangedSince(ctx context.Context, dir, commit string) []string {
 	return changed
 }
 
+// LeftBehind returns the commit that is checked out, if gates ran here at a commit of another branch
+// with other source files. An import does not count, since whoever made it named its commit.
+func LeftBehind(ctx context.Context, dir, commit string) (head string) {
+	if len(ChangedSince(ctx, dir, commit)) == 0 {
+		return ""
+	}
+	known, _ := readAttempts(filepath.Join(dir, evidenceDir), 3)
+	if !slices.ContainsFunc(known, func(a attempt) bool {
+		return a.receipt != nil && a.receipt.Imported == nil && a.receipt.Identity["source.commit"] == commit
+	}) {
+		return ""
+	}
+	return checkout.HeadWithout(ctx, dir, commit)
+}
+
 // inheritContent returns the content that a recent attempt stated, if the commits since its clean
 // tree hold no source. A committed key or report changes the digest, and must not make another source.
 func (r *run) inheritContent(ctx context.Context, content string) string {

@@ -33,7 +33,7 @@ func (r *run) draftReceipt(ctx context.Context) error {
 		OKExit: r.OKExit, Retry: mask(r.Retry), Blocked: r.Blocked, Reason: mask(r.Reason), Mutates: r.Mutates,
 		CI: detectCI(os.Getenv),
 	}
-	r.receipt.Operator = cmp.Or(r.Operator, defaultOperator(r.receipt.CI))
+	r.receipt.Operator = cmp.Or(mask(r.Operator), defaultOperator(r.receipt.CI))
 	if n := r.Note; n != nil {
 		r.receipt.Note = &receipt.Note{Surface: mask(n.Surface), Condition: mask(n.Condition), Diagnosis: mask(n.Diagnosis), Recovery: mask(n.Recovery), Proof: mask(n.Proof)}
 		r.receipt.Retry = cmp.Or(r.receipt.Retry, r.receipt.Note.Recovery)

@@ -101,6 +101,19 @@ func CommittedSince(ctx context.Context, dir, id string, excused Excused) (chang
 	return changed, true
 }
 
+// HeadWithout returns the commit that is checked out around dir, if git knows the commit id and that
+// is no part of its history.
+func HeadWithout(ctx context.Context, dir, id string) (head string) {
+	if !objectID.MatchString(id) {
+		return ""
+	}
+	if beyond, err := git(ctx, dir, nil, "-c", "protocol.allow=never", "rev-list", "--max-count=1", id, "^HEAD", "--"); err != nil || beyond == "" {
+		return ""
+	}
+	head, _ = git(ctx, dir, nil, "rev-parse", "HEAD")
+	return strings.TrimSpace(head)
+}
+
 type submoduleKey struct{}
 
 // inSubmodule makes git disregard the variables that point it at the outer repository, as a hook's do.
