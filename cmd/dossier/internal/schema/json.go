@@ -53,6 +53,8 @@ func addFields(object *node, t reflect.Type) {
 		case tag[0] == "-" || !field.IsExported():
 		case tag[0] == "" && field.Anonymous:
 			addFields(object, field.Type)
+		case field.Type.Kind() == reflect.Slice && field.Type.Elem() == t:
+			object.Properties[tag[0]] = &node{Type: types{"array"}, Items: &node{Type: types{"object"}}, Description: "More of the same kind, one level down."}
 		default:
 			name := cmp.Or(tag[0], field.Name)
 			object.Properties[name] = ofJSON(field.Type)

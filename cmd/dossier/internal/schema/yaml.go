@@ -58,7 +58,7 @@ func ofMapping(t reflect.Type) *node {
 		}
 		property := ofYAML(field.Type)
 		if t == reflect.TypeFor[campaign.File]() && field.Name == "Format" {
-			property = &node{Enum: evidence.Formats()}
+			property = &node{Enum: append(evidence.Formats(), campaign.RecordFormat)}
 		}
 		property.Description = field.Tag.Get("help")
 		mapping.Properties[tag[0]] = property
