@@ -84,11 +84,12 @@ func (s *sheet) failedPoints() (points []point) {
 		if p.href == "" || f.test == nil {
 			p.href = "#" + s.anchor(section{id: "errors"})
 		}
-		if f.test != nil {
+		switch {
+		case f.test != nil:
 			p.text, p.note = brief(cmp.Or(f.test.Name, "(no name)")), brief(cmp.Or(f.test.Message, "Test failed"))
-		} else if f.check != nil {
+		case f.check != nil:
 			p.text, p.note = brief(unmet(f.check)), brief(f.check.Detail)
-		} else {
+		default:
 			p.text, p.note = capitalised(findingLabel(f.Code)), brief(f.Message)
 		}
 		points = append(points, p)
@@ -140,7 +141,7 @@ func (s *sheet) untestedPoints() (points []point) {
 	if len(gaps) > 0 {
 		var kinds []string
 		for _, gap := range gaps {
-			if kind := cmp.Or(gapWords[string(gap.Code)], s.plainValueNames(gap.Text)); len(kinds) < namedPoints && !slices.Contains(kinds, kind) {
+			if kind := cmp.Or(gapWords[gap.Code], s.plainValueNames(gap.Text)); len(kinds) < namedPoints && !slices.Contains(kinds, kind) {
 				kinds = append(kinds, kind)
 			}
 		}

@@ -18,7 +18,7 @@ func (v *view) requirementsChapter() chapter {
 		return c
 	}
 	open := v.openRequirements()
-	rows := append(open, only(pointersTo(v.Requirements), func(r **record.Requirement) bool { return (*r).Result == record.Passed })...)
+	rows := slices.Concat(open, only(pointersTo(v.Requirements), func(r **record.Requirement) bool { return (*r).Result == record.Passed }))
 	c.sections = []section{
 		{id: "matrix", title: "Each requirement and its tests", note: number(len(rows)-len(open)) + " of " + number(len(rows)) + " passed. The others come first.",
 			table: v.requirementTable(rows), rows: 200, csv: requirementsCSV},
