@@ -2,6 +2,9 @@ package evidence_test
 
 import (
 	"encoding/json"
+	"encoding/xml"
+	"errors"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -94,7 +97,30 @@ func FuzzJSON(f *testing.F) {
 	})
 }
 
-func FuzzXML(f *testing.F) { fuzzFormat(f, "xml", nil) }
+// Where the standard library reads a document too, both find the same number of elements.
+func FuzzXML(f *testing.F) {
+	fuzzFormat(f, "xml", func(t *testing.T, text, got string) {
+		if strings.HasPrefix(got, "corrupt ") || !strings.HasPrefix(text, "<") || strings.Contains(strings.ToUpper(text), "<!DOCTYPE") {
+			return
+		}
+		elements := 0
+		for decoder := xml.NewDecoder(strings.NewReader(text)); ; {
+			token, err := decoder.Token()
+			if errors.Is(err, io.EOF) {
+				break
+			}
+			if err != nil {
+				return
+			}
+			if _, ok := token.(xml.StartElement); ok {
+				elements++
+			}
+		}
+		if n := strings.Count(got, `"children":[`); n != elements {
+			t.Errorf("%d elements, where encoding/xml finds %d", n, elements)
+		}
+	})
+}
 
 // Whatever is detected as test results is never taken for a plain log, and whatever is read can be located.
 func FuzzDetect(f *testing.F) {

@@ -34,16 +34,16 @@ func Parse(src *source.Source) (*Node, error) {
 	return root, nil
 }
 
-// rootTag finds the root in what the decoder cannot read: a tag that is cut short, or a document type.
-var rootTag = regexp.MustCompile(`^(?s:\s|<\?.*?\?>|<!--.*?-->)*(?:<!DOCTYPE\s+([\w-]+)\s*\[|(?:<!DOCTYPE[^>]*>\s*)?<(?:[\w.-]+:)?([\w.-]+))`)
+var doctype = regexp.MustCompile(`<!DOCTYPE\s+([\w-]+)\s*\[`)
 
-// Root returns the root's tag, or just its name if text does not show all of that, or nil. The document need not be well-formed.
+// Root returns as much of the root's tag as text shows, or nil. The document need not be well-formed.
 func Root(text []byte) *Node {
-	if s := NewScanner(&source.Source{Data: text[:min(len(text), source.MaxBanner)]}); s.Next() {
+	s := NewScanner(&source.Source{Data: text})
+	if s.Next(); len(s.name) > 0 {
 		return s.Element()
 	}
-	if m := rootTag.FindSubmatch(text[:min(len(text), 4096)]); m != nil {
-		return &Node{Name: string(m[1]) + string(m[2])}
+	if m := doctype.FindSubmatch(text[:min(len(text), 1024)]); m != nil {
+		return &Node{Name: string(m[1])}
 	}
 	return nil
 }
@@ -53,7 +53,7 @@ func Root(text []byte) *Node {
 func After(text []byte) []byte {
 	for s := NewScanner(&source.Source{Data: text}); s.Next(); {
 		if s.Depth() == 0 {
-			return bytes.TrimSpace(s.src.Data[s.position():])
+			return bytes.TrimSpace(text[s.pos:])
 		}
 	}
 	return nil
@@ -61,7 +61,11 @@ func After(text []byte) []byte {
 
 // Element returns the current Start with its attributes alone.
 func (s *Scanner) Element() *Node {
-	return &Node{Name: s.Name(), Line: s.Line(), Attrs: slices.Clone(s.attrs)}
+	node := &Node{Name: string(s.Name()), Line: s.Line(), Attrs: make([]Attr, len(s.attrs))}
+	for i, a := range s.attrs {
+		node.Attrs[i] = Attr{string(a.name), unescape(a.value)}
+	}
+	return node
 }
 
 // Node reads from the current Start to its End. The result is partial if [Scanner.Err] is then set.
@@ -72,7 +76,7 @@ func (s *Scanner) Node() *Node {
 		if s.Kind == Start {
 			node.Children = append(node.Children, s.Node())
 		} else if len(text) > 0 || len(bytes.TrimSpace(s.text)) > 0 {
-			text = append(text, s.text...)
+			text = s.appendText(text, len(s.text))
 		}
 	}
 	node.Text = string(bytes.TrimSpace(text))
@@ -130,7 +134,7 @@ func (n *Node) All(name string) []*Node {
 func (s *Scanner) Children() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for depth := s.Depth(); s.Next() && s.Depth() >= depth; {
-			if s.Kind == Start && s.Depth() == depth+1 && !yield(s.Name()) {
+			if s.Kind == Start && s.Depth() == depth+1 && !yield(string(s.Name())) {
 				return
 			}
 		}
@@ -141,7 +145,7 @@ func (s *Scanner) Children() iter.Seq[string] {
 func Walk(src *source.Source, tool string, roots []string, read func(*Scanner)) error {
 	s := NewScanner(src)
 	if s.Next() {
-		if !slices.Contains(roots, s.Name()) {
+		if !slices.Contains(roots, string(s.Name())) {
 			return source.Corrupt(s.Line(), source.FixFormat, "its root element is %s, where %s has %s", source.Quote(s.Name()), tool, roots[0])
 		}
 		read(s)

@@ -24,7 +24,7 @@ func readClover(s *xmldoc.Scanner) (fact.Facts, error) {
 	var whole fact.FileCoverage
 	stated := false
 	for s.Next() {
-		switch name := s.Name(); {
+		switch name := string(s.Name()); {
 		case s.Kind == xmldoc.End && name == "package":
 			pkg = ""
 		case s.Kind != xmldoc.Start:

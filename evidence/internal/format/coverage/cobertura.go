@@ -23,7 +23,7 @@ func readCobertura(s *xmldoc.Scanner, root *xmldoc.Node) (fact.Facts, error) {
 	var ofClasses, ofMethods int64 // lines are listed under both
 	inMethod := false
 	for s.Next() {
-		switch name := s.Name(); {
+		switch name := string(s.Name()); {
 		case name == "method" && (s.Kind == xmldoc.Start || s.Kind == xmldoc.End):
 			inMethod = s.Kind == xmldoc.Start
 		case s.Kind != xmldoc.Start:

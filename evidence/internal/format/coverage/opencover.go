@@ -20,7 +20,7 @@ func readOpenCover(s *xmldoc.Scanner) (fact.Facts, error) {
 	var whole fact.FileCoverage
 	stated := false
 	for s.Next() {
-		switch name := s.Name(); {
+		switch name := string(s.Name()); {
 		case s.Kind != xmldoc.Start:
 		case name == "Summary" && s.Depth() == 2:
 			whole, stated = summary("", s.Attr("visitedSequencePoints"), s.Attr("numSequencePoints"))

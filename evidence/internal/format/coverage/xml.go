@@ -34,7 +34,7 @@ func readJaCoCo(s *xmldoc.Scanner) (fact.Facts, error) {
 	var whole *fact.FileCoverage
 	var folder, file string
 	for s.Next() {
-		switch name := s.Name(); {
+		switch name := string(s.Name()); {
 		case s.Kind == xmldoc.End && name == "sourcefile":
 			file = ""
 		case s.Kind != xmldoc.Start:

@@ -27,7 +27,7 @@ func parseXML(src *source.Source) (*bom, error) {
 		if s.Kind != xmldoc.Start {
 			continue
 		}
-		switch name, depth := s.Name(), s.Depth(); {
+		switch name, depth := string(s.Name()), s.Depth(); {
 		case depth == 1 && name == "bom":
 			b.Format, b.Spec = "CycloneDX", jsondoc.Text(specOf(s.Element()))
 			b.Serial, b.Version = jsondoc.Text(s.Attr("serialNumber")), jsondoc.Text(s.Attr("version"))

@@ -33,20 +33,28 @@ type outcome struct {
 
 // readCase reads one case, with any that are nested in it, and returns how many failures it shows.
 func (r *reader) readCase(s suite, parent string) int {
-	c := fact.Case{Name: r.caseName(), Parent: parent, Line: r.Line(), Time: s.started, Duration: testrun.Seconds(r.Attr("time"))}
-	if r.listing && !r.HasAttr("status") && !r.HasAttr("time") {
+	c := fact.Case{Name: r.caseName(), Parent: parent, Line: r.Line(), Time: s.started, Duration: testrun.Seconds(string(r.RawAttr("time")))}
+	if r.listing && r.ClosesItself() && r.RawAttr("status") == nil && r.RawAttr("time") == nil {
 		c.Status, c.Message = fact.Skipped, testrun.OnlyListed
-	} else {
-		c.Status, c.Message = r.statedStatus()
+		r.Skip()
+		r.run.Add(s.scope, c)
+		return 0
+	}
+	if r.isBarePass() {
+		c.Status = fact.Passed
+		r.Skip()
+		r.run.Add(s.scope, c)
+		return 0
 	}
 	if t := testrun.Time(r.Attr("timestamp")); !t.IsZero() {
 		c.Time = t
 	}
+	c.Status, c.Message = r.statedStatus()
 	scope := s.scope.In(r.Attr("file"))
 	flaky := r.is("flaky", "true")
-	for _, a := range r.Attrs() {
-		if !ownAttributes[a.Name] {
-			testrun.Label(&c, a.Name, a.Value)
+	for name := range r.AttrNames() {
+		if !ownAttributes[string(name)] {
+			testrun.Label(&c, string(name), r.Attr(string(name)))
 		}
 	}
 	o := r.readOutcome(s, &c)
@@ -81,25 +89,36 @@ func (r *reader) readCase(s suite, parent string) int {
 	return o.shown
 }
 
+// isBarePass reports whether the case has a name and says nothing else that could bear on its
+// outcome, as nearly all do. It spares those the search for every dialect's attributes.
+func (r *reader) isBarePass() bool {
+	if !r.ClosesItself() || r.RawAttr("name") == nil {
+		return false
+	}
+	for name := range r.AttrNames() {
+		if string(name) != "name" && string(name) != "classname" && string(name) != "time" {
+			return false
+		}
+	}
+	return true
+}
+
 func (r *reader) caseName() string {
-	class, name := r.Attr("classname"), r.Attr("name")
+	class, name := r.RawAttr("classname"), r.RawAttr("name")
 	switch {
-	case name != "" && class != "":
-		return class + "." + name
-	case name != "" && r.HasAttr("class"):
-		return r.Attr("class") + "." + name
-	case name != "":
-		return name
+	case len(class) > 0 && len(name) > 0:
+		return r.AttrsJoined("classname", ".", "name")
+	case len(name) > 0 && r.RawAttr("class") != nil:
+		return r.AttrsJoined("class", ".", "name")
+	case len(name) > 0:
+		return r.Attr("name")
 	}
 	return r.unnamed.Unique(cmp.Or(r.Attr("classname"), "(unnamed)"))
 }
 
 // statedStatus reads the attributes by which some writers give the outcome. The worst counts.
 func (r *reader) statedStatus() (status fact.Status, message string) {
-	if len(r.Attrs()) == 3 && r.HasAttr("name") && r.HasAttr("classname") && r.HasAttr("time") {
-		return fact.Passed, "" // as nearly all are, which spares them the search for every dialect's attributes
-	}
-	if !r.HasAttr("name") && !r.HasAttr("classname") && r.HasAttr("time") {
+	if r.RawAttr("name") == nil && r.RawAttr("classname") == nil && r.RawAttr("time") != nil {
 		r.run.Stop()
 		return fact.Failed, "the case has only a time, which is how pytest leaves the test at which it was interrupted"
 	}
@@ -130,7 +149,8 @@ func (r *reader) statedStatus() (status fact.Status, message string) {
 }
 
 func (r *reader) is(attribute, word string) bool {
-	return strings.EqualFold(r.Attr(attribute), word)
+	value := r.RawAttr(attribute)
+	return value != nil && strings.EqualFold(string(value), word)
 }
 
 func (r *reader) readOutcome(s suite, c *fact.Case) (o outcome) {

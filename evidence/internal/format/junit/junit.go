@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"regexp"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/dossier/dossier/evidence/internal/sniff"
@@ -45,7 +44,7 @@ func Read(src *source.Source) (fact.Facts, error) {
 	for r.next() {
 		switch r.element() {
 		case "testsuites", "testsuite", "testrun":
-			r.listing = r.is("name", "AllTests") && r.HasAttr("tests") && !r.HasAttr("failures") && !r.HasAttr("time")
+			r.listing = r.is("name", "AllTests") && r.RawAttr("tests") != nil && r.RawAttr("failures") == nil && r.RawAttr("time") == nil
 			r.readSuite(outer)
 		case "testcase":
 			r.readCase(outer, "")
@@ -66,13 +65,13 @@ func (r *reader) next() bool { return r.run.Err() == nil && r.Next() }
 
 // element returns the current element's name, folded by [testrun.Word].
 func (r *reader) element() string {
-	if r.Name() == "testcase" {
+	if string(r.Name()) == "testcase" {
 		return "testcase" // spares the commonest name an allocation
 	}
-	if strings.HasPrefix(r.Name(), "test-") {
-		return r.Name() // NUnit's, which must not be taken for these
+	if bytes.HasPrefix(r.Name(), []byte("test-")) {
+		return string(r.Name()) // NUnit's, which must not be taken for these
 	}
-	return testrun.Word(r.Name())
+	return testrun.Word(string(r.Name()))
 }
 
 // readSuite reads a suite, or the root that holds them, and returns how many failures it shows.

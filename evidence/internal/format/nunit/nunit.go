@@ -28,7 +28,7 @@ func Read(src *source.Source) (fact.Facts, error) {
 	r := &reader{Scanner: xmldoc.NewScanner(src)}
 	r.run.Expect(bytes.Count(src.Data, []byte("<test-case")))
 	for r.next() {
-		switch r.Name() {
+		switch string(r.Name()) {
 		case "test-run", "test-results", "test-suite":
 			r.readSuite(r.run.In(), fact.Case{})
 		default:
@@ -52,7 +52,7 @@ func (r *reader) readSuite(outer *testrun.Scope, labels fact.Case) (shown int) {
 		if r.Kind != xmldoc.Start {
 			continue
 		}
-		switch r.Name() {
+		switch string(r.Name()) {
 		case "test-suite":
 			shown += r.readSuite(scope, testrun.Inherit(labels))
 		case "test-case":

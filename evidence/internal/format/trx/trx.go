@@ -43,7 +43,7 @@ func Read(src *source.Source) (fact.Facts, error) {
 	r := &reader{Scanner: xmldoc.NewScanner(src), tests: tests, scopes: new(testrun.Scope)}
 	r.run.Expect(bytes.Count(src.Data, []byte("<UnitTestResult")))
 	for r.next() {
-		if r.Kind == xmldoc.Start && r.Depth() == 2 && r.Name() == "Results" {
+		if r.Kind == xmldoc.Start && r.Depth() == 2 && string(r.Name()) == "Results" {
 			r.readResults("")
 		}
 	}
@@ -59,22 +59,22 @@ func readDefinitions(src *source.Source) (tests map[string]*definition, summary 
 	for s.Next() {
 		switch name := s.Name(); {
 		case s.Kind != xmldoc.Start:
-		case s.Depth() == 1 && name != "TestRun":
+		case s.Depth() == 1 && string(name) != "TestRun":
 			return nil, nil, source.Corrupt(s.Line(), source.FixFormat, "its root element is %s, where TRX has TestRun", source.Quote(name))
-		case s.Depth() == 2 && name == "ResultSummary":
+		case s.Depth() == 2 && string(name) == "ResultSummary":
 			if summary != nil {
 				return nil, nil, source.Corrupt(s.Line(), source.FixOneEach, "it has a second ResultSummary")
 			}
 			summary = s.Node()
-		case name == "UnitTest":
+		case string(name) == "UnitTest":
 			test = &definition{}
 			tests[s.Attr("id")] = test
-		case name == "TestCategoryItem":
+		case string(name) == "TestCategoryItem":
 			testrun.Tag(&test.labels, s.Attr("TestCategory"))
-		case name == "Property":
+		case string(name) == "Property":
 			property := s.Node()
 			testrun.Label(&test.labels, property.ChildText("Key"), property.ChildText("Value"))
-		case name == "TestMethod":
+		case string(name) == "TestMethod":
 			test.class, _, _ = strings.Cut(s.Attr("className"), ", ") // the assembly may follow
 		}
 	}
@@ -119,7 +119,7 @@ func (r *reader) readInside(c *fact.Case) {
 		if r.Kind != xmldoc.Start {
 			continue
 		}
-		switch r.Name() {
+		switch string(r.Name()) {
 		case "InnerResults":
 			r.readResults(c.Name)
 		case "ErrorInfo":
