@@ -19,7 +19,7 @@ func TestCases(t *testing.T) {
 		{"all skipped", with("require: {count: 1}", "a:skip"), verdict{notRun, "case-missing", "no case that ran", ""}},
 		{"one file with no case does not spoil a pattern", with("", "a").write("unit/b.xml", junit()), verdict{result: passed}},
 		{"cut short", with("require: {count: 1, cases: [s.a]}").write("unit/a.xml", "<testsuite>\n<testcase"), verdict{failed, "file-corrupt", "", ""}},
-		{"litter is not judged", with("", "a").write("unit/._a.xml", "\x00\x05"), verdict{result: passed}},
+		{"Finder files are not judged", with("", "a").write("unit/._a.xml", "\x00\x05"), verdict{result: passed}},
 		{"files alone show nothing", gate("files: {log: {path: run.log, format: text}}").write("run.log", "ok"), verdict{notRun, "case-missing", "", ""}},
 
 		{"count is of names", with("require: {count: 2}", "a").write("unit/b.xml", junit("a")), verdict{notRun, "case-missing", "and has 1", ""}},

@@ -86,7 +86,7 @@ func TestChecksumLists(t *testing.T) {
 			replace(campaignYAML, "files: {", "files: {sums: {path: unit/SHA256SUMS, format: checksums}, "), verdict{result: passed}},
 		{"detected list", list("unit/checksums.txt", digestC[7:]+"  app.tar.gz\n"+digestC[7:]+"  a.xml\n").
 			replace(campaignYAML, "files: {", "files: {sums: unit/checksums.txt, "), verdict{failed, "checksum-mismatch", "", "checksums.txt:2"}},
-		{"masked file is held to its original", list("unit/SHA256SUMS", digestC[7:]+"  a.xml\n").add(campaignYAML, "secrets: {on_find: redact}").
+		{"masked file is checked against its original", list("unit/SHA256SUMS", digestC[7:]+"  a.xml\n").add(campaignYAML, "secrets: {on_find: redact}").
 			write("redactions.json", `{"redactions": [{"file": "data/evidence/unit/a.xml", "line": 1, "rule": "r", "original": "`+digestC+`"}]}`),
 			verdict{passed, "", "secret-leak", ""}},
 	})

@@ -17,7 +17,7 @@ func TestLongChecksumOfMaskedFile(t *testing.T) {
 				`", "original_sha512": "sha512:`+sum(original)+`"}]}`)
 	}
 	run(t, []scenario{
-		{"is held against the original", listing(original), verdict{result: passed}},
+		{"is checked against the original", listing(original), verdict{result: passed}},
 		{"and refuses another file", listing("something else\n"), verdict{failed, "checksum-mismatch", "a.log has sha512:" + sum(original), ""}},
 	})
 }

@@ -201,20 +201,20 @@ func TestProfiles(t *testing.T) {
 "metadata": {"timestamp": "2026-12-01T00:00:00Z", "lifecycles": [{"phase": "build"}], "authors": [{"email": "sbom@example.test"}], "tools": [{"name": "lister", "version": "1"}],
 "component": ` + component("app") + `}, "components": [` + component("gear") + `],
 "dependencies": [{"ref": "app", "dependsOn": ["gear"]}, {"ref": "gear"}], "compositions": [{"aggregate": "complete", "dependencies": ["app", "gear"]}]}`
-	held := func(profile string) *project { return ruled("sbom: {profile: "+profile+"}", "sbom", whole) }
+	under := func(profile string) *project { return ruled("sbom: {profile: "+profile+"}", "sbom", whole) }
 	lacks := func(what string) verdict { return verdict{failed, "check-failed", what, ""} }
 	run(t, []scenario{
-		{"ntia", held("ntia"), passesWith("July 2021")},
-		{"ntia needs no hash", held("ntia").replace("sbom", `"hashes"`, `"other"`), passesWith("")},
-		{"ntia with no supplier", held("ntia").replace("sbom", `"manufacturer"`, `"other"`), lacks("no supplier for 2 of 2 packages (app and gear)")},
-		{"ntia with no dependencies", held("ntia").replace("sbom", `"dependencies"`, `"other"`), lacks("metadata.component, and its entry")},
-		{"cisa", held("cisa"), passesWith("July 2026")},
-		{"cisa with no signature", held("cisa").replace("sbom", `"signature"`, `"other"`), lacks("no signature")},
-		{"cisa with a tool for an author", held("cisa").replace("sbom", `"authors"`, `"other"`), lacks("no author")},
-		{"bsi", held("bsi"), passesWith("2.1.0")},
-		{"bsi in an older format", held("bsi").replace("sbom", `"1.6"`, `"1.5"`), lacks("CycloneDX 1.6 or later")},
-		{"bsi with no SHA-512", held("bsi").replace("sbom", "SHA-512", "SHA-384"), lacks("no SHA-512")},
-		{"bsi with a licence in words", held("bsi").replace("sbom", `"id": "MIT"`, `"name": "Own terms"`), lacks("no distribution licence")},
+		{"ntia", under("ntia"), passesWith("July 2021")},
+		{"ntia needs no hash", under("ntia").replace("sbom", `"hashes"`, `"other"`), passesWith("")},
+		{"ntia with no supplier", under("ntia").replace("sbom", `"manufacturer"`, `"other"`), lacks("no supplier for 2 of 2 packages (app and gear)")},
+		{"ntia with no dependencies", under("ntia").replace("sbom", `"dependencies"`, `"other"`), lacks("metadata.component, and its entry")},
+		{"cisa", under("cisa"), passesWith("July 2026")},
+		{"cisa with no signature", under("cisa").replace("sbom", `"signature"`, `"other"`), lacks("no signature")},
+		{"cisa with a tool for an author", under("cisa").replace("sbom", `"authors"`, `"other"`), lacks("no author")},
+		{"bsi", under("bsi"), passesWith("2.1.0")},
+		{"bsi in an older format", under("bsi").replace("sbom", `"1.6"`, `"1.5"`), lacks("CycloneDX 1.6 or later")},
+		{"bsi with no SHA-512", under("bsi").replace("sbom", "SHA-512", "SHA-384"), lacks("no SHA-512")},
+		{"bsi with a licence in words", under("bsi").replace("sbom", `"id": "MIT"`, `"name": "Own terms"`), lacks("no distribution licence")},
 		{"profile with no SBOM", ruled("sbom: {profile: ntia}", "scan", grypeScan("")), verdict{failed, "check-error", "", ""}},
 	})
 }

@@ -124,7 +124,7 @@ func foreignFile(dir string) (string, error) {
 	for _, file := range files {
 		top, _, _ := strings.Cut(file.Path, "/")
 		signature := strings.HasPrefix(file.Path, verify.SignatureDir) && strings.HasSuffix(file.Path, verify.BundleSuffix)
-		if !listed[file.Path] && !signature && !tree.IsLitter(path.Base(file.Path)) && (known || !slices.Contains(recordEntries, top)) {
+		if !listed[file.Path] && !signature && !tree.IsFileManagerFile(path.Base(file.Path)) && (known || !slices.Contains(recordEntries, top)) {
 			return file.Path, nil
 		}
 	}

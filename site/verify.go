@@ -7,7 +7,7 @@ import (
 	"github.com/dossier/dossier/internal/verify"
 )
 
-// Policy says what a record is held against: anchors, such as Keys or Trust, and pins, such as Expect.
+// Policy says what a record is checked against: anchors, such as Keys or Trust, and pins, such as Expect.
 // The zero Policy is an error.
 type Policy = verify.Policy
 

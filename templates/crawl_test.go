@@ -57,7 +57,7 @@ func scan(t *testing.T, name, source string) page {
 
 var portableName = regexp.MustCompile(`^(index\.html|REPORT\.md|VERIFY\.md|pages/[a-z0-9-]{1,60}\.(html|css|js|svg|csv))$`)
 
-// crawl holds rendered files to what is true of every record: small, inert, and with no dead link.
+// crawl holds rendered files to what is true of every record: small, safe to open, and with no dead link.
 func (s *sample) crawl(t *testing.T, rendered map[string]string) {
 	t.Helper()
 	present := map[string]bool{"record.json": true}

@@ -56,7 +56,7 @@ func (v *Viewer) sendFailure(err error, c echo.Context) {
 		h.Del(name)
 	}
 	h.Set("Cache-Control", "no-store")
-	h.Set(policyHeader, inertPolicy)
+	h.Set(policyHeader, sandboxPolicy)
 	switch req := c.Request(); {
 	case strings.HasPrefix(req.URL.Path, "/api/"):
 		err = sendJSON(c, f.Status, f)

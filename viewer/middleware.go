@@ -12,11 +12,11 @@ import (
 	"github.com/dossier/dossier/viewer/internal/access"
 )
 
-// What each kind of response may load. Anything not named otherwise is inert.
+// What each kind of response may load. Anything not named otherwise is sandboxed.
 const (
-	closedPolicy = "default-src 'none'; base-uri 'none'; frame-ancestors 'self'"
-	inertPolicy  = closedPolicy + "; form-action 'none'; img-src 'self'; sandbox"
-	viewerPolicy = closedPolicy + "; form-action 'self'; img-src 'self'; style-src 'self'; script-src 'self'; frame-src 'self'"
+	closedPolicy  = "default-src 'none'; base-uri 'none'; frame-ancestors 'self'"
+	sandboxPolicy = closedPolicy + "; form-action 'none'; img-src 'self'; sandbox"
+	viewerPolicy  = closedPolicy + "; form-action 'self'; img-src 'self'; style-src 'self'; script-src 'self'; frame-src 'self'"
 	// The pages of a public export hold whatever their signer put there, so their scripts do not run.
 	foreignPolicy = closedPolicy + "; form-action 'none'; img-src 'self'; style-src 'self'"
 	recordPolicy  = foreignPolicy + "; script-src 'self'"
@@ -32,7 +32,7 @@ func (v *Viewer) prepare(next echo.HandlerFunc) echo.HandlerFunc {
 		defer v.logRequest(c, req.URL.Path, time.Now())
 		response.Writer = impatientWriter{response.Writer}
 		h := response.Header()
-		h.Set(policyHeader, inertPolicy)
+		h.Set(policyHeader, sandboxPolicy)
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("Referrer-Policy", "no-referrer")
 		h.Set("Cache-Control", "private, no-cache")

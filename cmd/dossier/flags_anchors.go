@@ -12,7 +12,7 @@ import (
 	"github.com/dossier/dossier/site/trust"
 )
 
-// anchorFlags say what a record is held against.
+// anchorFlags say what a record is checked against.
 type anchorFlags struct {
 	keys, trust, records, roots   []string
 	identity, issuer, trustedRoot onceFlag

@@ -31,7 +31,7 @@ type verdictPrinter struct {
 	all    bool
 }
 
-// printVerdict shows the gates, then what is wrong and how to mend it, and ends with the result.
+// printVerdict shows the gates, then what is wrong and how to fix it, and ends with the result.
 // Places are given as paths into the input folder, so that an editor can open them.
 func printVerdict(w io.Writer, record *report.Record, input string, all bool) {
 	buffered := bufio.NewWriter(w)
@@ -95,16 +95,16 @@ func tally(counts fact.Counts, checks []report.Check) string {
 	} else if total > 0 {
 		parts = append(parts, words.Count(total, "case"))
 	}
-	held := 0
+	passed := 0
 	for _, check := range checks {
 		if check.Outcome == report.True {
-			held++
+			passed++
 		}
 	}
-	if held < len(checks) {
-		parts = append(parts, fmt.Sprintf("%d of %s", held, words.Count(len(checks), "check")))
-	} else if held > 0 {
-		parts = append(parts, words.Count(held, "check"))
+	if passed < len(checks) {
+		parts = append(parts, fmt.Sprintf("%d of %s", passed, words.Count(len(checks), "check")))
+	} else if passed > 0 {
+		parts = append(parts, words.Count(passed, "check"))
 	}
 	return strings.Join(parts, ", ")
 }

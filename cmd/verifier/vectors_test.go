@@ -67,7 +67,7 @@ func zipOf(t *testing.T, files fstest.MapFS) []byte {
 
 const vectorDir = "../../testdata/vectors"
 
-// tamperVector is an entry of vectors.json, which the command is held to in package site.
+// tamperVector is an entry of vectors.json, which the command is checked against in package site.
 type tamperVector struct {
 	Name, Result, Archive string
 	Remove                []string
@@ -182,9 +182,9 @@ func TestVerdictVectorsInTheBrowser(t *testing.T) {
 func TestWhatThePageCannotCheck(t *testing.T) {
 	export := read(t, "../../testdata/frozen/widget-v1.zip")
 	for content, want := range map[string]string{
-		"signers: [{name: A, key: keys/a.pub}]":                                       "choose it together",
+		"signers: [{name: A, key: keys/a.pub}]":                                        "choose it together",
 		"trusted_root: root.json\nsigners: [{name: A, issuer: i, repository: acme/a}]": "dossier command",
-		"-----BEGIN PRIVATE KEY-----":                                                 "private key",
+		"-----BEGIN PRIVATE KEY-----":                                                  "private key",
 	} {
 		request := audit.Request{Name: "r.zip", Export: bytes.NewReader(export), Size: int64(len(export)), Anchors: []audit.File{{Name: "chosen", Content: []byte(content)}}}
 		if answer, record := audit.Check(t.Context(), request); record != nil || answer.Result != "error" || !strings.Contains(answer.Notes[0]+answer.Fix, want) {

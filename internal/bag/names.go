@@ -124,13 +124,13 @@ func (s *nameSet) addFolder(folder string) error {
 
 func (s *nameSet) claim(wanted name) error {
 	key := fold(wanted.spelling)
-	held, taken := s.names[key]
+	earlier, taken := s.names[key]
 	switch {
 	case !taken:
 		s.names[key] = wanted
-	case held.spelling != wanted.spelling:
-		return &NameError{wanted.spelling, fmt.Sprintf("is the same as %q on macOS or Windows", held.spelling)}
-	case held.folder != wanted.folder:
+	case earlier.spelling != wanted.spelling:
+		return &NameError{wanted.spelling, fmt.Sprintf("is the same as %q on macOS or Windows", earlier.spelling)}
+	case earlier.folder != wanted.folder:
 		return &NameError{wanted.spelling, "is both a file and a folder"}
 	case !wanted.folder:
 		return &NameError{wanted.spelling, "is repeated"}

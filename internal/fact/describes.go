@@ -11,7 +11,7 @@ import (
 type Answer string
 
 // The three answers. Two would not do: some tools write the same for the right image from a
-// daemon as for its twin with another user from a registry.
+// daemon as for a copy with another user from a registry.
 const (
 	ThisImage    Answer = "this image"
 	AnotherImage Answer = "another image"
@@ -35,7 +35,7 @@ func Describes(subject Subject, image *Images, tied ...*Images) Tie {
 	if len(candidates) == 0 {
 		return Tie{Answer: NotShown, Reason: "the image file states no digest and no layer"}
 	}
-	// A file that names one of several images is held to that one.
+	// A file that names one of several images is checked against that one.
 	if named := slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return shared(subject.Digests, c.own) == "" }); len(named) > 0 {
 		candidates = named
 	}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 )
 
-// Error is a refusal that the user can mend.
+// Error is a refusal that the user can fix.
 type Error struct {
 	File string // empty when no file is at fault
 	Line int    // 0 when the whole file is

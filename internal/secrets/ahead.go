@@ -52,9 +52,9 @@ func (w *Writer) readAhead(r io.Reader) (total int64, err error) {
 func (b *block) scan() {
 	defer close(b.done)
 	defer func() { _ = recover() }() // the writer meets the same panic, where its caller can recover
-	edits, held := b.window.scan(b.Writer, b.pending, len(b.pending), false)
+	edits, undecided := b.window.scan(b.Writer, b.pending, len(b.pending), false)
 	b.line = bytes.Count(b.pending, newline)
-	b.clean = len(edits) == 0 && held == len(b.pending) && b.result.Unscanned == ""
+	b.clean = len(edits) == 0 && undecided == len(b.pending) && b.result.Unscanned == ""
 }
 
 func (w *Writer) take(b *block) {

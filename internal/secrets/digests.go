@@ -84,23 +84,23 @@ type follower struct {
 func (f *follower) index(ctx context.Context, s *Scanner) error {
 	const most = 4096
 	f.seed, f.mentions = maphash.MakeSeed(), map[uint64][]int{}
-	held := make([]map[uint64]bool, len(f.files))
+	contained := make([]map[uint64]bool, len(f.files))
 	err := parallel.Each(ctx, len(f.files), func(i int) error {
 		if f.files[i].Result.LeftOut {
 			return nil
 		}
 		lister := &Scanner{options: Options{NoBuiltIn: true}, depth: s.depth, digests: &digests{seen: func(digest string) {
-			if held[i] == nil {
-				held[i] = map[uint64]bool{}
+			if contained[i] == nil {
+				contained[i] = map[uint64]bool{}
 			}
-			if len(held[i]) <= most {
-				held[i][maphash.String(f.seed, digest)] = true
+			if len(contained[i]) <= most {
+				contained[i][maphash.String(f.seed, digest)] = true
 			}
 		}}}
 		_, err := f.copyWith(lister, i, io.Discard)
 		return err
 	})
-	for i, digests := range held {
+	for i, digests := range contained {
 		if len(digests) > most {
 			f.crowded = append(f.crowded, i)
 			continue

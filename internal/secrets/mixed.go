@@ -28,9 +28,9 @@ func (w *window) scanWideText() {
 		}
 	}
 	offsets = append(offsets, int32(len(raw)))
-	inner := window{writer: w.writer, last: w.last, trusted: trusted, held: len(narrow)}
+	inner := window{writer: w.writer, last: w.last, trusted: trusted, undecided: len(narrow)}
 	inner.read(narrow)
-	w.held = min(w.held, int(offsets[inner.held]))
+	w.undecided = min(w.undecided, int(offsets[inner.undecided]))
 	for _, e := range inner.edits {
 		start := int(offsets[e.start])
 		end := start

@@ -116,7 +116,7 @@ func (w *window) holdOpenSeam() {
 		}
 		from = bytes.LastIndexByte(w.raw[:s.start], '\n') + 1
 	}
-	w.held = min(w.held, from)
+	w.undecided = min(w.undecided, from)
 }
 
 // cutAtSeams turns an edit into one for each piece between seams. The first takes the mask.

@@ -9,12 +9,12 @@ import (
 // window is one stretch of text under the rules. Positions are those of the view, except in edits.
 type window struct {
 	view
-	writer  *Writer
-	last    bool // no text follows
-	trusted int  // in the raw text; what ends after this may be cut short
-	held    int  // in the raw text; from here on a rule needs more text to decide
-	edits   []edit
-	seams   []seam // those that the view leaves out
+	writer    *Writer
+	last      bool // no text follows
+	trusted   int  // in the raw text; what ends after this may be cut short
+	undecided int  // in the raw text; from here on a rule needs more text to decide
+	edits     []edit
+	seams     []seam // those that the view leaves out
 	// How far the rules that read a whole region have come, so that none reads one twice.
 	pastKey, pastWebKey, pastSettings, pastToken, pastCookies int
 	encoded                                                   []int // where a keyword says that base64 starts
@@ -37,14 +37,14 @@ const rewritten = "rewritten"
 
 // scan returns the edits in order, without overlaps, and the place from which to hold text back.
 func (w *window) scan(writer *Writer, raw []byte, trusted int, last bool) ([]edit, int) {
-	*w = window{view: w.view, writer: writer, last: last, trusted: trusted, held: len(raw), edits: w.edits[:0]}
+	*w = window{view: w.view, writer: writer, last: last, trusted: trusted, undecided: len(raw), edits: w.edits[:0]}
 	w.read(raw)
 	if isBinary(raw) {
 		if writer.result.noteUnscanned(binaryData); hasWideText(raw) {
 			w.scanWideText()
 		}
 	}
-	return merge(w.withoutExamples()), w.held
+	return merge(w.withoutExamples()), w.undecided
 }
 
 func (w *window) read(raw []byte) {
@@ -161,7 +161,7 @@ func (w *window) waitsFor(start, end, limit int) bool {
 	if w.last || end < len(w.text) && w.rawEnd(end) <= w.trusted || end-start > limit {
 		return false
 	}
-	w.held = min(w.held, w.rawStart(start))
+	w.undecided = min(w.undecided, w.rawStart(start))
 	return true
 }
 

@@ -26,7 +26,7 @@ type Writer struct {
 	scanner *Scanner
 	dst     io.Writer
 	*workspace
-	rescanAt   int // text that was held back is looked at again when it has grown to this
+	rescanAt   int // text that was kept back is looked at again when it has grown to this
 	line       int
 	syntax     syntax
 	keepLength bool   // in a binary file, offsets must not move
@@ -141,9 +141,9 @@ func (w *Writer) flush(last bool) {
 	if w.syntax == unknownSyntax {
 		w.syntax = syntaxOf(text)
 	}
-	edits, held := w.window.scan(w, text, trusted, last)
-	if held < len(text) {
-		trusted = boundaryBefore(text, held)
+	edits, undecided := w.window.scan(w, text, trusted, last)
+	if undecided < len(text) {
+		trusted = boundaryBefore(text, undecided)
 		cut = min(cut, trusted)
 	}
 	for i, e := range edits {
@@ -158,7 +158,7 @@ func (w *Writer) flush(last bool) {
 	w.emit(text[:cut], edits)
 	w.remember(text[:cut])
 	w.pending = w.pending[:copy(w.pending, w.pending[cut:])]
-	if w.rescanAt = 0; len(w.pending) > margin && held < len(text) {
+	if w.rescanAt = 0; len(w.pending) > margin && undecided < len(text) {
 		w.rescanAt = 2 * len(w.pending)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/dossier/dossier/internal/verify/quorum"
 )
 
-// Policy says what a record is held against. It needs an anchor, or Unanchored, so the zero Policy
+// Policy says what a record is checked against. It needs an anchor, or Unanchored, so the zero Policy
 // is an error. Every anchor and every pin that is given must hold.
 type Policy struct {
 	// Anchors: what the verifier knows from somewhere other than the record.
@@ -42,7 +42,7 @@ type Policy struct {
 	Now time.Time
 }
 
-// Validate reports a policy that no record could be held against.
+// Validate reports a policy that no record could be checked against.
 func (p Policy) Validate() error {
 	anchored := p.anchorsWholeRecord() || len(p.Roots) > 0
 	switch {

@@ -16,7 +16,7 @@ const fixUseExport = "use the .zip from `dossier export`, which is read without 
 // fixForAdded knows the files that get into an honest record on its way.
 func (v *verifier) fixForAdded(name string) string {
 	switch {
-	case tree.IsLitter(path.Base(name)):
+	case tree.IsFileManagerFile(path.Base(name)):
 		return "delete it: a file manager wrote it"
 	case atomicfs.InStaging(name):
 		return fmt.Sprintf("delete %s: a `dossier sign` that was killed left it", path.Dir(name))

@@ -172,8 +172,8 @@ func TestKMSPlugin(t *testing.T) {
 	if err := os.Link("sigstore-kms-test.exe", "sigstore-kms-test"); err != nil {
 		t.Fatal(err)
 	}
-	generate(t, "held", nil)
-	checkPair(t, "test://held.key", "held.pub", nil)
+	generate(t, "remote", nil)
+	checkPair(t, "test://remote.key", "remote.pub", nil)
 	checkRefused(t, "test://absent.key", nil, "absent.key")
 }
 

@@ -32,7 +32,7 @@ func (r *Run) Expect(n int) {
 	r.cases, r.scopes = make([]fact.Case, 0, n), make([]*Scope, 0, n)
 }
 
-// Begin counts a test that has begun, so that tests which never end are held to the limit too.
+// Begin counts a test that has begun, so that tests which never end are subject to the limit too.
 func (r *Run) Begin(line int) {
 	if r.begun++; r.begun > source.MaxCases && r.err == nil {
 		r.err = TooMany(line)

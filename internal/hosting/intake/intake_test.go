@@ -62,7 +62,7 @@ func TestCheck(t *testing.T) {
 	}
 }
 
-func TestSecretsAreHeldByReference(t *testing.T) {
+func TestSecretsAreGivenByReference(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "secret")
 	_ = os.WriteFile(path, []byte("\ufeff"+widgetSecret+"\r\n"), 0o600)
 	grant, err := ParseGrant("widget, gadget=file:" + path)

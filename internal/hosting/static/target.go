@@ -69,7 +69,7 @@ func (t *indexTarget) checkVacant() error {
 		listed[line] = true
 	}
 	return eachFile(t.path, func(name, line string) error {
-		if listed[line] || tree.IsLitter(path.Base(name)) {
+		if listed[line] || tree.IsFileManagerFile(path.Base(name)) {
 			return nil
 		}
 		return problem.New("%q was added or changed since the index was written, and would be lost", name).At(t.name, 0).

@@ -31,7 +31,7 @@ func isChecksumList(name string) bool {
 func (ac *account) checkChecksums() {
 	for _, f := range ac.Index.Files {
 		declared := slices.ContainsFunc(ac.Evidence.Uses(f), func(src *read.Source) bool { return src.Rule.Spec.Format.Text == "checksums" })
-		// A gate's file that was only detected as a list is held to the files that are here.
+		// A gate's file that was only detected as a list is checked against the files that are here.
 		declared = declared || !isChecksumList(f.Name) && slices.ContainsFunc(ac.Evidence.Uses(f), read.Holds[*fact.Checksums])
 		if f.Kept || ac.Evidence.IsCopy(f) || ac.isHistory(ac.Ledger.Of(f)) || !declared && !isChecksumList(f.Name) || ac.superseded(f) {
 			continue

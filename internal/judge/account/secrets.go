@@ -54,7 +54,7 @@ func (ac *account) reportSecrets() {
 		if leftOut[name] {
 			outcome = "so the record leaves it out"
 		}
-		f := ac.notes.Add(owners[name], finding.SecretLeak, place, "%s held a secret (%s)%s, %s", name, masked.Rule, where, outcome)
+		f := ac.notes.Add(owners[name], finding.SecretLeak, place, "%s contained a secret (%s)%s, %s", name, masked.Rule, where, outcome)
 		if i >= len(ac.Rules.Masking.Redactions) {
 			f.Hint("revoke the secret and stop the gate from giving it away, or if it is none add it to secrets.allow; then commit, and run the gate again")
 		}
@@ -84,7 +84,7 @@ func (ac *account) leftOut() map[string]bool {
 	return names
 }
 
-// wasLeftOut reports whether a checksum list's entry was held against a file that was then left out.
+// wasLeftOut reports whether a checksum list's entry was checked against a file that was then left out.
 // Masking puts zeros for a digest that matched, unless it names the artifact.
 func (ac *account) wasLeftOut(name, digest string) bool {
 	if !ac.Rules.Masking.WasMasked(digest) && !slices.ContainsFunc(ac.Ledger.All, func(a *attempts.Attempt) bool {

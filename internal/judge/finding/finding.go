@@ -50,7 +50,7 @@ func (n *Notes) Disclose(code Disclosure, format string, args ...any) {
 }
 
 // Closest returns the choice that word is most likely a slip for, or "". Only the first words get a
-// guess, since each is held against all choices.
+// guess, since each is checked against all choices.
 func (n *Notes) Closest(word string, choices func() []string) string {
 	const mostGuesses = 20
 	if n.guesses++; n.guesses > mostGuesses {

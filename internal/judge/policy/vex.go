@@ -28,7 +28,7 @@ const (
 	exact
 )
 
-// VEX is the statements of a gate, held against one artifact.
+// VEX is the statements of a gate, checked against one artifact.
 type VEX struct {
 	statements []fact.VEXStatement
 	fits       []fit

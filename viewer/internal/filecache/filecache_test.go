@@ -39,12 +39,12 @@ func TestCacheStaysWithinItsLimit(t *testing.T) {
 		if _, err := cache.Load(stored(noise)); err != nil {
 			t.Fatal(err)
 		}
-		held := 0
+		cached := 0
 		for _, content := range cache.entries.Values() {
-			held += content.weight()
+			cached += content.weight()
 		}
-		if held > 100_000 || held+cache.room != 100_000 || size < 90_000 && held < size {
-			t.Fatalf("after %d bytes it holds %d, with room for %d", size, held, cache.room)
+		if cached > 100_000 || cached+cache.room != 100_000 || size < 90_000 && cached < size {
+			t.Fatalf("after %d bytes it holds %d, with room for %d", size, cached, cache.room)
 		}
 	}
 }

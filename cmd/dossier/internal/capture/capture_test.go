@@ -265,17 +265,17 @@ func TestEndings(t *testing.T) {
 
 func TestTimeoutStopsChildren(t *testing.T) {
 	t.Chdir(t.TempDir())
-	sh(t, "mkfifo held")
-	held, err := os.OpenFile("held", os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	sh(t, "mkfifo open")
+	open, err := os.OpenFile("open", os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer held.Close()
-	o := keep(t, "sleep 600 > held 2>&1 & wait", Options{Timeout: 300 * time.Millisecond})
+	defer open.Close()
+	o := keep(t, "sleep 600 > open 2>&1 & wait", Options{Timeout: 300 * time.Millisecond})
 	if o.ExitCode != 124 || !o.Receipt.TimedOut {
 		t.Errorf("%+v", o.Receipt)
 	}
-	if _, err := syscall.Read(int(held.Fd()), make([]byte, 1)); errors.Is(err, syscall.EAGAIN) {
+	if _, err := syscall.Read(int(open.Fd()), make([]byte, 1)); errors.Is(err, syscall.EAGAIN) {
 		t.Error("the child still holds the pipe")
 	}
 }

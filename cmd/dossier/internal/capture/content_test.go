@@ -34,12 +34,12 @@ func TestFailureOutlivesItsCommit(t *testing.T) {
 		"a key pair":        {"true", "echo 'PRIVATE KEY-----' > k.key; echo 'PUBLIC KEY-----' > k.pub; git add k.pub; git commit -qm key", true},
 		"uncommitted again": {"echo 2 > source.txt; " + commitAll, "git reset -q HEAD~", true},
 
-		"mended":              {"echo 2 > source.txt", "echo 3 > source.txt; " + commitAll, false},
+		"fixed":               {"echo 2 > source.txt", "echo 3 > source.txt; " + commitAll, false},
 		"the rest is dropped": {"echo 2 > source.txt; echo > new", "git commit -qam next; rm new", false},
 		"made executable":     {"echo 2 > source.txt", "chmod +x source.txt; " + commitAll, false},
 		"renamed":             {"echo > a", "mv a b; " + commitAll, false},
 		"link moved":          {"ln -s a link", "ln -sf b link; " + commitAll, false},
-		"submodule mended":    {addSubmodule, "(cd lib; echo 2 > a; " + commitAll + "); " + commitAll, false},
+		"submodule fixed":     {addSubmodule, "(cd lib; echo 2 > a; " + commitAll + "); " + commitAll, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			repository(t)
@@ -75,12 +75,12 @@ func TestFixInACollectedFileIsNamed(t *testing.T) {
 	const script = "touch source.txt; grep -q good source.txt"
 	o := Options{Collect: []string{"source.txt"}}
 	failure := keep(t, script, o).Receipt
-	sh(t, "echo good > source.txt; git commit -qam mended")
+	sh(t, "echo good > source.txt; git commit -qam fixed")
 	if _, err := attemptAt(t, script, o); err == nil || !strings.Contains(err.Error(), "the change to source.txt does not count") {
 		t.Errorf("running it again: %v", err)
 	}
-	if mended := keep(t, script, Options{}).Receipt; !mended.Passed() || mended.Content == failure.Content {
-		t.Errorf("without --collect: %+v", mended)
+	if fixed := keep(t, script, Options{}).Receipt; !fixed.Passed() || fixed.Content == failure.Content {
+		t.Errorf("without --collect: %+v", fixed)
 	}
 }
 

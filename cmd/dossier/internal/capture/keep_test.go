@@ -116,11 +116,11 @@ func TestReportThatIsStillBeingWritten(t *testing.T) {
 		t.Skip("only Linux tells who has a file open")
 	}
 	t.Chdir(t.TempDir())
-	held, err := os.Create("open.log")
+	open, err := os.Create("open.log")
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer held.Close()
+	defer open.Close()
 	o := keep(t, "echo > open.log; echo a > late.log; (sleep 0.2; echo b >> late.log) >&- 2>&- &", Options{Collect: []string{"*.log"}})
 	if !slices.Equal(o.Receipt.Cut, []string{"open.log"}) || string(read(t, o, "late.log")) != "a\nb\n" {
 		t.Errorf("cut %q, kept %q", o.Receipt.Cut, read(t, o, "late.log"))

@@ -17,14 +17,14 @@ import (
 func TestAnnotationsKeepTextFromBecomingCommands(t *testing.T) {
 	r := &report.Record{Findings: []report.Finding{
 		{Code: "case-failed", Severity: report.Error, Gate: "unit", Leg: "linux", Place: report.Place{File: "data/evidence/a,b:c.xml", Line: 7},
-			Message: "100% wrong\n::add-mask::x\x1b[0m", Fix: "mend it"},
+			Message: "100% wrong\n::add-mask::x\x1b[0m", Fix: "fix it"},
 		{Code: "gate-unbound", Severity: report.Warning, Message: "m", Fix: "f"},
 	}}
 	var out bytes.Buffer
 	if err := ci.Annotations(&out, r, "sub"); err != nil {
 		t.Fatal(err)
 	}
-	want := `::error title=case-failed (unit/linux),file=sub/evidence/a%2Cb%3Ac.xml,line=7::100%25 wrong%0A::add-mask::x\x1b[0m%0Afix: mend it
+	want := `::error title=case-failed (unit/linux),file=sub/evidence/a%2Cb%3Ac.xml,line=7::100%25 wrong%0A::add-mask::x\x1b[0m%0Afix: fix it
 ::warning title=gate-unbound::m%0Afix: f
 `
 	if diff := cmp.Diff(want, out.String()); diff != "" {

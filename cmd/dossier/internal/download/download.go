@@ -58,7 +58,7 @@ func Entries(folder string) ([]string, error) {
 
 // isBystander reports whether a path is one that a desktop, git or dossier left, and no job.
 func isBystander(name string) bool {
-	return tree.IsLitter(path.Base(name)) || slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
+	return tree.IsFileManagerFile(path.Base(name)) || slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
 		return part == "__MACOSX" || part == ".git" || atomicfs.IsStaging(part)
 	})
 }

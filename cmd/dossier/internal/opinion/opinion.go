@@ -179,7 +179,7 @@ func (l layers) hashOwn(ctx context.Context) ([]report.File, error) {
 	}
 	var names []string
 	for _, entry := range entries {
-		if !tree.IsLitter(path.Base(entry.Path)) {
+		if !tree.IsFileManagerFile(path.Base(entry.Path)) {
 			names = append(names, entry.Path)
 		}
 	}

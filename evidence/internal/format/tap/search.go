@@ -16,7 +16,7 @@ type search struct {
 	lastResult int // the last line that is a result of prove
 }
 
-// FirstFailure searches any number of streams and runs of prove, each held to its own plan. With statedOnly,
+// FirstFailure searches any number of streams and runs of prove, each checked against its own plan. With statedOnly,
 // one that is merely incomplete is no failure. The error says why the log is corrupt, if no failure is found.
 func FirstFailure(src *source.Source, statedOnly bool) (*fact.Case, error) {
 	r := &reader{search: &search{statedOnly: statedOnly, lastResult: lastResult(src.Data)}}

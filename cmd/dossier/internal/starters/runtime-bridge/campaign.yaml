@@ -25,7 +25,7 @@ gates:
     checks:
       - id: capability
         title: The company grants task operations, and the runtime advertises them
-        expr: "[runtime.company_grant, runtime.capabilities].all(held, 'tool.external_task_operations' in held)"
+        expr: "[runtime.company_grant, runtime.capabilities].all(listed, 'tool.external_task_operations' in listed)"
       - {id: role, title: The runtime declares the orchestrator role, expr: "'orchestrator' in runtime.roles"}
       - {id: enabled, title: The endpoint is active, expr: "runtime.status == 'active'"}
       - id: tools
