@@ -30,7 +30,7 @@ func escapeLength(rest []byte) int {
 		if i < len(rest) && rest[i] >= '@' && rest[i] <= '~' {
 			return i + 1
 		}
-	case ']':
+	case ']', '_': // Buildkite puts each line's time in the second
 		if end := bytes.IndexAny(rest, "\a\x1b\n"); end > 0 && rest[end] == '\a' {
 			return end + 1
 		} else if end > 0 && rest[end] == 0x1b {

@@ -1,6 +1,7 @@
 package yamltree
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 
@@ -28,8 +29,30 @@ func forLibrary(text string) string {
 			return hidden + r
 		}
 		return r
-	}, escapedSlash.Replace(directive.ReplaceAllString(text, "$1")))
+	}, escapedSlash.Replace(undotAnchors(directive.ReplaceAllString(text, "$1"))))
 }
+
+// anchorOrAlias is a name with a dot, where a value begins.
+var anchorOrAlias = regexp.MustCompile(`(?m)(?:^|[:,-] |[\[{,]) *[&*]([\w-]*\.[\w.-]*)`)
+
+// undotAnchors renames anchors such as &go1.22, which YAML allows and the library refuses. Columns stay.
+func undotAnchors(text string) string {
+	if !anchorOrAlias.MatchString(text) || yaml.Unmarshal([]byte(text), new(yaml.Node)) == nil {
+		return text
+	}
+	renamed, names := []byte(text), map[string]string{}
+	for _, at := range anchorOrAlias.FindAllStringSubmatchIndex(text, maxDotted) {
+		name := text[at[2]:at[3]]
+		if other := strings.ReplaceAll(name, ".", "_"); text[at[2]-1] == '&' && !bytes.Contains(renamed, []byte("&"+other)) {
+			names[name] = other
+		}
+		copy(renamed[at[2]:], names[name])
+	}
+	return string(renamed)
+}
+
+// maxDotted keeps the search for a name that is taken cheap.
+const maxDotted = 1000
 
 // written returns a scalar as the file has it.
 func written(n *yaml.Node) string {

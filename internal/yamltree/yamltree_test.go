@@ -9,6 +9,7 @@ func TestScalarsAsWritten(t *testing.T) {
 	for text, want := range map[string]string{
 		"{a: Why?}": "Why?", "{a:3}": "3", `a: "x\/y\\/"`: `x/y\/`, `a: x\/y`: `x\/y`, "%YAML 1.2\n---\na: 1.10": "1.10",
 		"a: x\u2028y\x1b": "x\u2028y\x1b", "{é: &n no, a: *n}": "no",
+		"b: &go1.22 x\na: *go1.22": "x", "a: 'see, &x.y and *.xml'": "see, &x.y and *.xml",
 	} {
 		root, err := new(Document).Parse([]byte(text))
 		if err != nil || root.Get("a") == nil || root.Get("a").Text != want {

@@ -76,7 +76,7 @@ func repeats(retry, failed *attempts.Attempt, ran map[*attempts.Attempt]names, s
 	}
 	before := arguments(failed)
 	for _, argument := range arguments(retry) {
-		if selectsCases.MatchString(argument) && !slices.Contains(before, argument) {
+		if (selectsCases.MatchString(argument) || stopped && maySelect.MatchString(argument)) && !slices.Contains(before, argument) {
 			return false
 		}
 	}
@@ -90,6 +90,11 @@ func arguments(a *attempts.Attempt) []string {
 }
 
 var selectsCases = regexp.MustCompile(`^(--(lf|last-failed|sw|stepwise|deselect|onlyFailures|only-failures|next-failure|rerun-?failed|testNamePattern|tests|filter|grep|gtest_filter|example)|-k|-run|-Dtest)(=|$)|\w::\w`)
+
+// maySelect adds the paths of tests, and flags that select in some runners only. After a run that went
+// to its end, the cases show whether they did.
+var maySelect = regexp.MustCompile(`^(-[tgmeR]|-pl|--(spec|test|suite|include|project|package|shard|tags?|name|testPathPatterns?|findRelatedTests))(=|$)|` +
+	`^[\w./@-]+\.(py|[cm]?[jt]sx?|rb|go|php|exs|dart|feature|robot)(:\d+)?$|^(\./)?(\w[\w-]*/)+([\w-]*|\.\.\.)$|^\./[\w-]+$`)
 
 // stoppedEarly goes by how the command ended, what it was told, and what the runner says.
 func (j *judge) stoppedEarly(a *attempts.Attempt) bool {

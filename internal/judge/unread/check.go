@@ -16,9 +16,9 @@ type step struct {
 
 var identifier = regexp.MustCompile(`^[A-Za-z_]\w{2,}$`)
 
-// check returns an expression that is false while the field says this.
-func (s *statement) check() string {
-	at, loops, closing := Variable, "", ""
+// check returns an expression that is false while the field says this, of the document that at yields.
+func (s *statement) check(at string) string {
+	loops, closing := "", ""
 	member := func(key string) {
 		if identifier.MatchString(key) {
 			at += "." + key

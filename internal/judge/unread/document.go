@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,7 +33,7 @@ func documentStart(head []byte, format string) int {
 func (f File) readDocument(format string, text io.Reader, banner int) (Content, bool, error) {
 	in := &lineReader{Reader: text}
 	_, _ = io.CopyN(io.Discard, in, int64(banner)) // in keeps the error
-	var s statements
+	s := statements{noLog: format == "json" && extension(f.Name) == ".json"}
 	whole := false
 	switch format {
 	case "json", "jsonl":
@@ -44,20 +45,25 @@ func (f File) readDocument(format string, text io.Reader, banner int) (Content, 
 		}
 	case "yaml":
 		whole = s.readYAML(in)
+	case "ini":
+		whole = s.readINI(in)
 	}
 	s.closeAll()
 	switch {
 	case !hasDocumentName(f.Name) && (!whole || s.onlyLog):
 		return Content{}, false, in.err // a log in which some lines look like a document
-	case s.said != nil:
+	case s.said != nil && !scannerSettings.MatchString(f.Name):
 		found := Content{Kind: DocumentFailure, Line: s.said.line, What: s.said.String()}
 		if whole && s.records == 1 && (format == "json" || format == "yaml") {
-			found.Check = s.said.check()
+			found.Check = s.said.check(Variable)
 		}
 		return found, whole && banner == 0, in.err
 	}
 	return Content{Kind: Document}, whole && banner == 0, in.err
 }
+
+// scannerSettings names the files in which `exit-code: 1` is an order. These tools write no report as YAML.
+var scannerSettings = regexp.MustCompile(`(?:^|/)\.?(?:trivy|grype|golangci)\.ya?ml$`)
 
 // lineReader counts the lines that were read, and keeps a failure to read apart from a fault in the text.
 type lineReader struct {
@@ -254,8 +260,49 @@ func (s *statements) node(key string, n *yaml.Node) {
 	}
 }
 
-// ReportsFailure reports whether a view plainly reports a failure or a critical finding.
-func ReportsFailure(value any) bool { return inValue(value) != nil }
+// readINI takes the `key = value` lines of INI, TOML and Java properties, and each section for an object.
+func (s *statements) readINI(in *lineReader) (whole bool) {
+	number := 0
+	s.line = func() int { return number }
+	s.open("", false)
+	for lines := bufio.NewScanner(in); lines.Scan(); {
+		number++
+		line := strings.TrimSpace(lines.Text())
+		if key, value, isField := strings.Cut(line, "="); strings.HasPrefix(line, "[") {
+			s.closeAll()
+			section := strings.Trim(line, "[]")
+			if strings.HasPrefix(section, "tool.") { // of pyproject.toml
+				section = "settings"
+			}
+			s.open(section, false)
+		} else if isField && line[0] != '#' && line[0] != ';' {
+			s.field(strings.TrimSpace(key), strings.Trim(value, ` "'`))
+		}
+	}
+	return false // so that it is searched as a log too
+}
+
+// Failure is a field of a view that plainly reports a failure or a critical finding.
+type Failure struct {
+	Field string // the keys that lead to it, between dots
+	Check string // an expression that is false while it does
+}
+
+// FailureIn returns the first in the view that the expression at yields, or nil.
+func FailureIn(at string, view any) *Failure {
+	said := inValue(view)
+	if said == nil {
+		return nil
+	}
+	var keys []string
+	for _, step := range said.within {
+		keys = append(keys, step.key)
+	}
+	if said.value != "" {
+		keys = append(keys, said.key)
+	}
+	return &Failure{strings.Join(slices.DeleteFunc(keys, func(key string) bool { return key == "" }), "."), said.check(at)}
+}
 
 // inValue looks in a view.
 func inValue(value any) *statement {

@@ -24,7 +24,7 @@ func (f File) read(format string, text io.Reader, banner int) (found Content, wh
 		}
 	case evidence.GivesCases(format):
 		found, whole, err = f.readResults(format, text)
-	case format == "json" || format == "jsonl" || format == "xml" || format == "yaml":
+	case format == "json" || format == "jsonl" || format == "xml" || format == "yaml" || format == "ini":
 		found, whole, err = f.readDocument(format, text, banner)
 	default:
 		found, whole, err = f.readFacts(format, text)

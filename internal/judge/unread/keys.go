@@ -24,6 +24,7 @@ const (
 	exitCode         // exit_code: 1
 	severity         // severity: critical
 	expectation      // expected: failed
+	crossed          // "p(95)<500": true, among the thresholds of k6's exported summary
 )
 
 // part is what kind of thing a part of a document is. A later one reports less than an earlier.
@@ -47,9 +48,9 @@ var (
 	// What is counted or judged. These words leave the meaning of a key as it is.
 	subjects = set(`n num number of count total all is has was test tests case cases check checks step steps scenario scenarios suite suites
 		spec specs assertion assertions control controls finding findings issue issues vulnerabilities vulns overall final run build job
-		execution verification validation scan gate quality policy compliance base cvss process command actual`)
+		execution verification validation scan gate quality policy compliance base cvss process command actual feature features`)
 	outcomeKeys  = set("status result outcome verdict conclusion")
-	successKeys  = set("success successful succeeded passed pass ok")
+	successKeys  = set("success successful succeeded passed pass ok valid healthy compliant")
 	failureKeys  = set("fail fails failed failure failures failing")
 	countKeys    = set("errors errored broken critical criticals unexpected")
 	exitKeys     = set("exitcode exitstatus returncode")
@@ -57,15 +58,21 @@ var (
 	// A key with one of these names what is wished for, or what was so before.
 	qualifiers  = set("default on if when desired target allowed previous prev last old before baseline notify min max filter ignore")
 	expectWords = set("expected expect expects want wanted should")
-	limitKeys   = set("threshold thresholds limit limits budget budgets rule rules labels tolerance")
+	limitKeys   = set("threshold thresholds limit limits budget budgets rule rules labels tags tolerance")
+	// What is listed under these was met, so its severities say only how much it matters.
+	metKeys     = set("passes passed inapplicable")
 	settingKeys = set(`config configuration configs setting settings option options defaults schema schemas definitions defs example examples
-		env environment input inputs params parameters when on if filter filters match notifications notify expected expect want request`)
+		env environment input inputs params parameters when on if filter filters match notifications notify expected expect want request
+		with mutants`)
 
-	failedWords = set("fail failed failure failing fails error errored broken crashed aborted timeout timedout notok nok ko unsuccessful fatal critical noncompliant")
-	passedWords = set("pass passed passing success successful succeeded ok fixed resolved closed")
+	failedWords = set("fail failed failure failing fails error errored broken crashed aborted timeout timedout notok nok ko unsuccessful fatal critical noncompliant " +
+		"notpassed notpass unhealthy interrupted")
+	passedWords = set("pass passed passing success successful succeeded ok healthy fixed resolved closed mitigated remediated")
+	// A constant such as BUILD_FAILURE is a failure, unless it has one of these.
+	excuseWords = set("no not non none without 0 expected expect known allowed allow soft ignored ignore on if x")
 )
 
-var reasonMarks = strings.NewReplacer("(", ":", " - ", ":")
+var reasonMarks = strings.NewReplacer("(", ":", " - ", ":", ",", ":", ";", ":")
 
 // splitWords parts numFailedTests, num_failed_tests and "Num failed tests" alike.
 func splitWords(key string) []string {
@@ -88,6 +95,9 @@ func splitWords(key string) []string {
 
 // ReadKey says what a field of that name states.
 func ReadKey(name string) Key {
+	if end := strings.IndexByte(name, '('); end > 0 { // "Result (Pass/Fail)"
+		name = name[:end]
+	}
 	all := splitWords(name)
 	if len(all) == 0 {
 		return Key{}
@@ -101,7 +111,7 @@ func ReadKey(name string) Key {
 	switch {
 	case settingKeys[strings.Join(all, "")] || last == "config" || last == "settings" || last == "options":
 		k.part = setting
-	case limitKeys[last] || len(all) > 1 && last == "failed" && !k.listsFailures: // k6 counts the good requests as http_req_failed.fails
+	case limitKeys[last] || metKeys[core]:
 		k.part = limits
 	}
 	switch {
@@ -112,7 +122,7 @@ func ReadKey(name string) Key {
 	case has(qualifiers):
 	case exitKeys[core]:
 		k.role = exitCode
-	case outcomeKeys[last] || core == "state" || core == "passfail":
+	case outcomeKeys[last] || core == "state" || core == "phase" || core == "passfail":
 		k.role = outcome
 	case successKeys[core]:
 		k.role = success
@@ -127,14 +137,12 @@ func ReadKey(name string) Key {
 // Fails reports whether the value, as it is written, plainly reports a failure under the key.
 func (k Key) Fails(value string) bool {
 	number, err := strconv.ParseInt(strings.TrimSuffix(value, ".0"), 10, 64)
-	// "FAILED: no disk" has the word and then a reason.
-	word, _, _ := strings.Cut(reasonMarks.Replace(value), ":")
-	word = strings.Join(splitWords(word), "")
+	word := firstWord(value)
 	switch k.role {
 	case outcome:
-		return failedWords[word]
+		return failedWords[word] || isFailedConstant(value)
 	case success:
-		return word == "false" || word == "no" || failedWords[word]
+		return word == "false" || word == "no" || word == "n" && len(value) == 1 || failedWords[word]
 	case count:
 		return err == nil && number > 0 || k.flag && word == "true"
 	case exitCode:
@@ -143,9 +151,27 @@ func (k Key) Fails(value string) bool {
 		return word == "critical" || word == "blocker"
 	case expectation:
 		return failedWords[word] || k.flag && (word == "true" || err == nil && number > 0 && number < 128)
+	case crossed:
+		return word == "true"
 	case none:
 	}
 	return false
+}
+
+// firstWord leaves out the reason in "FAILED: no disk".
+func firstWord(value string) string {
+	word, _, _ := strings.Cut(reasonMarks.Replace(value), ":")
+	return strings.Join(splitWords(word), "")
+}
+
+// isFailedConstant knows BUILD_FAILURE and FailedToStart. With a space or a dot, it is a message or a name.
+func isFailedConstant(value string) bool {
+	if !strings.Contains(value, "ail") && !strings.Contains(value, "AIL") || strings.ContainsAny(value, " ./") {
+		return false
+	}
+	words := splitWords(value)
+	return (words[0] == "failed" || words[len(words)-1] == "failed" || words[len(words)-1] == "failure") &&
+		!slices.ContainsFunc(words, func(word string) bool { return excuseWords[word] })
 }
 
 // Passes reports whether the value plainly reports a pass under the key.

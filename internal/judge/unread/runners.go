@@ -17,13 +17,16 @@ type phrase struct {
 
 // margin is what CI systems, Compose, BuildKit and task runners put before each line.
 const margin = `^\x{feff}?(?:[^\t]*\t[^\t]*\t\x{feff}?)?\s*(?:(?:` +
-	`(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d\S*(?: +[\w.+:-]+){0,2}?|\[[^\]]*\]:?|[\w.-]+ +\||#\d+ [\d.]+|[\w@/.-]+[: ][\w:-]*(?:test|build|e2e|check)[\w:-]*:` +
-	`)\s+)*`
+	`(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} +\d+ )?\d\d:\d\d:\d\d\S*(?: +[\w.+:\[\]-]+){0,2}?|- [A-Z]+ -|\[[^\]]*\]:?|(?:[\w.-]+ +)?\||#\d+ [\d.]+|` +
+	`Step #\d+(?: - "[^"]*")?:|@[\w.-]+/[\w.-]+:|[\w@/.-]+[: ][\w:-]*(?:test|build|e2e|check)[\w:-]*:` +
+	`)\s+)*(?:\d\d[OE]\+)?`
 
 const (
 	some        = `[1-9]\d*`
 	pytestCount = `\d+ [a-z]+(?: [a-z]+)?`
 	pytestTime  = ` in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$`
+	// Plugins put their counts, such as reruns, after the errors.
+	pytestErrors = `(?:=+ )?(?:` + pytestCount + `, )*` + some + ` errors?(?:, \d+ (?:rerun|subtests [a-z]+))*` + pytestTime
 )
 
 // failures are the runners' own reports. Each is a whole line, so the name of a test or a program's message is none.
@@ -33,13 +36,20 @@ var failures = newPhrases([]phrase{
 	{"FAIL", "", `FAIL\s+\S+\s+(?:\d+\.\d+s|\[\w+ failed\])$`},
 	{`"fail"`, "gotest", `\{(?:"Time":"[^"]*",)?"Action":"fail","Package":"[^"]*"(?:,"Test":"([^"/]*))?`},
 	{" failure", "", `DONE (?:\d+ runs, )?\d+ tests?, (?:\d+ skipped, )?` + some + ` failures?\b`},
+	{"FAIL", "", `FAIL! (?:- .* )?-- \d+ Passed \| `},
+	{"panic: test", "", `panic: test timed out after \d`},
 	// Python.
 	{"failed", "", `(?:=+ )?` + some + ` failed(?:, ` + pytestCount + `)*` + pytestTime},
-	{"ror in ", "", `(?:=+ )?(?:` + pytestCount + `, )*` + some + ` error` + pytestTime},
-	{"rors in ", "", `(?:=+ )?(?:` + pytestCount + `, )*` + some + ` errors` + pytestTime},
+	{"ror in ", "", pytestErrors},
+	{"rors in ", "", pytestErrors},
+	{"error, ", "", pytestErrors},
+	{"errors, ", "", pytestErrors},
+	{"Fail", "", `\*\*\*Test Failed\*\*\* ` + some + ` failures?`},
+	{"failed", "", `evaluation failed :\( \(`},
+	{"FAIL", "", `FAIL Required test coverage of [\d.]+% not reached`},
 	{"FAIL", "", `FAILED \S+\.py(?:::\w+)*::(\w+)`},
 	{"FAIL", "", `\S+\.py(?:::\w+)*::(\w+)(?:\[.*\])? FAILED(?: +\[ *\d+%\])?$`},
-	{"FAIL", "", `FAILED \((?:failures|errors)=` + some},
+	{"FAIL", "", `FAILED \((?:failures|errors|(?:skipped=\d+, )?(?:expected failures=\d+, )?unexpected successes)=` + some},
 	// Rust.
 	{"FAIL", "libtest", `test (?:\w+::)*(\w+)(?: - should panic)? \.\.\. FAILED$`},
 	{"FAIL", "libtest", `test result: FAILED\. \d+ passed; `},
@@ -47,7 +57,7 @@ var failures = newPhrases([]phrase{
 	{"could not compile", "", "error: could not compile `"},
 	{"failed", "libtest", `\{ ?"type": ?"(?:test|suite)",.*"event": ?"failed"`},
 	{"failed", "", `Summary \[.*\] [\d/]+ tests? run: .*\b` + some + ` failed`},
-	// JavaScript: Jest, Vitest, Mocha, Playwright, Node, Karma, Deno.
+	// JavaScript: Jest, Vitest, Mocha, Playwright, Node, Karma, Deno, Bun, AVA, Cypress, WebdriverIO.
 	{"failed", "", `(?:Tests|Test Suites|Snapshots): +` + some + ` failed, (?:\d+ \w+, )*\d+ total$`},
 	{"FAIL", "", `FAIL +(?:\S+ +)?\S+\.[cm]?[jt]sx?(?: \([\d.]+ ?m?s\)| > .*| \[.*\])?$`},
 	{"failed", "", `(?:Tests|Test Files) +` + some + ` failed(?: \| \d+ [\w ]+)* \(\d+\)$`},
@@ -57,7 +67,17 @@ var failures = newPhrases([]phrase{
 	{"failed", "", `  ` + some + ` failed$`},
 	{" fail ", "", `ℹ fail ` + some + `$`},
 	{"FAIL", "", `(?:TOTAL: ` + some + ` FAILED, |FAILED \| \d+ passed)`},
-	// The JVM: Maven, Ant, JUnit, TestNG, Gradle, sbt.
+	{"FAIL", "", `.*: Executed \d+ of \d+ \(` + some + ` FAILED\)`},
+	{"tests failed:", "", some + ` tests failed:$`},
+	{"failed", "", `  ` + some + ` tests? failed$`},
+	{"(fail) ", "", `\(fail\) (?:.* > )?(.*) \[[\d.]+m?s\]$`},
+	{"failed", "", `[✖×] +` + some + ` of \d+ failed \(\d+%\)`},
+	{"failed", "", `Spec Files:\s+\d+ passed, (?:\d+ retries, )?` + some + ` failed, `},
+	{"threshold", "", `Jest: .* coverage threshold for \w+ \([\d.]+%\) not met: `},
+	// The JVM: Maven, Ant, JUnit, TestNG, Gradle, sbt, clojure.test.
+	{"failed", "", `\[ +` + some + ` (?:tests|containers) failed +\]$`},
+	{"Fail", "", `(?:Failed|Error): Total \d+, Failed \d+, Errors \d+, Passed \d+`},
+	{" failure", "", `(?:` + some + ` failures, \d+|0 failures, ` + some + `) errors\.$`},
 	{"Fail", "", `(?:Total t|T)ests run: \d+, +(?:Passes: \d+, )?Failures: (?:` + some + `|0, Errors: ` + some + `)\b`},
 	{"FAIL", "", `BUILD FAIL(?:URE|ED)(?: in [\dhms ]+)?$`},
 	{"failed", "", `\d+ tests? completed, ` + some + ` failed`},
@@ -79,6 +99,28 @@ var failures = newPhrases([]phrase{
 	{"failed", "", `\d+% tests passed, ` + some + ` tests? failed out of \d+$`},
 	{"FAIL", "", `\S*//\S+ +FAILED in (?:\d+ out of \d+ in )?[\d.]+s$`},
 	{" failure", "", `Executed \d+ tests?, with (?:\d+ tests? skipped and )?` + some + ` failures? \(`},
+	{"FAIL", "", `\*\* (?:TEST|TEST EXECUTE|BUILD) FAILED \*\*`},
+	{"failed", "", `\S+ +Test run with \d+ tests? (?:in \d+ suites? )?failed after `},
+	{" fail ", "", `Executed \d+ out of \d+ tests?: .*\b` + some + ` fail (?:locally|remotely|to build)`},
+	{" fails ", "", `Executed \d+ out of \d+ tests?: .*\b1 fails (?:locally|remotely|to build)`},
+	{"did NOT", "", `(?:ERROR|FAILED): Build did NOT complete successfully`},
+	{"failed", "", `Test summary: total: \d+, failed: ` + some},
+	{"Fail", "", `Test run summary: Failed!`},
+	// Dart, Terraform, k6, Newman, Pester, Pest, testthat, Zig, Catch2, doctest, Unity, Meson, Automake, Ansible.
+	{"failed", "", `(?:\d+:\d\d )?\+\d+(?: ~\d+)? -` + some + `: Some tests failed\.$`},
+	{"failed", "", `Failure! \d+ passed, \d+ failed`},
+	{"threshold", "", `(?:ERRO\[\d+\] |time="[^"]*" level=error msg=")(?:thresholds on metrics .* (?:have been|were) crossed|some thresholds have failed)`},
+	{" failure", "", `# +failure {2,}detail$`},
+	{"Fail", "", `Tests Passed: \d+, Failed: ` + some},
+	{"failed", "", `Tests: +(?:\d+ \w+, )*` + some + ` failed(?:, \d+ \w+)* \(\d+ assertions?\)$`},
+	{"FAIL", "", `\[ FAIL ` + some + ` \| WARN \d+ \| `},
+	{"failed", "", `\d+ passed; \d+ skipped; ` + some + ` failed\.$`},
+	{"failed", "", `test cases: +\d+ \|(?: +\d+ \w+ \|)* +` + some + ` failed(?: \||$)`},
+	{"FAIL", "", `\[doctest\] Status: FAILURE!$`},
+	{"Fail", "", `\d+ Tests ` + some + ` Failures \d+ Ignored$`},
+	{"Fail", "", `Fail: {10,}` + some + `$`},
+	{"FAIL", "", `# FAIL: +` + some + `$`},
+	{"failed", "", `\S+ +: ok=\d+ +changed=\d+ +unreachable=(?:` + some + ` +failed=|0 +failed=[1-9])`},
 })
 
 // stops are how runners say that they left tests untried.

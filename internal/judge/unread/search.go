@@ -3,6 +3,7 @@ package unread
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"slices"
 	"sync"
 
@@ -49,10 +50,10 @@ func anchorsOf(word string) []string {
 	wide := string([]byte{word[0], 0, word[1], 0, word[2], 0})
 	switch word {
 	case "Fail":
-		return []string{wide, "Failed", "Failur"}
+		return []string{wide, "Failed", "Failur", "Fail: "}
 	case "FAIL":
-		anchors := []string{wide, "FAILED", "FAILUR", " FAIL:", ": FAIL"}
-		for _, before := range []string{"\n", "\r", "\t", " ", "m"} {
+		anchors := []string{wide, "FAILED", "FAILUR", " FAIL:", ": FAIL", "FAIL! ", "FAIL\x1b["}
+		for _, before := range []string{"\n", "\r", "\t", " ", "m", "+"} {
 			anchors = append(anchors, before+"FAIL\t", before+"FAIL ")
 		}
 		return anchors
@@ -64,7 +65,9 @@ func (p *phrases) add(text string) {
 	for offset := range stride {
 		a := anchor{text, offset}
 		slot := &p.slots[hashGram(binary.LittleEndian.Uint32([]byte(text + " ")[offset:]))]
-		if *slot == 0 {
+		if *slot == 0 && len(p.anchors) > math.MaxUint8 {
+			*slot = math.MaxUint8 // the rest share the last list
+		} else if *slot == 0 {
 			*slot, p.anchors = uint8(len(p.anchors)), append(p.anchors, nil)
 		}
 		if !slices.Contains(p.anchors[*slot], a) {

@@ -27,6 +27,7 @@ type statements struct {
 	schema  bool       // the document describes others
 	records int        // objects at the top
 	onlyLog bool       // each of those is a record of a program's log
+	noLog   bool       // the file is one document, whatever fields it has
 	keys    map[string]Key
 }
 
@@ -36,7 +37,9 @@ type frame struct {
 	list               bool
 	part               part
 	failure, severity  *statement
-	passed, expected   bool
+	outcomes           []*statement // its own that are failures, in words or booleans
+	expected           string       // the failure that it was meant to have
+	passed             bool
 	hasLevel, hasWords bool
 }
 
@@ -63,9 +66,9 @@ func (s *statements) state(key, value string) *statement {
 	return said
 }
 
-// entered notes that the innermost list has an element.
-func (s *statements) entered() {
-	if f := &s.stack[len(s.stack)-1]; f.list && f.failure == nil && s.said == nil && f.part == report && s.meaning(f.key).listsFailures {
+// entered notes that the innermost list has an element. Objects under "errors" may be mere warnings.
+func (s *statements) entered(isText bool) {
+	if f := &s.stack[len(s.stack)-1]; f.list && f.failure == nil && s.said == nil && f.part == report && (s.meaning(f.key).listsFailures || isText && f.key == "errors" && len(s.stack) == 2) {
 		f.failure = s.state(f.key, "")
 	}
 }
@@ -73,7 +76,7 @@ func (s *statements) entered() {
 func (s *statements) open(key string, list bool) {
 	f := frame{key: key, list: list, part: s.meaning(key).part}
 	if len(s.stack) > 0 {
-		s.entered()
+		s.entered(false)
 		f.part = max(f.part, s.stack[len(s.stack)-1].part)
 	}
 	s.stack = append(s.stack, f)
@@ -87,14 +90,12 @@ func (s *statements) close() {
 	s.stack = s.stack[:len(s.stack)-1]
 	if len(s.stack) == 0 {
 		s.records++
-		if s.onlyLog = f.hasLevel && f.hasWords && (s.onlyLog || s.records == 1); f.hasLevel && f.hasWords {
+		isLog := f.hasLevel && f.hasWords && !s.noLog
+		if s.onlyLog = isLog && (s.onlyLog || s.records == 1); isLog {
 			return // what a program logs of a request is not its verdict on itself
 		}
 	}
-	if f.passed {
-		f.severity = nil // how much a check matters, not what it found
-	}
-	if f.expected || s.schema {
+	if f.qualify(); s.schema {
 		return
 	}
 	if len(s.stack) == 0 {
@@ -102,6 +103,34 @@ func (s *statements) close() {
 	} else if outer := &s.stack[len(s.stack)-1]; outer.failure == nil {
 		outer.failure = cmp.Or(f.failure, f.severity)
 	}
+}
+
+// qualify drops what the other fields of the object explain.
+func (f *frame) qualify() {
+	if f.passed {
+		f.severity = nil // how much a check matters, not what it found
+	}
+	// A passed test may have seen an error, and a healthy container keeps the probes from before it was up.
+	observed := f.passed && f.failure != nil && (f.key == "Health" || strings.HasPrefix(strings.ToLower(f.failure.key), "actual"))
+	if f.expected == "" && !observed {
+		return
+	}
+	f.failure, f.severity = nil, nil
+	// A test that expects an error can still fail.
+	for _, said := range f.outcomes {
+		if f.expected != "true" && sortOf(said.value) != sortOf(f.expected) && !(f.passed && strings.HasPrefix(strings.ToLower(said.key), "actual")) {
+			f.failure = cmp.Or(f.failure, said)
+		}
+	}
+}
+
+// sortOf gives one word for "fail", "Failed" and false, and another for "error" and "errored".
+func sortOf(value string) string {
+	word := firstWord(value)
+	if word == "false" || word == "no" {
+		return "fail"
+	}
+	return word[:min(len(word), 4)]
 }
 
 func (s *statements) closeAll() {
@@ -117,32 +146,56 @@ func (s *statements) field(key, value string) {
 	if len(s.stack) == 0 {
 		return
 	}
-	s.entered()
+	s.entered(true)
 	f := &s.stack[len(s.stack)-1]
 	switch key {
 	case "level", "log.level", "levelname", "lvl":
 		f.hasLevel = true
-	case "msg", "message":
+	case "msg", "message", "event":
 		f.hasWords = true
 	case "$schema":
 		s.schema = s.schema || strings.Contains(value, "json-schema.org")
 	case "openapi", "swagger", "asyncapi":
 		s.schema = s.schema || len(s.stack) <= 2
 	}
-	k := s.meaning(key)
+	k := s.meaningHere(key, value)
 	if k.role == none || f.part == setting || s.said != nil {
 		return
 	}
 	value = strings.TrimSpace(value[:min(len(value), maxValue)])
 	switch fails := k.Fails(value); {
 	case k.role == expectation:
-		f.expected = f.expected || fails
+		if fails {
+			f.expected = value
+		}
 	case !fails:
 		f.passed = f.passed || k.IsOutcome() && k.Passes(value)
 	case f.part == limits && (k.role == count || k.role == severity):
 	case k.role == severity && f.severity == nil:
 		f.severity = s.state(key, value)
+	case k.IsOutcome() && len(f.outcomes) < maxOutcomes:
+		f.outcomes = append(f.outcomes, s.state(key, value))
+		f.failure = cmp.Or(f.failure, f.outcomes[0])
 	case k.role != severity && f.failure == nil:
 		f.failure = s.state(key, value)
 	}
+}
+
+// maxOutcomes is more than a row has columns for.
+const maxOutcomes = 8
+
+// meaningHere is the meaning of a key, where the object around it changes that.
+func (s *statements) meaningHere(key, value string) Key {
+	around := func(up int) string { return s.stack[max(len(s.stack)-1-up, 0)].key }
+	switch {
+	case around(0) == "rules" && value == "error": // a linter's setting for the rule of that name
+		return Key{}
+	case key == "fails" && (around(1) == "metrics" && around(0) != "checks" || around(2) == "metrics" && around(1) != "checks"):
+		return Key{} // k6 counts the zeros of a rate so, such as the requests that did not fail
+	case around(0) == "thresholds" && around(2) == "metrics" && value == "true" && strings.ContainsAny(key, "<>="):
+		return Key{role: crossed}
+	case key == "name" && around(0) == "exitCode", (key == "level" || key == "severity") && around(1) == "errors":
+		return Key{role: outcome}
+	}
+	return s.meaning(key)
 }

@@ -51,6 +51,18 @@ var failureLines = []string{
 	"3 examples, 1 failure", "3 runs, 4 assertions, 0 failures, 1 errors, 0 skips", "2 scenarios (1 failed, 1 passed)", "3 tests, 2 passed, 1 failed",
 	"Tests: 3, Assertions: 4, Failures: 1.", "Tests: 3, Assertions: 4, Errors: 1.", "Failed!  - Failed:     1, Passed:     2, Skipped:     0",
 	"[  FAILED  ] 1 test, listed below:", "67% tests passed, 1 tests failed out of 3", "//a:b     FAILED in 0.1s", "\t Executed 3 tests, with 1 failure (0 unexpected) in 0.1 seconds",
+	"FAIL! -- 2 Passed | 1 Failed | 0 Pending", "panic: test timed out after 10m0s", "\x1b[31mFAIL\x1b[0m\texample.test/a\t0.1s", "\x1b_bk;t=17\a  2 failing",
+	"== 2 passed, 1 error, 1 rerun in 0.3s ==", "== 2 errors, 1 rerun in 0.3s ==", "***Test Failed*** 1 failures.", "  evaluation failed :( (3.2 seconds)",
+	"FAIL Required test coverage of 90% not reached. Total coverage: 50.00%", "FAILED (unexpected successes=1)",
+	"Chrome Headless 120.0 (Linux): Executed 3 of 3 (1 FAILED) (0.1 secs)", "2 tests failed:", "  1 test failed", "(fail) cart > adds [0.21ms]",
+	"    ✖  1 of 2 failed (50%)    00:03", "Spec Files:\t 1 passed, 1 failed, 2 total", `Jest: "global" coverage threshold for lines (90%) not met: 50%`,
+	"[         1 tests failed          ]", "[error] Failed: Total 3, Failed 1, Errors 0, Passed 2", "1 failures, 0 errors.", "** TEST FAILED **",
+	"✘ Test run with 2 tests failed after 0.001 seconds with 1 issue.", "Executed 2 out of 2 tests: 1 test passes and 1 fails locally.",
+	"Executed 2 out of 2 tests: 2 fail locally.", "ERROR: Build did NOT complete successfully", "Test summary: total: 3, failed: 1, succeeded: 2",
+	"Test run summary: Failed! - a.dll", "00:01 +2 -1: Some tests failed.", "Failure! 1 passed, 1 failed.", "ERRO[0031] thresholds on metrics 'checks' have been crossed",
+	"  #  failure         detail", "Tests Passed: 2, Failed: 1, Skipped: 0", "  Tests:    1 failed, 2 passed (3 assertions)", "[ FAIL 1 | WARN 0 | SKIP 0 | PASS 3 ]",
+	"2 passed; 0 skipped; 1 failed.", "test cases: 2 | 1 passed | 1 failed", "[doctest] Status: FAILURE!", "3 Tests 1 Failures 0 Ignored", "Fail:               1",
+	"# FAIL:  1", "web   : ok=2    changed=0    unreachable=0    failed=1    skipped=0",
 }
 
 var chatter = strings.Repeat("restored one more entry of the build cache\n", 400)
@@ -60,7 +72,8 @@ func TestARunnersReportAnywhereInALog(t *testing.T) {
 		if got := examined(t, File{Name: "job.log"}, line); got.Kind != TestFailure {
 			t.Errorf("%q alone gives %+v", line, got)
 		}
-		for _, margin := range []string{"", "2026-01-31T14:05:00.1234567Z ", "test\tRun make\t2026-01-31T14:05:00Z ", "app-1  | ", "#12 3.41 ", "[14:05:00] ", "web:test: ", "10%\r"} {
+		for _, margin := range []string{"", "2026-01-31T14:05:00.1234567Z ", "test\tRun make\t2026-01-31T14:05:00Z ", "app-1  | ", "#12 3.41 ", "[14:05:00] ", "web:test: ", "10%\r",
+			"2026-01-31T14:05:00.123456Z 01O+", "Jan 31 14:05:00 host make[12]: ", `Step #1 - "test": `, "[CI/test]   | ", "@acme/web: ", "2026-01-31 14:05:00,123 - INFO - "} {
 			if got := examined(t, File{Name: "job.log"}, chatter+margin+line+"\r\ndone\n"); got.Kind != TestFailure || got.Line != 401 {
 				t.Errorf("%q gives %+v", margin+line, got)
 			}
@@ -83,6 +96,8 @@ func TestAWordIsNoReport(t *testing.T) {
 		"test result: ok. 3 passed; 0 failed; 0 ignored", "Tests run: 3, Failures: 0, Errors: 0, Skipped: 0", "not ok 2 - later # TODO soon", "not ok yet, retrying",
 		"# fail 0", "3 examples, 0 failures", `+ grep -c "--- FAIL: TestSum" out`, "2026-01-31T14:05:00Z connection 3 failed", "FAIL", "login FAILED for root",
 		"100% tests passed, 0 tests failed out of 3", "retry 1 failed in 0.3s", "tests/a.py::test_FAILED PASSED", "14:05:00 WARN attempt 1 failed",
+		"[         0 tests failed          ]", "0 failures, 0 errors.", "test cases: 2 | 1 passed | 1 failed as expected", "Expected Fail:      1", "Fail:               0", "# XFAIL: 1",
+		"# FAIL:  0", "web : ok=2 changed=0 unreachable=0 failed=0 ignored=1", "Tests Passed: 2, Failed: 0", "[ FAIL 0 | WARN 0 | SKIP 0 | PASS 3 ]", "synced 2 errors, 3 files in 0.1s",
 	} {
 		var w Watcher
 		w.Reset("job.log")
@@ -162,6 +177,35 @@ var samples = []struct {
 	{"a.sarif", `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "a"}}, "results": [], "invocations": [{"executionSuccessful": false}]}]}`, DocumentFailure},
 	{"a.json", `{"matches": [{"vulnerability": {"id": "C-1", "severity": "Critical"}, "artifact": {"name": "a"}}], "descriptor": {"name": "grype"}}`, DocumentFailure},
 
+	{"a.json", `{"metrics": {"http_req_duration": {"thresholds": {"p(95)<500": true}}}}`, DocumentFailure},
+	{"a.json", `{"metrics": {"checks": {"values": {"passes": 1, "fails": 2}}}}`, DocumentFailure},
+	{"a.json", `{"finished": {"exitCode": {"name": "BUILD_FAILURE", "code": 1}}}`, DocumentFailure},
+	{"a.json", `{"conclusion": "startup_failure"}`, DocumentFailure},
+	{"a.json", `{"valid": false}`, DocumentFailure},
+	{"a.json", `{"status": {"phase": "Failed"}}`, DocumentFailure},
+	{"a.json", `{"errors": ["no such table"]}`, DocumentFailure},
+	{"a.json", `{"results": [], "errors": [{"level": "error", "message": "bad rules"}]}`, DocumentFailure},
+	{"a.json", `{"level": "release", "message": "see below", "status": "failed"}`, DocumentFailure},
+	{"a.json", `{"expected_exit": 1, "exit_code": 0, "status": "failed"}`, DocumentFailure},
+	{"a.csv", "Test,Expected Result,Actual Result,Status\nbad login,Error,Error 500,Fail\n", DocumentFailure},
+	{"a.csv", "Test,Result (Pass/Fail)\nlogin,\"Failed, see 12\"\n", DocumentFailure},
+	{"a.csv", "Test;Passed?\nlogin;N\n", DocumentFailure},
+	{"a.csv", "Test,Status\nlogin,Not passed\n", DocumentFailure},
+	{"a.jtl", "label,success\nhome,true\ncart,false\n", DocumentFailure},
+	{"a.toml", "[run]\nstatus = \"failed\"\n", DocumentFailure},
+	{"a.properties", "result=FAILED\n", DocumentFailure},
+
+	{"pyproject.toml", "# status = failed\n[tool.pyright]\nreportUnusedCallResult = \"error\"\n", Document},
+	{"a.json", `{"metrics": {"errors": {"fails": 9, "thresholds": {"rate<0.01": false}}}}`, Document},
+	{"a.json", `{"status": "expected_failure", "result": "no-failure", "outcome": "login failed", "errors": [{"level": "warn"}]}`, Document},
+	{"a.json", `{"violations": [], "passes": [{"any": [{"impact": "critical"}]}], "tags": {"severity": "critical"}}`, Document},
+	{"a.json", `{"rules": {"no-unused-result": "error"}, "mutants": [{"status": "Timeout"}]}`, Document},
+	{"a.json", `{"Health": {"Status": "healthy", "Log": [{"ExitCode": 1}, {"ExitCode": 0}]}}`, Document},
+	{"a.json", `{"expected_exit": 1, "exit_code": 1}`, Document},
+	{"a.csv", "Test,Expected Result,Actual Result,Status,Done (pass)\nbad login,A message,Error: wrong password,Pass,\nb,,,,N/A\n", Document},
+	{"a.yml", "steps:\n  - with: {exit-code: 1, severity: CRITICAL}\n", Document},
+	{"trivy.yaml", "exit-code: 1\n", Document},
+	{"a.log", `{"level": "info", "event": "login", "status": "failed"}` + "\n", Nothing},
 	{"a.json", `{"errors": 0, "failures": [], "failed": false, "error": null, "status": "passed"}`, Document},
 	{"a.json", `{"name": "handles failed login", "message": "failed", "result": "error handling works"}`, Document},
 	{"a.json", `{"max_failures": 3, "failOnError": true, "failure_rate": 1, "on_status": "failed", "logLevel": "critical", "status": ["failed"]}`, Document},

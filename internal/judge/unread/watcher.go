@@ -73,8 +73,11 @@ func hasDocumentName(name string) bool {
 	case ".json", ".jsonl", ".ndjson", ".sarif", ".xml", ".trx", ".yaml", ".yml", ".csv", ".tsv", ".tap", ".info", ".lcov", ".spdx":
 		return true
 	}
-	return false
+	return formatsByName[extension(name)] != ""
 }
+
+// formatsByName has the documents that detection does not know. JMeter writes .jtl.
+var formatsByName = map[string]string{".jtl": "csv", ".toml": "ini", ".ini": "ini", ".properties": "ini"}
 
 func mayBeDocument(name string, head []byte) bool {
 	return hasDocumentName(name) || evidence.MayHoldResults(head) || source.CheckEncoding(head) != nil || bytes.HasPrefix(head, []byte("---"))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/judge/unread"
 )
 
 // addDocument adds a file of no known tool if it is plainly an account of a process, a list of results or a verdict.
@@ -22,6 +23,9 @@ func (in *inference) addDocument(g *gate, f *file, items []*item) {
 		return
 	}
 	fields, _ := samples[0].(map[string]any)
+	if root, _ := fields["name"].(string); fields["attributes"] != nil && unread.ReadKey(root).HoldsSettings() {
+		return // XML such as log4j's <Configuration status="error">
+	}
 	mapped := ""
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		if rows, ok := fields[key].([]any); ok && fieldName.MatchString(key) && addRows(g, f, "."+key, rows) {

@@ -27,9 +27,17 @@ type verdict struct {
 // verdictsIn returns the conditions on a value that the expression at yields, of which there is a sample for each leg.
 // It leaves out the field skip.
 func verdictsIn(at string, samples []any, skip string) []verdict {
-	failing := slices.ContainsFunc(samples, unread.ReportsFailure)
+	all, failing := verdictsAt(at, "", samples, 0), false
+	for _, sample := range samples {
+		found := unread.FailureIn(at, sample)
+		failing = failing || found != nil
+		// Some fields are a failure only by where they stand.
+		if found != nil && !slices.ContainsFunc(all, func(v verdict) bool { return v.fails && v.field == found.Field }) {
+			all = append(all, verdict{field: found.Field, expr: found.Check, fails: true})
+		}
+	}
 	var kept []verdict
-	for _, v := range verdictsAt(at, "", samples, 0) {
+	for _, v := range all {
 		// A field that looks bad in a document that does not is qualified by its neighbours.
 		if (skip == "" || v.field != skip && !strings.HasPrefix(v.field, skip+".")) && (v.fails && failing || !v.fails && len(kept) < maxVerdicts) {
 			kept = append(kept, v)
