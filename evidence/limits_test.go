@@ -37,21 +37,23 @@ func TestALargeFileIsRefusedUnread(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer f.Close()
-	if err := f.Truncate(1<<30 + 1); err != nil {
+	if err := f.Truncate(256<<20 + 1); err != nil {
 		t.Skipf("no room for a sparse file: %v", err)
 	}
 	_, err = evidence.Read(f, "large.json", "json")
-	if offset, _ := f.Seek(0, 1); err == nil || !strings.Contains(err.Error(), "more than 1 GiB") || offset != 0 {
+	if offset, _ := f.Seek(0, 1); err == nil || !strings.Contains(err.Error(), "more than 256 MiB") || offset != 0 {
 		t.Errorf("got %v after %d bytes", err, offset)
 	}
 }
 
 func TestGzipPastTheLimit(t *testing.T) {
 	mebibyte := gzipped(strings.Repeat(" ", 1<<20))
-	for count, want := range map[int]string{300: "200 times its size", 8000: "more than 1 GiB"} {
-		if got := answer(t, strings.Repeat(mebibyte, count), "json"); !strings.Contains(got, want) {
-			t.Errorf("%d MiB: %s", count, got)
-		}
+	bomb := strings.Repeat(mebibyte, 300)
+	if got := answer(t, bomb, "json"); !strings.Contains(got, "more than 256 MiB, the limit") {
+		t.Error(got)
+	}
+	if _, err := evidence.Read(earlier{strings.NewReader(bomb)}, "", "json"); err == nil || !strings.Contains(err.Error(), "200 times its size") {
+		t.Errorf("in an earlier record: %v", err)
 	}
 }
 

@@ -3,6 +3,7 @@ package evidence
 import (
 	"maps"
 
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/source"
 )
 
@@ -33,14 +34,15 @@ func readPlain(src *source.Source) *File {
 }
 
 // View returns what expressions see: the view of the facts, and over it the keys of [File.Document].
-// A document that is a list stays that list.
+// A document that is a list stays that list. In a large file, each small map is a value with a method
+// Fields, which builds it; the View of [File.Facts] has plain maps alone.
 func (f *File) View() any {
 	document := f.Document()
 	if document == nil {
-		return f.Facts.View()
+		return fact.Compact(f.Facts)
 	}
 	own, isMap := document.View().(map[string]any)
-	view, alsoMap := f.Facts.View().(map[string]any)
+	view, alsoMap := fact.Compact(f.Facts).(map[string]any)
 	if !isMap || !alsoMap {
 		return document.View()
 	}

@@ -81,7 +81,8 @@ func (r *Record) judgeWith(ctx context.Context, review report.ReviewFile) (*repo
 	slices.SortFunc(reviews, func(a, b report.ReviewFile) int { return strings.Compare(a.Path, b.Path) })
 	return report.Judge(report.Input{
 		FS: r.FS, Files: r.payload, Root: r.Verification.EvidenceRoot,
-		Built: r.Report.Built, Reviews: reviews, Generator: verify.Generator(), ParseRoot: authority.ParseRoot, Verify: verify.Components(ctx, authority.ParseRoot),
+		EarlierLimits: r.Report.Generator != verify.Generator(),
+		Built:         r.Report.Built, Reviews: reviews, Generator: verify.Generator(), ParseRoot: authority.ParseRoot, Verify: verify.Components(ctx, authority.ParseRoot),
 	})
 }
 

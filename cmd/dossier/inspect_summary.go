@@ -26,7 +26,7 @@ func printSummary(w io.Writer, path string, file *evidence.File) {
 		summariseCases(w, results.Cases)
 		return
 	}
-	view := file.Facts.View()
+	view := fact.Compact(file.Facts)
 	if _, isObject := view.(map[string]any); !isObject {
 		fmt.Fprintf(w, "  %s\n", briefly(view))
 	}
@@ -87,7 +87,7 @@ func outlineView(w io.Writer, value any, path string, depth int) {
 	if depth > summaryDepth {
 		return
 	}
-	switch value := value.(type) {
+	switch value := fact.Resolve(value).(type) {
 	case map[string]any:
 		keys := slices.Sorted(maps.Keys(value))
 		for _, key := range keys[:min(len(keys), summaryRows)] {
@@ -109,7 +109,7 @@ func outlineView(w io.Writer, value any, path string, depth int) {
 }
 
 func briefly(value any) string {
-	switch value := value.(type) {
+	switch value := fact.Resolve(value).(type) {
 	case nil:
 		return "null"
 	case string:

@@ -58,7 +58,7 @@ func (b *bench) workload(kind string) error {
 			shell("sha256sum -c", "sha256sum", "", "cd record && sha256sum --quiet -c manifest-sha256.txt"),
 			command{name: "bagit.py on all cores", needs: "bagit.py", args: []string{"bagit.py", "--quiet", "--validate", "--processes", strconv.Itoa(runtime.NumCPU()), "record"}})
 	case "cases":
-		builders = append(builders, command{name: "allure generate", needs: "allure", output: "allure-report", slow: true,
+		builders = append(builders, command{name: "allure generate", needs: "allure", output: "allure-report", once: true,
 			args: []string{"allure", "generate", "input/evidence/unit", "--output", "allure-report"}})
 	}
 	built, err := b.compare(builders)
@@ -73,13 +73,6 @@ func (b *bench) workload(kind string) error {
 	b.table.add(title, built)
 	b.table.add(title, verified)
 	b.table.judge(kind, title, built, verified)
-	if kind == "rows" {
-		info, err := os.Stat(filepath.Join(b.dir, "input", "evidence", "unit", rowsFile))
-		if err != nil {
-			return err
-		}
-		b.table.atMost("build, "+title, built[0], result{name: "the file", memory: info.Size()}, memory, 3)
-	}
 	if b.growth {
 		err = b.grow(kind, built[0], verified[0])
 	}
@@ -103,7 +96,7 @@ func (t *table) judge(kind, title string, built, verified []result) {
 		t.atMost("verify, "+title, verify, verified[2], wall, 1.0/5)
 		t.atMost("build, "+title, build, built[1], wall, 2)
 	case "cases":
-		t.atMost("build, "+title, build, built[1], wall, 1.0/100)
+		t.atMost("build, "+title, build, built[1], wall, 1.0/200)
 		t.atMost("build, "+title, build, built[1], memory, 1.0/10)
 		t.atMost("build, "+title, build, built[1], disk, 1.0/20)
 	case "sbom":

@@ -27,7 +27,7 @@ type bench struct {
 	table  table
 }
 
-var order = []string{"logs", "onelog", "zips", "files", "cases", "sbom", "rows", "run", "requirements", "startup"}
+var order = []string{"logs", "onelog", "zips", "files", "cases", "sbom", "rows", "rows-csv", "rows-xml", "rows-yaml", "run", "requirements", "startup"}
 
 func main() {
 	b := new(bench)
@@ -77,6 +77,8 @@ func (b *bench) run(chosen []string) (err error) {
 			err = b.startup()
 		case "requirements":
 			err = b.requirements()
+		case "rows", "rows-csv", "rows-xml", "rows-yaml":
+			err = b.rows(name)
 		case "run":
 			err = b.capture()
 		default:

@@ -22,7 +22,7 @@ type command struct {
 	args   []string
 	needs  string // a program that may not be installed; set for every other tool
 	output string // a folder that it writes
-	slow   bool   // it gets no round to warm up, and at most slowRuns
+	once   bool   // it is slow, so it gets no round to warm up and one run
 }
 
 type result struct {
@@ -33,10 +33,7 @@ type result struct {
 	disk      int64
 }
 
-const (
-	timeLimit = 15 * time.Minute
-	slowRuns  = 3
-)
+const timeLimit = 15 * time.Minute
 
 // compare takes the commands in turn, round after round, so that a change in the machine's load
 // falls on all alike. The first round warms the caches and is not counted.
@@ -47,7 +44,7 @@ func (b *bench) compare(commands []command) ([]result, error) {
 			if _, err := exec.LookPath(c.needs); c.needs != "" && err != nil {
 				results[i].skipped = c.needs + " is not installed"
 			}
-			if results[i].skipped != "" || c.slow && (round == 0 || round > slowRuns) {
+			if results[i].skipped != "" || c.once && round != 1 {
 				continue
 			}
 			sample, err := b.sample(c, round == 1)

@@ -13,12 +13,14 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // A workload is the widget sample with one large, made-up part added. Each is judged passed.
 var workloads = map[string]func(evidence string, scale float64) error{
 	"logs": writeLogs, "files": writeFiles, "cases": writeCases, "sbom": writeSBOM,
-	"onelog": writeOneLog, "zips": writeZips, "rows": writeRows, "requirements": writeRequirements,
+	"onelog": writeOneLog, "zips": writeZips, "requirements": writeRequirements,
+	"rows": rowFormats["rows"].write, "rows-csv": rowFormats["rows-csv"].write, "rows-xml": rowFormats["rows-xml"].write, "rows-yaml": rowFormats["rows-yaml"].write,
 }
 
 const (
@@ -42,8 +44,8 @@ func describe(kind string, scale float64) string {
 		return fmt.Sprintf("%.3g GiB in one log", logBytes*scale/(1<<30))
 	case "zips":
 		return fmt.Sprintf("%.3g GiB of logs in zip files", zippedBytes*scale/(1<<30))
-	case "rows":
-		return fmt.Sprintf("%d rows of JSON", scaled(rowCount, scale))
+	case "rows", "rows-csv", "rows-xml", "rows-yaml":
+		return fmt.Sprintf("%d rows of %s", scaled(rowCount, scale), strings.ToUpper(rowFormats[kind].format))
 	case "files":
 		return fmt.Sprintf("%d small files", scaled(smallFiles, scale))
 	case "cases":
@@ -130,27 +132,6 @@ func writeZips(evidence string, scale float64) error {
 		}
 		return errors.Join(writeLog(log, i, block, scaled(zippedBytes/logFiles, scale)), archive.Close())
 	})
-}
-
-const rowsFile = "rows-0.json"
-
-func writeRows(evidence string, scale float64) error {
-	const gate = `  - id: load
-    files: {load: {path: unit/` + rowsFile + `, format: json}}
-    checks: [{id: quick, title: No order took a second, expr: "load.orders.all(o, o.ms < 1000)"}]
-`
-	rng := rand.New(rand.NewPCG(1, 1))
-	text := []byte(`{"orders": [`)
-	for i := range scaled(rowCount, scale) {
-		text = fmt.Appendf(text, `{"id": %d, "path": "/v2/order/%d", "status": 200, "ms": %d, "node": "node-%d"}, `, i, rng.IntN(1e6), rng.IntN(900), i%5)
-	}
-	text = append(bytes.TrimSuffix(text, []byte(", ")), "]}"...)
-	path := filepath.Join(evidence, "..", "campaign.yaml")
-	campaign, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(os.WriteFile(filepath.Join(evidence, "unit", rowsFile), text, 0o666), os.WriteFile(path, append(campaign, gate...), 0o666))
 }
 
 func writeFiles(evidence string, scale float64) error {

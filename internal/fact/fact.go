@@ -14,10 +14,20 @@ type Facts interface {
 }
 
 // Document is a file that has no meaning beyond its structure: JSON, YAML, CSV, XML or text.
-type Document struct{ Value any }
+type Document struct {
+	Value   any
+	HasRows bool
+}
 
 // View returns the document itself.
-func (d *Document) View() any { return d.Value }
+func (d *Document) View() any {
+	if d.HasRows {
+		return Expand(d.Value)
+	}
+	return d.Value
+}
+
+func (d *Document) compact() any { return d.Value }
 
 // Corrupt says why a file cannot be read. Reason goes into signed records, so it is in
 // dossier's own words and never a library's, which may change between toolchains.

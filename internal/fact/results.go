@@ -81,17 +81,23 @@ func (c *Case) propertiesView() []any {
 }
 
 // View returns {cases, counts, stopped}.
-func (r *Results) View() any {
+func (r *Results) View() any { return r.view(false) }
+
+func (r *Results) compact() any { return r.view(true) }
+
+func (r *Results) view(compact bool) any {
 	var counts Counts
-	cases := make([]any, len(r.Cases))
-	for i, c := range r.Cases {
-		counts.Add(c.Status)
-		cases[i] = map[string]any{
+	for i := range r.Cases {
+		counts.Add(r.Cases[i].Status)
+	}
+	cases := listOf(len(r.Cases), compact, func(i int) map[string]any {
+		c := &r.Cases[i]
+		return map[string]any{
 			"name": c.Name, "status": string(c.Status), "message": c.Message, "seconds": c.Duration.Seconds(),
 			"parent": c.Parent, "retried": c.Retried, "cached": c.Cached, "implied": c.Implied,
 			"tags": c.tagsView(), "properties": c.propertiesView(),
 		}
-	}
+	}, func(i int) int { return r.Cases[i].Line })
 	return map[string]any{
 		"cases":   cases,
 		"stopped": r.Stopped,

@@ -24,11 +24,15 @@ type Package struct {
 }
 
 // View returns {subject_digests, layers, packages, …}.
-func (s *SBOM) View() any {
-	packages := make([]any, len(s.Packages))
-	for i, p := range s.Packages {
-		packages[i] = map[string]any{"name": p.Name, "version": p.Version, "purl": p.PURL, "licenses": textList(p.Licenses), "detected_licenses": textList(p.Detected), "root": p.Root}
-	}
+func (s *SBOM) View() any { return s.view(false) }
+
+func (s *SBOM) compact() any { return s.view(true) }
+
+func (s *SBOM) view(compact bool) any {
+	packages := listOf(len(s.Packages), compact, func(i int) map[string]any {
+		p := &s.Packages[i]
+		return map[string]any{"name": p.Name, "version": p.Version, "purl": p.PURL, "licenses": textList(p.Licenses), "detected_licenses": textList(p.Detected), "root": p.Root}
+	}, func(i int) int { return s.Packages[i].Line })
 	view := map[string]any{"spec": s.Spec, "tool": s.Tool, "packages": packages}
 	if s.Scan != nil { // an inventory alone must not look like a clean scan
 		view["findings"], view["counts"] = findingsView(s.Scan.Findings)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	legacy "encoding/json"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -123,7 +124,7 @@ func readObject(d *jsontext.Decoder) (any, error) {
 
 // Number returns a valid JSON number as an int64 or a float64, or as written if neither can hold it.
 func Number(text string) any {
-	if !bytes.ContainsAny([]byte(text), ".eE") {
+	if !strings.ContainsAny(text, ".eE") {
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 			return n
 		}

@@ -1,6 +1,7 @@
 package jsondoc
 
 import (
+	"bytes"
 	"iter"
 	"sync"
 
@@ -50,8 +51,15 @@ func Scalar(data []byte, start int) string {
 	if data[start] != '"' {
 		return string(data[start:end])
 	}
+	return unquote(data[start:end])
+}
+
+func unquote(quoted []byte) string {
+	if n := len(quoted); n > 1 && quoted[n-1] == '"' && bytes.IndexByte(quoted, '\\') < 0 {
+		return string(quoted[1 : n-1])
+	}
 	// What was read before a fault is as good a guess as any.
-	text, _ := jsontext.AppendUnquote(nil, data[start:end])
+	text, _ := jsontext.AppendUnquote(nil, quoted)
 	return string(text)
 }
 
@@ -61,7 +69,13 @@ type Locator struct {
 	Source *source.Source
 
 	mu      sync.Mutex
-	indexes map[int]map[any]int
+	indexes map[int]index
+}
+
+// index has where the members of an object, or the elements of a list, begin.
+type index struct {
+	members  map[string]int32
+	elements []int32
 }
 
 // Line follows path, of string keys and int indexes, from the value at start, as far as it leads.
@@ -80,24 +94,30 @@ func (l *Locator) Line(start int, path []any) int {
 
 func (l *Locator) member(start int, step any) (int, bool) {
 	const worthKeeping = 4 << 10
-	index, known := l.indexes[start]
+	x, known := l.indexes[start]
 	if !known {
-		index = map[any]int{}
+		x.members = map[string]int32{}
 		last := start
 		for key, offset := range Members(l.Source.Data, start) {
 			if last = offset; l.Source.Data[start] == '{' {
-				index[key] = offset
+				x.members[key] = int32(offset)
 			} else {
-				index[len(index)] = offset
+				x.elements = append(x.elements, int32(offset))
 			}
 		}
 		if end, _ := skipValue(l.Source.Data, last); end-start > worthKeeping {
 			if l.indexes == nil {
-				l.indexes = map[int]map[any]int{}
+				l.indexes = map[int]index{}
 			}
-			l.indexes[start] = index
+			l.indexes[start] = x
 		}
 	}
-	offset, ok := index[step]
-	return offset, ok
+	if key, isKey := step.(string); isKey {
+		offset, ok := x.members[key]
+		return int(offset), ok
+	}
+	if i, ok := source.Index([]any{step}, len(x.elements)); ok {
+		return int(x.elements[i]), true
+	}
+	return 0, false
 }

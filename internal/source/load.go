@@ -16,32 +16,33 @@ import (
 )
 
 // Load reads a whole file, gzipped or not. A reader that has Stat, Len or Size is refused unread if it is too large.
+// One with a method Earlier tells [Source.Earlier].
 func Load(r io.Reader) (*Source, error) {
-	data, err := readAll(r)
+	limit := MaxSize
+	if stored, ok := r.(interface{ Earlier() bool }); ok && stored.Earlier() {
+		limit = EarlierMaxSize
+	}
+	data, err := readAll(r, limit)
 	if err != nil {
 		return nil, err
 	}
 	if IsGzip(data) {
-		if data, err = gunzip(data); err != nil {
+		if data, err = gunzip(data, limit); err != nil {
 			return nil, err
 		}
 	}
 	src := New(data)
+	src.Earlier = limit == EarlierMaxSize
 	return src, CheckEncoding(src.Data)
 }
 
 // IsGzip reports whether a file that begins with head is compressed with gzip.
 func IsGzip(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b\x08")) }
 
-func tooLarge() *fact.Corrupt {
-	return Corrupt(0, "split it into smaller files; a log of any size may be kept if no expression reads it",
-		"it holds more than 1 GiB, the limit for a file that is parsed")
-}
-
-func readAll(r io.Reader) ([]byte, error) {
+func readAll(r io.Reader, limit int) ([]byte, error) {
 	size := sizeOf(r)
-	if size > MaxSize {
-		return nil, tooLarge()
+	if size > int64(limit) {
+		return nil, tooLarge(limit)
 	}
 	// Chunks are joined only at the end, so that a stream of unknown length is not copied over and over.
 	var chunks [][]byte
@@ -50,8 +51,8 @@ func readAll(r io.Reader) ([]byte, error) {
 		n, err := fill(r, chunk)
 		chunks, total = append(chunks, chunk[:n]), total+n
 		switch {
-		case total > MaxSize:
-			return nil, tooLarge()
+		case total > limit:
+			return nil, tooLarge(limit)
 		case errors.Is(err, io.EOF) && len(chunks) == 1:
 			return chunks[0], nil
 		case errors.Is(err, io.EOF):
@@ -110,20 +111,20 @@ func (v *valueCount) Write(p []byte) (int, error) {
 }
 
 // gunzip measures the content before it keeps any, so that a small file cannot claim a gigabyte only to be refused.
-func gunzip(packed []byte) ([]byte, error) {
+func gunzip(packed []byte, most int) ([]byte, error) {
 	z, err := gzip.NewReader(bytes.NewReader(packed))
 	if err != nil {
 		return nil, badGzip(err)
 	}
-	limit := min(MaxSize, max(alwaysUnpacked, maxRatio*int64(len(packed))))
+	limit := min(int64(most), max(alwaysUnpacked, maxRatio*int64(len(packed))))
 	var values valueCount
 	size, err := io.Copy(&values, io.LimitReader(z, limit+1))
 	if err != nil {
 		return nil, badGzip(err)
 	}
 	switch {
-	case size > MaxSize:
-		return nil, tooLarge()
+	case size > int64(most):
+		return nil, tooLarge(most)
 	case size > limit:
 		return nil, Corrupt(0, "keep it uncompressed, if it is under 1 GiB", "it unpacks to more than 256 MiB and 200 times its size, the limit for gzip")
 	case int64(values) > max(alwaysUnpackedValues, maxValuesPerByte*int64(len(packed))):

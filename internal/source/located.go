@@ -14,6 +14,11 @@ func Located(view any, locate func(path []any) int) fact.Facts {
 	return &LocatedFacts{&fact.Document{Value: view}, locate}
 }
 
+// Located is the function of that name, for a view that has rows if the source is large.
+func (s *Source) Located(view any, locate func(path []any) int) fact.Facts {
+	return &LocatedFacts{&fact.Document{Value: view, HasRows: s.IsLarge()}, locate}
+}
+
 // Index returns the first step of path if it is an index below length.
 func Index(path []any, length int) (int, bool) {
 	if len(path) == 0 {

@@ -10,16 +10,11 @@ import (
 	"github.com/dossier/dossier/internal/fact"
 )
 
-// The limits of one parsed file.
-const (
-	MaxSize  = 1 << 30 // bytes, after decompression
-	MaxDepth = 256     // levels of nesting
-	MaxCases = 2_000_000
-)
-
 // Source is the text of one file. Offsets are into Data.
 type Source struct {
 	Data []byte // valid UTF-8 with no byte-order mark
+	// Earlier says that the file is from a record of another version, and held to [EarlierMaxSize] alone.
+	Earlier bool
 
 	index       sync.Once
 	linesBefore []int32 // for each block of Data

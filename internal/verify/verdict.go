@@ -96,7 +96,8 @@ func (v *verifier) judgeAgain(ctx context.Context) error {
 	var unsupported atomic.Bool
 	judged, err := report.Judge(report.Input{
 		FS: v.hashed.fs, Files: v.payload, Root: v.EvidenceRoot,
-		Built: v.recorded.Built, Reviews: v.reviews, Generator: Generator(), ParseRoot: v.parseRoot, Verify: components(ctx, v.parseRoot, &unsupported),
+		EarlierLimits: !v.sameGenerator(),
+		Built:         v.recorded.Built, Reviews: v.reviews, Generator: Generator(), ParseRoot: v.parseRoot, Verify: components(ctx, v.parseRoot, &unsupported),
 	})
 	switch {
 	case unsupported.Load():

@@ -51,6 +51,19 @@ func NewScanner(src *source.Source) *Scanner {
 	return &Scanner{src: src, data: src.Data, pos: start, err: err}
 }
 
+// At returns a scanner on the Start that another found at [Scanner.Offset].
+func At(src *source.Source, offset int) *Scanner {
+	s := &Scanner{src: src, data: src.Data, pos: offset}
+	s.Next()
+	return s
+}
+
+// Offset returns where in the source the current token begins. The End of an empty element is at its Start.
+func (s *Scanner) Offset() int { return s.offset }
+
+// AppendText appends the current Text.
+func (s *Scanner) AppendText(dst []byte) []byte { return s.appendText(dst, len(s.text)) }
+
 // Err returns why Next stopped, or nil if the document was read to its end.
 func (s *Scanner) Err() error { return s.err }
 

@@ -76,7 +76,7 @@ func (s *Scanner) Node() *Node {
 		if s.Kind == Start {
 			node.Children = append(node.Children, s.Node())
 		} else if len(text) > 0 || len(bytes.TrimSpace(s.text)) > 0 {
-			text = s.appendText(text, len(s.text))
+			text = s.AppendText(text)
 		}
 	}
 	node.Text = string(bytes.TrimSpace(text))

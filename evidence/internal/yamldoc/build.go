@@ -5,6 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/jsondoc"
 	"github.com/dossier/dossier/internal/source"
 )
@@ -15,6 +16,12 @@ const minAllowance = 4 << 20
 type builder struct {
 	allowance int
 	anchored  map[*yaml.Node]*built // those that are complete
+
+	src   *source.Source
+	lists map[int]*longList // those that were cut out, by line
+	long  longItems
+	rows  fact.Rows
+	kept  int
 }
 
 // built is a value with the size and depth that it would have with its aliases written out.
@@ -37,6 +44,8 @@ func (b *builder) build(node *yaml.Node, depth int) (result built, err error) {
 		result.value = scalar(node)
 	case depth >= source.MaxDepth:
 		err = source.TooDeep(node.Line)
+	case in(b.lists, node) != nil:
+		err = b.buildLong(in(b.lists, node), depth, &result)
 	case node.Kind == yaml.SequenceNode:
 		err = b.buildList(node, depth, &result)
 	default:
@@ -119,7 +128,7 @@ func (b *builder) buildMapping(node *yaml.Node, depth int, result *built) error 
 // merge adds the keys that mapping lacks, from the first of others that has each.
 func merge(mapping map[string]any, others []any, line int) error {
 	for _, other := range others {
-		entries, ok := other.(map[string]any)
+		entries, ok := fact.Resolve(other).(map[string]any)
 		if !ok {
 			return source.Corrupt(line, "let << name a mapping, or put it in quotes", "what << merges is no mapping")
 		}
@@ -150,7 +159,7 @@ func scalar(node *yaml.Node) any {
 		return true
 	case node.Tag == "!!bool" && (node.Value == "false" || node.Value == "False" || node.Value == "FALSE"):
 		return false
-	case node.Style == 0 && number.MatchString(node.Value):
+	case node.Style == 0 && node.Value != "" && node.Value[0] <= '9' && number.MatchString(node.Value):
 		return jsondoc.Number(node.Value)
 	}
 	return node.Value

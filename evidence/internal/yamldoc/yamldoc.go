@@ -12,13 +12,16 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/source"
 )
 
 // Document is a parsed file.
 type Document struct {
-	Value any
+	Value any // with rows, if the source is large
 	root  *yaml.Node
+	lists map[int]*longList
+	long  *longItems
 }
 
 // Parse reads the one document of src, below any banner.
@@ -27,6 +30,30 @@ func Parse(src *source.Source) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !src.IsLarge() {
+		return parse(src, data, nil)
+	}
+	fault := tooLarge()
+	if lists := findLists(data); lists != nil {
+		if rest, size, byLine := without(data, lists); fits(rest, size) {
+			document, err := parse(src, rest, byLine)
+			if err == nil {
+				return document, nil
+			}
+			if own, ok := errors.AsType[*fact.Corrupt](err); ok && own.Line > 0 {
+				fault = own
+			}
+		}
+	}
+	// Cutting may itself be the cause of a fault, so the whole has the last word where it can be parsed.
+	if !src.Earlier && !fits(data, len(data)) {
+		return nil, fault
+	}
+	return parse(src, data, nil)
+}
+
+// parse reads data, from which lists were cut out.
+func parse(src *source.Source, data []byte, lists map[int]*longList) (*Document, error) {
 	var root *yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var document yaml.Node
@@ -46,12 +73,17 @@ func Parse(src *source.Source) (*Document, error) {
 	if root == nil {
 		return nil, source.Corrupt(0, source.FixCutShort, "it holds no YAML document")
 	}
-	b := builder{allowance: minAllowance + 10*len(data), anchored: map[*yaml.Node]*built{}}
+	b := builder{allowance: minAllowance + 10*len(data), anchored: map[*yaml.Node]*built{}, src: src, lists: lists}
 	top, err := b.build(root, 0)
 	if err != nil {
 		return nil, err
 	}
-	return &Document{top.value, root}, nil
+	for _, list := range lists {
+		if !list.found {
+			return nil, errUncut
+		}
+	}
+	return &Document{top.value, root, lists, &b.long}, nil
 }
 
 var (
@@ -82,7 +114,7 @@ func prepare(src *source.Source) ([]byte, error) {
 
 var errorLine = regexp.MustCompile(`^yaml: line (\d+):`)
 
-func explain(err error) error {
+func explain(err error) *fact.Corrupt {
 	line := 0
 	if m := errorLine.FindStringSubmatch(err.Error()); m != nil {
 		line, _ = strconv.Atoi(m[1]) // 0 if it cannot be read
@@ -99,6 +131,11 @@ func (d *Document) Line(path []any) int {
 	for ; len(path) > 0; path = path[1:] {
 		if node.Kind == yaml.AliasNode {
 			node = node.Alias
+		}
+		if list := in(d.lists, node); list != nil {
+			if own, ok := d.long.lineOf(list, path); ok {
+				return own
+			}
 		}
 		name, next := member(node, path)
 		if next == nil {

@@ -12,6 +12,7 @@ import (
 	"cel.dev/cel-go/interpreter"
 	"cel.dev/cel-go/parser"
 
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/plain"
 )
 
@@ -105,7 +106,7 @@ func (p *Program) element(state interpreter.EvalState, over int64) any {
 func follow(v any, path []any) any {
 	for _, step := range path {
 		list, _ := v.([]any)
-		fields, _ := v.(map[string]any)
+		fields, _ := fact.Resolve(v).(map[string]any)
 		switch step := step.(type) {
 		case string:
 			v = fields[step]

@@ -34,7 +34,7 @@ type Program struct {
 
 var baseEnv = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(append(functions(),
-		cel.OptionalTypes(), ext.Strings(), ext.Lists(), ext.Sets(), ext.TwoVarComprehensions(), ext.Bindings(),
+		cel.CustomTypeAdapter(adapter{}), cel.OptionalTypes(), ext.Strings(), ext.Lists(), ext.Sets(), ext.TwoVarComprehensions(), ext.Bindings(),
 		cel.CrossTypeNumericComparisons(true), cel.EnableMacroCallTracking(), cel.DefaultUTCTimeZone(true),
 	)...)
 })

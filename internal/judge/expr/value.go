@@ -13,12 +13,15 @@ import (
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
 
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/plain"
 )
 
-// native returns a CEL value as Go data. Maps of a view come back as the very same maps.
+// native returns a CEL value as Go data. Maps of a view come back as the very same maps, and rows as rows.
 func native(v ref.Val) any {
 	switch v := v.(type) {
+	case row:
+		return v.Row
 	case types.Null:
 		return nil
 	case types.Bool, types.Int, types.String:
@@ -122,7 +125,7 @@ func show(b *strings.Builder, v any) {
 		}
 		b.WriteByte(brackets[1])
 	}
-	switch v := v.(type) {
+	switch v := fact.Resolve(v).(type) {
 	case nil:
 		b.WriteString("null")
 	case string:

@@ -38,7 +38,7 @@ type Rule struct {
 // List indexes the input. Its error is a fault in what the release sets aside.
 func List(in record.Input, r *rules.Rules) (*Index, error) {
 	x := indexWithComponents(r.Campaign, in.Files)
-	x.opener = &opener{fs: in.FS}
+	x.opener = &opener{fs: in.FS, earlier: in.EarlierLimits}
 	for _, masked := range r.Masking.Redactions {
 		if f := x.Find(record.Shown(masked.File)); f != nil && f.Path == masked.File && masked.Original != "" {
 			f.Original = masked.Original

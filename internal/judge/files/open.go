@@ -13,9 +13,10 @@ import (
 // opener gives later stages the content of files. It keeps the first failure to read one, which
 // voids the verdict, so that no rule has to tell a bad disk from bad evidence.
 type opener struct {
-	fs  fs.FS
-	mu  sync.Mutex
-	err error
+	fs      fs.FS
+	earlier bool
+	mu      sync.Mutex
+	err     error
 }
 
 // Err returns the first failure to read a file.
@@ -35,7 +36,7 @@ func (o *opener) With(f *File, use func(io.Reader) error) *fact.Corrupt {
 	file, err := o.fs.Open(f.Path)
 	if err == nil {
 		defer file.Close()
-		err = use(sized{file, f.Size})
+		err = use(sized{file, f.Size, o.earlier})
 	}
 	if corrupt, ok := errors.AsType[*fact.Corrupt](err); ok {
 		return corrupt
@@ -54,7 +55,11 @@ func (o *opener) Bytes(f *File) []byte {
 // sized lets a file that is too large be refused unread, even when it comes as a stream.
 type sized struct {
 	io.Reader
-	size int64
+	size    int64
+	earlier bool
 }
 
 func (s sized) Size() int64 { return s.size }
+
+// Earlier tells which limits hold.
+func (s sized) Earlier() bool { return s.earlier }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/expr"
 	"github.com/dossier/dossier/internal/judge/record"
 )
@@ -36,6 +37,9 @@ func (s *Scope) locate(access expr.Access) (record.Place, bool) {
 func (s *Scope) locateElement(element any, within ...any) (record.Place, bool) {
 	for _, rule := range s.leg.FileRules {
 		for _, src := range s.bound[rule.Name] {
+			if row, ok := element.(*fact.Row); ok && src.holds(row) {
+				return src.Place(row.Line(within...)), true
+			}
 			if path, ok := src.pathTo(element); ok {
 				return src.Place(src.Parsed.Locate(slices.Concat(path, within)...)), true
 			}
@@ -122,11 +126,7 @@ func (r *Reading) pathTo(element any) ([]any, bool) {
 	if !ok || r.Parsed == nil {
 		return nil, false
 	}
-	if r.steps == nil {
-		r.steps = map[uintptr]*step{}
-		r.index(r.viewed(), nil)
-	}
-	at, found := r.steps[reflect.ValueOf(fields).Pointer()]
+	at, found := r.indexed()[reflect.ValueOf(fields).Pointer()]
 	var keys []any
 	for ; at != nil; at = at.parent {
 		keys = append(keys, at.key)
@@ -135,9 +135,28 @@ func (r *Reading) pathTo(element any) ([]any, bool) {
 	return keys, found
 }
 
+// holds reports whether a row is one of the view's.
+func (r *Reading) holds(row *fact.Row) bool {
+	if r.Parsed == nil {
+		return false
+	}
+	_, found := r.indexed()[reflect.ValueOf(row.Of).Pointer()]
+	return found
+}
+
+func (r *Reading) indexed() map[uintptr]*step {
+	if r.steps == nil {
+		r.steps = map[uintptr]*step{}
+		r.index(r.viewed(), nil)
+	}
+	return r.steps
+}
+
 func (r *Reading) index(value any, at *step) {
 	descend := func(key, child any) {
-		switch child.(type) {
+		switch child := child.(type) {
+		case *fact.Row:
+			r.steps[reflect.ValueOf(child.Of).Pointer()] = nil
 		case map[string]any, []any:
 			r.index(child, &step{at, key})
 		}

@@ -28,6 +28,8 @@ type Input struct {
 	Generator string
 	// OwnRules says that the rules are a reader's, and not those under which the record was amended.
 	OwnRules bool
+	// EarlierLimits says that another version built the record, so that a file may be as large as any version has allowed.
+	EarlierLimits bool
 	// Restricted has the sorted paths of files that are restricted whatever the rules say, as a supplier's are.
 	Restricted []string
 	// ParseRoot reads a campaign's trusted_root. Package site sets it; without it, such a campaign is an error.

@@ -15,6 +15,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/dossier/dossier/evidence"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/source"
 )
 
@@ -224,12 +226,23 @@ func (p printable) ReadByte() (byte, error) {
 }
 
 func (s *statements) readYAML(in *lineReader) (whole bool) {
-	for d := yaml.NewDecoder(io.LimitReader(in, source.MaxSize)); ; {
-		var document yaml.Node
-		if err := d.Decode(&document); err != nil {
-			return errors.Is(err, io.EOF)
+	data, _ := io.ReadAll(io.LimitReader(in, source.MaxSize+1)) // in keeps the error
+	if len(data) > source.MaxWholeYAML {
+		if file, err := evidence.Read(bytes.NewReader(data), "", "yaml"); err == nil {
+			s.value("", file.View())
+			return true
 		}
-		s.node("", &document)
+	}
+	limited := &io.LimitedReader{R: io.MultiReader(bytes.NewReader(data), in)}
+	for d := yaml.NewDecoder(limited); ; {
+		var document yaml.Node
+		limited.N = source.MaxWholeYAML + 1
+		if err := d.Decode(&document); err != nil {
+			return errors.Is(err, io.EOF) && limited.N > 0
+		}
+		if s.node("", &document); limited.N == 0 {
+			return false
+		}
 	}
 }
 
@@ -312,7 +325,7 @@ func inValue(value any) *statement {
 }
 
 func (s *statements) value(key string, value any) {
-	switch value := value.(type) {
+	switch value := fact.Resolve(value).(type) {
 	case nil:
 	case map[string]any:
 		s.open(key, false)

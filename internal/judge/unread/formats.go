@@ -1,6 +1,7 @@
 package unread
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -18,7 +19,7 @@ import (
 func (f File) read(format string, text io.Reader, banner int) (found Content, whole bool, err error) {
 	switch {
 	case format == "" || format == "markdown" || format == "checksums":
-	case f.Size > source.MaxSize && format != "json" && format != "jsonl" && format != "xml":
+	case f.Size > source.EarlierMaxSize && format != "json" && format != "jsonl" && format != "xml":
 		if !f.IsLog {
 			found.Kind = Document
 		}
@@ -94,10 +95,12 @@ func (f File) readFacts(format string, text io.Reader) (Content, bool, error) {
 		}
 		// A scanner's report of its own failure is refused by its reader.
 		syntax, banner := source.Document(data)
-		found, whole, err := f.readDocument(map[source.Syntax]string{source.JSON: "json", source.XML: "xml"}[syntax], bytes.NewReader(data), banner)
+		all := io.MultiReader(bytes.NewReader(data), text) // one that is too large to parse is still searched
 		if format == "csv" {
-			found = scanRows(data)
+			found, err := scanRows(all)
+			return found, false, err
 		}
+		found, whole, err := f.readDocument(map[source.Syntax]string{source.JSON: "json", source.XML: "xml"}[syntax], all, banner)
 		found.Kind = max(found.Kind, Document)
 		return found, whole, err
 	} else if err != nil {
@@ -105,7 +108,7 @@ func (f File) readFacts(format string, text io.Reader) (Content, bool, error) {
 	}
 	found := inFacts(file.Facts)
 	if format == "csv" {
-		list, _ := file.Facts.View().([]any)
+		list, _ := file.View().([]any)
 		for i := 0; i < len(list) && found.Kind == Document; i++ {
 			if said := inValue(list[i]); said != nil {
 				found = Content{Kind: DocumentFailure, Line: file.Locate(i), What: said.String(),
@@ -160,10 +163,12 @@ func inAttestation(a *fact.Attestation) Content {
 var commas = strings.NewReplacer(";", ",", "\t", ",", "|", ",", `"`, "")
 
 // scanRows reads a table that is too ragged for its reader, taking its first line with a separator for the header.
-func scanRows(data []byte) Content {
+func scanRows(text io.Reader) (Content, error) {
 	var header []string
-	for line := range source.Lines(data) {
-		cells := strings.Split(commas.Replace(string(line.Text)), ",")
+	lines := bufio.NewScanner(text)
+	lines.Buffer(nil, source.LargeSize)
+	for number := 1; lines.Scan(); number++ {
+		cells := strings.Split(commas.Replace(strings.TrimPrefix(lines.Text(), "\ufeff")), ",")
 		if len(header) < 2 {
 			header = cells
 			continue
@@ -173,8 +178,11 @@ func scanRows(data []byte) Content {
 			row[header[i]] = cells[i]
 		}
 		if said := inValue(row); said != nil {
-			return Content{Kind: DocumentFailure, Line: line.Number, What: said.String()}
+			return Content{Kind: DocumentFailure, Line: number, What: said.String()}, nil
 		}
 	}
-	return Content{}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return Content{Kind: Document}, nil
+	}
+	return Content{Kind: Document}, lines.Err()
 }

@@ -67,7 +67,7 @@ func Judge(ctx context.Context, supplied *site.Record, o Options) (*Opinion, err
 	}}
 	in := report.Input{
 		FS: files, Root: supplied.Verification.EvidenceRoot, Built: o.At.UTC().Truncate(time.Second),
-		OwnRules: true, Restricted: supplied.Report.Restricted,
+		OwnRules: true, EarlierLimits: supplied.Report.Generator != verify.Generator(), Restricted: supplied.Report.Restricted,
 		Generator: verify.Generator(), ParseRoot: authority.ParseRoot, Verify: verify.Components(ctx, authority.ParseRoot),
 	}
 	if in.Files, err = files.list(ctx, supplied.Files); err != nil {

@@ -15,7 +15,7 @@ func (in *inference) addDocument(g *gate, f *file, items []*item) {
 	var samples []any
 	for _, it := range items {
 		if document, ok := it.facts.(*fact.Document); ok {
-			samples = append(samples, document.Value)
+			samples = append(samples, document.View())
 		}
 	}
 	if rows, ok := samples[0].([]any); ok {

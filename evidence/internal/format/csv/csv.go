@@ -2,7 +2,9 @@
 package csv
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"io"
@@ -28,26 +30,41 @@ func Read(src *source.Source) (fact.Facts, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, lines := []any{}, []int{}
-	for t.next() {
+	rows, lines, kept := []any{}, []int32{}, 0
+	var starts []int32
+	again := newTable(nil, separator)
+	later := &fact.Rows{
+		Line: func(i int, _ []any) int { return int(lines[i]) },
+		Read: func(i int) map[string]any {
+			again.restart(src.Data[starts[i]:starts[i+1]])
+			again.next()
+			return again.row(header)
+		},
+	}
+	header, t.reader.ReuseRecord = slices.Clone(header), true
+	for start := t.reader.InputOffset(); t.next(); start = t.reader.InputOffset() {
 		if slices.Equal(t.cells, header) {
 			continue // left by joining files
 		}
-		row, err := t.row(header)
-		if err != nil {
+		if err := cmp.Or(t.checkRow(header), src.Keep(&kept, 1)); err != nil {
 			return nil, err
 		}
-		rows, lines = append(rows, row), append(lines, t.line)
+		if lines = append(lines, int32(t.line)); src.IsLarge() {
+			rows, starts = append(rows, later.Row(len(rows))), append(starts, int32(start))
+		} else {
+			rows = append(rows, t.row(header))
+		}
 	}
+	starts = append(starts, int32(len(src.Data)))
 	if t.err != nil {
 		return nil, t.err
 	}
 	if titled && len(rows) == 0 {
 		return nil, source.Corrupt(t.line, "remove the lines above the header", "it is unclear whether this line is the header or a row")
 	}
-	return source.Located(rows, func(path []any) int {
+	return src.Located(rows, func(path []any) int {
 		if i, ok := source.Index(path, len(lines)); ok {
-			return lines[i]
+			return int(lines[i])
 		}
 		return 0
 	}), nil
@@ -76,16 +93,21 @@ func chooseSeparator(data []byte) (separator rune, width int) {
 // table walks the rows that are not blank.
 type table struct {
 	reader *csv.Reader
+	buffer *bufio.Reader
 	cells  []string // trimmed
 	line   int
 	err    error
 }
 
 func newTable(data []byte, separator rune) *table {
-	reader := csv.NewReader(bytes.NewReader(data))
+	buffer := bufio.NewReader(bytes.NewReader(data))
+	reader := csv.NewReader(buffer)
 	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
-	return &table{reader: reader}
+	return &table{reader: reader, buffer: buffer}
 }
+
+// restart goes on with other text, which begins between two rows.
+func (t *table) restart(data []byte) { t.buffer.Reset(bytes.NewReader(data)) }
 
 func (t *table) next() bool {
 	for {
@@ -148,21 +170,29 @@ func (t *table) header(src *source.Source, width int) (header []string, titled b
 	return nil, false, src.CutShort("before its header")
 }
 
-func (t *table) row(header []string) (map[string]any, error) {
+func (t *table) checkRow(header []string) error {
 	const fix = "give every row a cell for each column, and remove any line above the header or below the rows"
-	row := make(map[string]any, len(header))
 	for i := range max(len(header), len(t.cells)) {
 		switch named := i < len(header) && header[i] != ""; {
 		case named && i < len(t.cells):
-			row[header[i]] = t.cells[i]
 		case named:
-			return nil, source.Corrupt(t.line, fix, "the row is cut short: it has no cell for the column %s", source.Quote(header[i]))
+			return source.Corrupt(t.line, fix, "the row is cut short: it has no cell for the column %s", source.Quote(header[i]))
 		case i >= len(t.cells) || t.cells[i] == "":
-		case i == 0:
-			row[""] = t.cells[i] // the index that pandas and R write
+		case i == 0: // the index that pandas and R write
 		default:
-			return nil, source.Corrupt(t.line, fix, "the cell %s is in a column that the header does not name", source.Quote(t.cells[i]))
+			return source.Corrupt(t.line, fix, "the cell %s is in a column that the header does not name", source.Quote(t.cells[i]))
 		}
 	}
-	return row, nil
+	return nil
+}
+
+// row returns the cells of a row that was checked.
+func (t *table) row(header []string) map[string]any {
+	row := make(map[string]any, len(header))
+	for i, name := range header {
+		if name != "" || i == 0 && t.cells[0] != "" {
+			row[name] = t.cells[i]
+		}
+	}
+	return row
 }

@@ -19,10 +19,10 @@ func Read(src *source.Source) (fact.Facts, error) {
 	if err != nil {
 		return nil, err
 	}
-	var document jsondoc.Any
-	if err := span.Decode(src, &document); err != nil {
+	viewer := jsondoc.NewViewer(src)
+	view, err := viewer.View(span)
+	if err != nil {
 		return nil, err
 	}
-	locator := &jsondoc.Locator{Source: src}
-	return source.Located(document.Value, func(path []any) int { return locator.Line(span.Start, path) }), nil
+	return src.Located(fact.Resolve(view), func(path []any) int { return viewer.Line(span.Start, path) }), nil
 }

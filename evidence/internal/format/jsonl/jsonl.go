@@ -29,12 +29,13 @@ func Sniff(h *sniff.Head) bool {
 func Read(src *source.Source) (fact.Facts, error) {
 	var rows []any
 	var starts []int
+	viewer := jsondoc.NewViewer(src)
 	err := jsondoc.Each(src, func(span jsondoc.Span) error {
-		var row jsondoc.Any
-		if err := span.Decode(src, &row); err != nil {
+		row, err := viewer.View(span)
+		if err != nil {
 			return blameRow(src, span, err)
 		}
-		rows, starts = append(rows, row.Value), append(starts, span.Start)
+		rows, starts = append(rows, row), append(starts, span.Start)
 		return nil
 	})
 	if err != nil {
@@ -47,10 +48,9 @@ func Read(src *source.Source) (fact.Facts, error) {
 			starts = append(starts, start)
 		}
 	}
-	locator := &jsondoc.Locator{Source: src}
-	return source.Located(rows, func(path []any) int {
+	return src.Located(rows, func(path []any) int {
 		if i, ok := source.Index(path, len(starts)); ok {
-			return locator.Line(starts[i], path[1:])
+			return viewer.Line(starts[i], path[1:])
 		}
 		return 0
 	}), nil
@@ -63,7 +63,7 @@ func onlyListOfObjects(rows []any) ([]any, bool) {
 	}
 	list, ok := rows[0].([]any)
 	for _, element := range list {
-		if _, isObject := element.(map[string]any); !isObject {
+		if _, isObject := fact.Resolve(element).(map[string]any); !isObject {
 			return nil, false
 		}
 	}

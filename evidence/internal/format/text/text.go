@@ -2,6 +2,7 @@
 package text
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/dossier/dossier/evidence/internal/sniff"
@@ -16,8 +17,19 @@ func SniffMarkdown(h *sniff.Head) bool { return h.NameEnds(".md", ".markdown") }
 // return would overwrite is kept, so that a check can still find it. The lines have no trailing space
 // and the last is not blank.
 func Read(src *source.Source) (fact.Facts, error) {
-	text := strings.ReplaceAll(string(source.StripANSI(src.Data)), "\r\n", "\n")
-	lines := make([]any, 0, strings.Count(text, "\n")+1)
+	count := 0
+	if err := src.Keep(&count, bytes.Count(src.Data, []byte{'\n'})); err != nil {
+		return nil, err
+	}
+	var shown strings.Builder // a line at a time, so that a large log is copied only once
+	shown.Grow(len(src.Data))
+	for line := range bytes.Lines(src.Data) {
+		line, crlf := bytes.CutSuffix(source.StripANSI(line), []byte("\r\n"))
+		if shown.Write(line); crlf {
+			shown.WriteByte('\n')
+		}
+	}
+	text, lines := shown.String(), make([]any, 0, count+1)
 	for line := range strings.Lines(strings.TrimRight(text, " \t\r\n")) {
 		lines = append(lines, strings.TrimRight(line, " \t\r\n"))
 	}

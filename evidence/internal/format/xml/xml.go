@@ -15,6 +15,9 @@ func Sniff(h *sniff.Head) bool {
 
 // Read returns the root as {name, attributes, text, children}.
 func Read(src *source.Source) (fact.Facts, error) {
+	if src.IsLarge() {
+		return readLarge(src)
+	}
 	root, err := xmldoc.Parse(src)
 	if err != nil {
 		return nil, err
@@ -22,7 +25,7 @@ func Read(src *source.Source) (fact.Facts, error) {
 	return source.Located(view(root), func(path []any) int { return locate(root, path) }), nil
 }
 
-func view(n *xmldoc.Node) any {
+func view(n *xmldoc.Node) map[string]any {
 	attributes := make(map[string]any, len(n.Attrs))
 	for _, a := range n.Attrs {
 		attributes[a.Name] = a.Value

@@ -1,0 +1,108 @@
+package fact
+
+import (
+	"bytes"
+	"encoding/json"
+	"sync"
+)
+
+// A map takes about 400 bytes however little it holds, so the compact view of a large file has a [Row]
+// in the place of each small map. Whoever walks such a view passes its values through [Resolve].
+
+// Rows are the maps of one file that are built only when they are asked for.
+type Rows struct {
+	Read func(at int) map[string]any
+	Line func(at int, within []any) int
+
+	mu     sync.Mutex
+	recent [251]struct {
+		row    *Row
+		fields map[string]any
+	}
+}
+
+// Row stands for a map.
+type Row struct {
+	Of *Rows
+	at int
+}
+
+// Row returns the row that Read builds from at.
+func (r *Rows) Row(at int) *Row { return &Row{r, at} }
+
+// Fields returns the map, which the caller must not change.
+func (r *Row) Fields() map[string]any {
+	r.Of.mu.Lock()
+	defer r.Of.mu.Unlock()
+	slot := &r.Of.recent[r.at%len(r.Of.recent)]
+	if slot.row != r {
+		slot.row, slot.fields = r, r.Of.Read(r.at)
+	}
+	return slot.fields
+}
+
+// Line returns the line of the row, or of a part of it.
+func (r *Row) Line(within ...any) int { return r.Of.Line(r.at, within) }
+
+// MarshalJSON writes the map. Whether to escape HTML is left to the caller's encoder.
+func (r *Row) MarshalJSON() ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(r.Fields())
+	return text.Bytes(), err
+}
+
+// Resolve returns the map that a row stands for, and any other value as it is.
+func Resolve(value any) any {
+	if row, ok := value.(*Row); ok {
+		return row.Fields()
+	}
+	return value
+}
+
+// Compact returns the view of facts, with rows if it is large.
+func Compact(facts Facts) any {
+	if large, ok := facts.(interface{ compact() any }); ok {
+		return large.compact()
+	}
+	return facts.View()
+}
+
+// Expand returns a copy of a view that has no rows.
+func Expand(value any) any {
+	switch value := value.(type) {
+	case *Row:
+		return value.Fields()
+	case []any:
+		list := make([]any, len(value))
+		for i, element := range value {
+			list[i] = Expand(element)
+		}
+		return list
+	case map[string]any:
+		fields := make(map[string]any, len(value))
+		for key, member := range value {
+			fields[key] = Expand(member)
+		}
+		return fields
+	}
+	return value
+}
+
+// listOf returns n maps, or rows for them if that is allowed and they are many.
+func listOf(n int, compact bool, read func(i int) map[string]any, line func(i int) int) []any {
+	const many = 20_000
+	list := make([]any, n)
+	if !compact || n < many {
+		for i := range list {
+			list[i] = read(i)
+		}
+		return list
+	}
+	rows := &Rows{Read: read, Line: func(i int, _ []any) int { return line(i) }}
+	for i := range list {
+		list[i] = rows.Row(i)
+	}
+	return list
+}
