@@ -140,9 +140,8 @@ func hasHeading(page, anchor string) bool {
 }
 
 func TestDocsHaveNoDeadLink(t *testing.T) {
-	pages, _ := fs.Glob(repository, "docs/*.md")
 	readme, _ := fs.ReadFile(repository, "README.md")
-	for _, name := range append(pages, "README.md", "examples/README.md") {
+	for _, name := range manualPages() {
 		text, err := fs.ReadFile(repository, name)
 		if err != nil {
 			t.Fatal(err)
