@@ -95,7 +95,6 @@ runs:
         rm -rf "$RUNNER_TEMP/dossier-downloads"
         if [ ! -e "$INPUT_DIR/campaign.yaml" ]; then
           dossier init "$INPUT_DIR"
-          printf '\nreruns: explain  # a re-run of the workflow needs a reason\n' >> "$INPUT_DIR/campaign.yaml"
           echo "::warning::There is no campaign.yaml, so one was inferred. Commit the record's data/campaign.yaml, and a job or test that goes missing will be noticed."
         fi
 

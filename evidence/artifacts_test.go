@@ -218,7 +218,7 @@ func TestNoValueMakesAReaderPanic(t *testing.T) {
 	for _, format := range artifactFormats {
 		for _, sample := range artifactSamples(t, format) {
 			for start := range sample.data {
-				if start == 0 || !strings.Contains(":[,", string(sample.data[start-1:start])) {
+				if start == 0 || !strings.ContainsAny(string(sample.data[start-1:start]), ":[,") {
 					continue
 				}
 				if at := value.FindIndex(sample.data[start:]); at != nil && at[0] == 0 {

@@ -130,19 +130,19 @@ func encodedAs(e encoding.Encoding) func(string) string {
 	}
 }
 
-func replacing(old, with string) func(string) string {
-	return func(text string) string { return strings.ReplaceAll(text, old, with) }
+func endingLines(with string) func(string) string {
+	return func(text string) string { return strings.ReplaceAll(text, "\n", with) }
 }
 
 var powerShell = encodedAs(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM))
 
 var waysToSave = map[string]func(string) string{
-	"CRLF":                    replacing("\n", "\r\n"),
-	"CR":                      replacing("\n", "\r"),
-	"blank lines":             func(text string) string { return "\n" + replacing("\n", "\n\n")(text) },
+	"CRLF":                    endingLines("\r\n"),
+	"CR":                      endingLines("\r"),
+	"blank lines":             func(text string) string { return "\n" + endingLines("\n\n")(text) },
 	"no final newline":        func(text string) string { return strings.TrimSuffix(text, "\n") },
 	"BOM":                     func(text string) string { return "\ufeff" + text },
-	"UTF-16":                  func(text string) string { return powerShell(replacing("\n", "\r\n")(text)) },
+	"UTF-16":                  func(text string) string { return powerShell(endingLines("\r\n")(text)) },
 	"UTF-16, high byte first": encodedAs(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
 	"gzip":                    gzipped,
 	"gzip of UTF-16":          func(text string) string { return gzipped(powerShell(text)) },

@@ -14,6 +14,8 @@ import (
 func Judge(in Input) (*Record, error) { return judge.Judge(in) }
 
 // What [Judge] takes and gives. The parts of a Record are those of record.json.
+//
+//nolint:revive // the comment is of the group
 type (
 	Attempt        = record.Attempt
 	Case           = record.Case

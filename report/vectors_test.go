@@ -40,10 +40,10 @@ func summary(record *report.Record) string {
 		notes = append(notes, fmt.Sprintf("%s %s %s:%d", f.Severity, f.Code, f.File, f.Line))
 	}
 	for _, gap := range record.Claim.Gaps {
-		notes = append(notes, strings.TrimSpace("gap "+string(gap.Code)))
+		notes = append(notes, "gap "+gap.Code)
 	}
 	for _, disclosure := range record.Claim.Disclosures {
-		notes = append(notes, strings.TrimSpace("disclosure "+string(disclosure.Code)))
+		notes = append(notes, "disclosure "+disclosure.Code)
 	}
 	slices.Sort(notes)
 	return strings.Join(append(lines, slices.Compact(notes)...), "\n") + "\n"

@@ -15,7 +15,7 @@ import (
 
 func newEvalCommand() *cobra.Command {
 	var (
-		judging     judgeFlags
+		judging   judgeFlags
 		gate, leg string
 	)
 	cmd := &cobra.Command{

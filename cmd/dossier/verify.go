@@ -93,11 +93,12 @@ func printVerification(w io.Writer, path string, v *site.Verification) {
 		state = "UNANCHORED, but consistent"
 	}
 	result := string(v.Result)
-	if v.Withdrawn != nil {
+	switch {
+	case v.Withdrawn != nil:
 		result += " when it was built, but it is WITHDRAWN"
-	} else if v.Result != report.Passed {
+	case v.Result != report.Passed:
 		result += ", so its claim is not established"
-	} else if len(v.Lapsed) > 0 {
+	case len(v.Lapsed) > 0:
 		result += " when it was built, but it has RUN OUT since"
 	}
 	fmt.Fprintf(w, "%s is %s. Result: %s.%s\n", path, state, result, uncheckedPages(v))

@@ -12,13 +12,11 @@ unit:
 record:
   stage: .post
   image: golang:1.26
-  variables:
-    RERUNS: "reruns: explain"
   script:
     - go install github.com/dossier/dossier/cmd/dossier@latest
     # Before a retry, say why in the project's variable RETRY_<pipeline id>.
     - dossier import reports --retry "$(printenv "RETRY_$CI_PIPELINE_ID")"
-    - test -e campaign.yaml || { dossier init && echo "$RERUNS" >> campaign.yaml; }
+    - test -e campaign.yaml || dossier init
     - dossier build -o record --key env://DOSSIER_KEY --junit verdict.xml
   artifacts:
     when: always

@@ -4,7 +4,9 @@ package fact
 
 import "github.com/dossier/dossier/internal/fact"
 
-// What a file holds.
+// These are what a file holds.
+//
+//nolint:revive // the comment is of the group
 type (
 	Facts    = fact.Facts
 	Results  = fact.Results

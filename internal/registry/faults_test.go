@@ -86,7 +86,7 @@ func TestASilentServerIsGivenUp(t *testing.T) {
 	defer server.Close()
 	transport := must(NewTransport(""))
 	transport.Patience = 10 * time.Millisecond
-	if _, err := transport.RoundTrip(must(http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL, strings.NewReader("export")))); !errors.Is(err, ErrSilent) {
+	if _, err := transport.RoundTrip(must(http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL, strings.NewReader("export")))); !errors.Is(err, ErrSilent) { //nolint:bodyclose // there is no answer
 		t.Error(err)
 	}
 }

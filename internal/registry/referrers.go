@@ -114,7 +114,7 @@ func (r *Repository) attach(ctx context.Context, a *Artifact) error {
 		if err != nil || len(unlisted) == 0 {
 			return err
 		}
-		index.Manifests = append(present.body.Manifests, unlisted...)
+		index.Manifests = slices.Concat(present.body.Manifests, unlisted)
 		encoded, err := json.Marshal(index)
 		if err != nil {
 			return err

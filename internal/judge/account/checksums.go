@@ -133,7 +133,7 @@ func (ac *account) digestLike(f *files.File, other string) string {
 		}
 	}
 	hash := sha512.New()
-	ac.Index.With(f, func(content io.Reader) error {
+	_ = ac.Index.With(f, func(content io.Reader) error {
 		_, err := io.Copy(hash, content)
 		return err
 	})

@@ -45,7 +45,7 @@ func (ac *account) examine(suspects []*files.File) (documents []string) {
 	_ = parallel.Each(context.Background(), len(suspects), func(i int) error { // the index keeps the errors
 		f := suspects[i]
 		isLog := f.IsOutput() || slices.ContainsFunc(ac.Evidence.Uses(f), (*read.Source).IsLog)
-		ac.Index.With(f, func(content io.Reader) (err error) {
+		_ = ac.Index.With(f, func(content io.Reader) (err error) {
 			contents[i], err = unread.Examine(unread.File{Name: path.Base(f.Name), Size: f.Size, IsLog: isLog, Judged: judged[i]}, content)
 			return err
 		})

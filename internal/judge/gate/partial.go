@@ -114,7 +114,7 @@ func (j *judge) stoppedEarly(a *attempts.Attempt) bool {
 	stopped := false
 	for _, name := range []string{receipt.OutputName, receipt.ErrorsName} {
 		if f := j.Index.Find(a.File.Folder + "/" + name); f != nil && !stopped {
-			j.Index.With(f, func(output io.Reader) (err error) {
+			_ = j.Index.With(f, func(output io.Reader) (err error) {
 				stopped, err = unread.Stopped(output)
 				return err
 			})

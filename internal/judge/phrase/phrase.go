@@ -27,7 +27,7 @@ func (t Text) Asserts(phrase string) []string {
 		for _, at := range rule.FindAllStringIndex(w.joined, -1) {
 			u := w.use(at[0], at[1])
 			text := w.joined[at[0]:at[1]]
-			if !u.denied() && !u.topic() && !(t.limit && u.onlyNamed()) && !slices.Contains(uses, text) {
+			if !u.denied() && !u.topic() && (!t.limit || !u.onlyNamed()) && !slices.Contains(uses, text) {
 				uses = append(uses, text)
 			}
 		}

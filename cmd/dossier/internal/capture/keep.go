@@ -86,7 +86,7 @@ func (k *keeper) write(c *maskedCopy, scanner *secrets.Scanner) (secrets.Result,
 	if err != nil {
 		return secrets.Result{}, errors.Join(err, in.Close())
 	}
-	defer os.Remove(out.file.Name())
+	defer func() { _ = os.Remove(out.file.Name()) }()
 	result, err := scanner.Copy(out, in)
 	if err = cmp.Or(err, in.Close(), out.close()); err != nil || result.LeftOut {
 		return result, err

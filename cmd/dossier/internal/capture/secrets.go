@@ -179,7 +179,8 @@ type liveMask struct {
 func (m *liveMask) Write(p []byte) (int, error) {
 	text := p
 	if len(m.pending) > 0 {
-		text = append(m.pending, p...)
+		m.pending = append(m.pending, p...)
+		text = m.pending
 	}
 	text = m.secrets.given.MaskBytes(text)
 	hold := 0

@@ -115,7 +115,7 @@ func (d *draft) yaml() []byte {
 	if d.requirements != "" {
 		fmt.Fprintf(&b, "\nrequirements: {path: %s}  # with `required: true`, each must have passed\n", scalar(d.requirements))
 	}
-	b.WriteString("\ngates:")
+	b.WriteString("\nreruns: explain  # a CI job that was run again needs a reason, whichever button did it\n\ngates:")
 	explained := map[string]bool{}
 	for _, g := range d.gates {
 		g.write(&b, explained)

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,7 +58,7 @@ func sarif(level string) string {
 // A format that init does not know would be left unjudged.
 func TestEveryFormatHasAPlace(t *testing.T) {
 	for _, format := range evidence.Formats() {
-		other := strings.Contains(" json jsonl yaml xml csv text markdown receipt checksums record manual requirements ", " "+format+" ")
+		other := slices.Contains(strings.Fields("json jsonl yaml xml csv text markdown receipt checksums record manual requirements"), format)
 		if !other && !evidence.GivesCases(format) && scaffold.FileNames[format] == "" {
 			t.Errorf("init has no name for a file of format %s", format)
 		}

@@ -42,7 +42,7 @@ type test struct {
 		Failure jsondoc.Text `json:"failure"`
 	} `json:"failures"`
 
-	Properties map[string]jsondoc.Text `json:",embed"`
+	Properties map[string]jsondoc.Text `json:",embed"` //nolint:staticcheck // an option of the JSON library that we use
 }
 
 // Read returns the tests, each named SUITE.NAME.
