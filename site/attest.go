@@ -78,7 +78,7 @@ func (r *Record) checkAttestable(o AttestOptions) error {
 		return problem.New("the record is illustrative, and made-up evidence must admit nothing").At(r.path, 0).Hint("attest a record of real evidence")
 	}
 	if lapsed := r.Report.Lapsed(o.Now); len(lapsed) > 0 {
-		return problem.New("the record has expired: %s", strings.Join(lapsed, "; ")).At(r.path, 0).Hint("renew the waiver with `dossier amend`, or qualify the release again")
+		return problem.New("the record has expired: %s", strings.Join(lapsed, "; ")).At(r.path, 0).Hint("renew the waiver with `dossier amend` (for a component, amend that and build the product again), or qualify the release again")
 	}
 	return nil
 }

@@ -115,6 +115,9 @@ func newBuilder(ctx context.Context, dir string, o BuildOptions) (*builder, erro
 		if err == nil {
 			err = b.input.CheckInnerRecords()
 		}
+		if err == nil && b.At.IsZero() {
+			b.At = builtOfHolder(ctx, dir)
+		}
 	}
 	if err == nil {
 		err = cmp.Or(b.chooseTime(), b.readReviews())

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/dsse"
@@ -29,6 +30,20 @@ func isDraft(path string) bool {
 		return err == nil
 	}
 	return !exists("campaign.yaml") && (exists(bag.TagManifestName) || exists(bag.ManifestName))
+}
+
+// builtOfHolder returns the time of the record whose unchanged data/ is dir, or zero. Its tests are no newer for being built again.
+func builtOfHolder(ctx context.Context, dir string) time.Time {
+	dir, _ = filepath.Abs(dir)
+	if filepath.Base(dir)+"/" != bag.PayloadDir || !isDraft(filepath.Dir(dir)) {
+		return time.Time{}
+	}
+	holder, err := Open(ctx, filepath.Dir(dir), Policy{Unanchored: true})
+	if err != nil {
+		return time.Time{}
+	}
+	defer holder.Close()
+	return holder.Report.Built
 }
 
 func (b *builder) openDraft(ctx context.Context, path string) (err error) {

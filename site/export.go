@@ -53,11 +53,11 @@ func (r *Record) restricted() ([]string, error) {
 	}
 	rules, err := verify.ReadCampaign(r.FS)
 	if err != nil || !within(recorded, files.Withholdable(rules, r.payload)) {
-		return nil, problem.New("this version cannot confirm which files are restricted").At(r.path, 0).Hint("export it with %q, which wrote it", r.Verification.Generator)
+		return nil, problem.New("%w: this version cannot confirm which files are restricted", verify.ErrNoPublicExport).At(r.path, 0).Hint("export it with %q, which wrote it", r.Verification.Generator)
 	}
 	if !within(slices.Concat(files.Restricted(rules, r.payload), r.Report.Restricted), recorded) {
-		return nil, problem.New("it leaves files open that this version restricts, such as the output beside a restricted file").At(r.path, 0).
-			Hint("render it again with `dossier build %s -o NEW --key KEY`, and export that", r.path)
+		return nil, problem.New("%w: it leaves files open that this version restricts, such as the output beside a restricted file", verify.ErrNoPublicExport).At(r.path, 0).
+			Hint("render it again with `dossier build %s -o NEW --key KEY`, and use that in its place", r.path)
 	}
 	return recorded, nil
 }

@@ -1,9 +1,12 @@
 package site_test
 
 import (
+	"archive/zip"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -49,6 +52,43 @@ func TestWhatNeedsCertificatesIsAnErrorWithoutThem(t *testing.T) {
 		orFatal(t, err)
 		if found, err := verify.Run(t.Context(), source, signedByRelease(t), nil); !errors.Is(err, certificate.ErrUnsupported) {
 			t.Errorf("got %+v, %v", found, err)
+		}
+	}
+}
+
+func TestAnOlderComponentsPagesAreWithheldIfTheyMayQuoteARestrictedFile(t *testing.T) {
+	source, err := verify.OpenSource(filepath.Join(frozenDir, "restricted-v1.zip"))
+	orFatal(t, err)
+	defer source.Close()
+	input := fileSet{"campaign.yaml": "dossier: 1\nname: product\ngates:\n- {id: part, files: {record: {path: part, format: record}}}\n"}
+	for _, path := range source.Paths {
+		content, err := fs.ReadFile(source, path)
+		orFatal(t, err)
+		input["evidence/part/"+path] = string(content)
+	}
+	for public, quoted := range map[bool]bool{false: true, true: false} {
+		export := exported(t, input.build(t).write(t), site.ExportOptions{Public: public})
+		files, err := zip.NewReader(strings.NewReader(export), int64(len(export)))
+		orFatal(t, err)
+		if slices.ContainsFunc(files.File, func(f *zip.File) bool {
+			content, _ := fs.ReadFile(files, f.Name)
+			return strings.Contains(string(content), "customer 4711")
+		}) != quoted {
+			t.Errorf("public: %v, and quoted: %v", public, !quoted)
+		}
+	}
+}
+
+func TestTooManyLevelsAreCalledThat(t *testing.T) {
+	record := smallInput(t).build(t)
+	for level := 1; level <= 5; level++ {
+		input := fileSet{"campaign.yaml": "dossier: 1\nname: product\ngates:\n- {id: part, files: {record: {path: part, format: record}}}\n"}
+		for path, content := range record {
+			input["evidence/part/"+path] = content
+		}
+		record = input.build(t)
+		if strings.Contains(record["record.json"], "more than 4 levels deep") != (level == 5) {
+			t.Errorf("level %d: %s", level, record["record.json"])
 		}
 	}
 }

@@ -46,6 +46,9 @@ Restricted evidence is withheld unless --include-restricted is given.`,
 			for _, refusal := range index.Refused {
 				fmt.Fprintf(cmd.ErrOrStderr(), "dossier: warning: listed as NOT AUTHENTIC: %s\n", plain.Line(refusal))
 			}
+			for _, reason := range index.NoExport {
+				fmt.Fprintf(cmd.ErrOrStderr(), "dossier: warning: shown with no download: %s\n", plain.Line(reason))
+			}
 			if asJSON {
 				return printJSON(cmd.OutOrStdout(), index)
 			}

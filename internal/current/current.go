@@ -26,18 +26,19 @@ import (
 
 // Record is what the rule needs to know of a record.
 type Record struct {
-	Name      string // where it is kept
-	Product   string
-	Version   string
-	Commit    string
-	Artifacts []string // digests
-	Lineage   []string // see [verify.Lineage]
-	Digest    string   // the record digest
-	Built     time.Time
-	Tested    time.Time // Built, unless it is an amendment
-	Result    report.Result
-	Draft     bool
-	Refused   bool // so all else is only its own word, and may be missing
+	Name       string // where it is kept
+	Product    string
+	Version    string
+	Commit     string
+	Artifacts  []string // digests
+	Lineage    []string // see [verify.Lineage]
+	Components []verify.Basis
+	Digest     string // the record digest
+	Built      time.Time
+	Tested     time.Time // Built, unless it is an amendment
+	Result     report.Result
+	Draft      bool
+	Refused    bool // so all else is only its own word, and may be missing
 	// Withdrawn is set if a notice was found when it was verified.
 	Withdrawn *verify.Withdrawal
 }
@@ -66,7 +67,7 @@ const maxLabel = 200
 
 func describe(name string, record *report.Record, v *verify.Verification) *Record {
 	r := &Record{
-		Name: name, Product: record.Name, Lineage: verify.Lineage(record), Digest: v.RecordDigest,
+		Name: name, Product: record.Name, Lineage: verify.Lineage(record), Components: verify.Bases(record)[1:], Digest: v.RecordDigest,
 		Built: record.Built.UTC(), Tested: record.Built.UTC(), Result: record.Result, Draft: AwaitsReview(record),
 	}
 	if len(record.Amendments) > 0 {
@@ -102,6 +103,19 @@ func (r *Record) Root() string {
 		return ""
 	}
 	return r.Lineage[0]
+}
+
+// Bases returns the record and its components, a notice of any of which withdraws it.
+func (r *Record) Bases() []verify.Basis {
+	return append([]verify.Basis{{Lineage: r.Lineage}}, r.Components...)
+}
+
+// Roots returns every evidence root that such a notice could name.
+func (r *Record) Roots() (roots []string) {
+	for _, basis := range r.Bases() {
+		roots = append(roots, basis.Lineage...)
+	}
+	return roots
 }
 
 // Standing is a record among the others.
@@ -162,10 +176,12 @@ func Rank(records []*Record, withdrawals []*verify.Withdrawal) []*Standing {
 
 func newStanding(r *Record, notices map[string][]*verify.Withdrawal) *Standing {
 	s := &Standing{Record: r, Withdrawn: r.Withdrawn, time: r.Built}
-	for _, root := range r.Lineage {
-		for _, w := range notices[root] {
-			if w.Covers(r.Lineage) && (s.Withdrawn == nil || cmp.Or(w.Time.Compare(s.Withdrawn.Time), strings.Compare(w.Notice, s.Withdrawn.Notice)) > 0) {
-				s.Withdrawn = w
+	for _, basis := range r.Bases() {
+		for _, root := range basis.Lineage {
+			for _, w := range notices[root] {
+				if w = basis.WithdrawnBy(w); w != nil && (s.Withdrawn == nil || cmp.Or(w.Time.Compare(s.Withdrawn.Time), strings.Compare(w.Notice, s.Withdrawn.Notice)) > 0) {
+					s.Withdrawn = w
+				}
 			}
 		}
 	}

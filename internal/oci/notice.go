@@ -76,7 +76,7 @@ func (p *puller) findNotices(ctx context.Context, records []*current.Record) err
 	}
 	about := map[string]bool{}
 	for _, record := range records {
-		for _, root := range record.Lineage {
+		for _, root := range record.Roots() {
 			about[noticePrefix(root)] = true
 		}
 	}

@@ -17,7 +17,13 @@ import (
 // deepest is how many levels of components a product may have below it.
 const deepest = 4
 
-type depthKey struct{}
+type nestingKey struct{}
+
+// nesting is where a record is among those that hold it.
+type nesting struct {
+	depth   int
+	tooDeep *atomic.Bool // set from below, since the records between would only seem forged
+}
 
 // Components returns the way in which the judge verifies a record that is evidence in another. Its
 // answer goes into that record, so it depends on the bytes alone and quotes no library's error.
@@ -27,19 +33,28 @@ func Components(ctx context.Context, parseRoot certificate.ParseRoot) func(recor
 
 // components sets unsupported if a component needs certificates checked, which is no fault of its own.
 func components(ctx context.Context, parseRoot certificate.ParseRoot, unsupported *atomic.Bool) func(record.Nested) record.Verified {
-	depth, _ := ctx.Value(depthKey{}).(int)
-	ctx = context.WithValue(ctx, depthKey{}, depth+1)
-	return func(nested record.Nested) record.Verified {
-		if depth == deepest {
-			return record.Verified{Fault: fmt.Sprintf("components go more than %d levels deep", deepest)}
+	holder, _ := ctx.Value(nestingKey{}).(nesting)
+	tooDeep := func() record.Verified {
+		if holder.tooDeep != nil {
+			holder.tooDeep.Store(true)
 		}
+		return record.Verified{Fault: fmt.Sprintf("components go more than %d levels deep", deepest)}
+	}
+	return func(nested record.Nested) record.Verified {
+		if holder.depth == deepest {
+			return tooDeep()
+		}
+		own := nesting{holder.depth + 1, new(atomic.Bool)}
 		source, err := &Source{FS: nested.Folder, Paths: nested.Paths}, error(nil)
 		if nested.Folder == nil {
 			source, err = ReadArchive("", bytes.NewReader(nested.Export), int64(len(nested.Export)))
 		}
 		var r *Record
 		if err == nil {
-			r, err = Run(ctx, source, Policy{Unanchored: true}, parseRoot)
+			r, err = Run(context.WithValue(ctx, nestingKey{}, own), source, Policy{Unanchored: true}, parseRoot)
+		}
+		if own.tooDeep.Load() {
+			return tooDeep()
 		}
 		if errors.Is(err, certificate.ErrUnsupported) {
 			unsupported.Store(true)
@@ -64,7 +79,12 @@ func (r *Record) asComponent() record.Verified {
 		Record: r.Report, Result: r.Verification.Result, Digest: r.Verification.RecordDigest, FS: r.FS,
 		Restricted: slices.Concat(r.Report.Restricted, r.Recorded.Restricted),
 	}
+	// Its own pages may quote a file that the version which wrote them left open.
+	widened := len(record.SortedSet(slices.Clone(out.Restricted))) > len(r.Recorded.Restricted)
 	for _, file := range r.Files {
+		if widened && (IsPage(file.Path) || file.Path == RecordJSONName) {
+			out.Restricted = append(out.Restricted, file.Path)
+		}
 		if !strings.HasPrefix(file.Path, SignatureDir) {
 			continue
 		}

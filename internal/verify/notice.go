@@ -14,6 +14,7 @@ import (
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/smallfile"
 	"github.com/dossier/dossier/internal/strictjson"
@@ -53,11 +54,40 @@ func (w *Withdrawal) String() string {
 	return fmt.Sprintf("%s (replaced by the record whose evidence root is %s)", w.Why, w.By)
 }
 
-// Covers reports whether a record is withdrawn, given its [Lineage]. An amendment rests on the same
-// tests as what it amends, so it falls with that, unless the notice names it as the replacement.
-func (w *Withdrawal) Covers(lineage []string) bool {
-	at := slices.Index(lineage, w.Root)
-	return at >= 0 && !slices.Contains(lineage[:at], w.By)
+// Basis is a record whose withdrawal would be another's: that record itself, or one of its components.
+type Basis struct {
+	Component string // its name; empty for the record itself
+	Lineage   []string
+}
+
+// Bases returns what a record rests on, itself first.
+func Bases(record *report.Record) []Basis {
+	return appendComponents([]Basis{{Lineage: Lineage(record)}}, record.Components)
+}
+
+func appendComponents(bases []Basis, components []record.Component) []Basis {
+	for _, c := range components {
+		lineage := []string{c.EvidenceRoot}
+		if c.Record != nil {
+			lineage = Lineage(c.Record)
+		}
+		bases = appendComponents(append(bases, Basis{c.Name, lineage}), c.Components)
+	}
+	return bases
+}
+
+// WithdrawnBy returns what a notice means for the record that rests on b, or nil. An amendment rests on the
+// same tests as what it amends, so it falls with that, unless the notice names it as the replacement.
+func (b Basis) WithdrawnBy(w *Withdrawal) *Withdrawal {
+	if at := slices.Index(b.Lineage, w.Root); at < 0 || slices.Contains(b.Lineage[:at], w.By) {
+		return nil
+	}
+	if b.Component == "" {
+		return w
+	}
+	inherited := *w
+	inherited.Why, inherited.By = fmt.Sprintf("Its component %s is withdrawn: %s", b.Component, w), ""
+	return &inherited
 }
 
 // Lineage returns a record's evidence root, and then those of the records that it amends, the latest first.
@@ -227,13 +257,15 @@ func (v *verifier) checkNotices() error {
 	}
 	v.CheckedAgainst("that was given")
 	var unchecked error
+	bases := Bases(v.verdict())
 	for _, notice := range v.policy.Notices {
-		if !notice.Says.Covers(Lineage(v.verdict())) {
+		at := slices.IndexFunc(bases, func(b Basis) bool { return b.WithdrawnBy(&notice.Says) != nil })
+		if at < 0 {
 			continue
 		}
 		withdrawal, err := v.policy.Accept(notice)
 		if withdrawal != nil {
-			v.Withdraw(withdrawal)
+			v.Withdraw(bases[at].WithdrawnBy(withdrawal))
 			return nil
 		}
 		if unchecked = cmp.Or(unchecked, err); err == nil {

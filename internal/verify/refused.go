@@ -99,23 +99,32 @@ func readUnverified(files fs.FS, path string, limit int64) []byte {
 }
 
 // trustedStatement returns the statement about a record in a bundle, if a signer who counts today made it.
+// Like a notice, a result other than passed does not vanish when its key is revoked or expires.
 func (v *verifier) trustedStatement(encoded []byte) *dsse.Statement {
 	bundle, err := dsse.ParseBundle(encoded)
 	if err != nil {
 		return nil
 	}
 	trusted := slices.ContainsFunc(v.policy.Keys, func(key crypto.PublicKey) bool { return bundle.Verify(key) == nil })
+	signature, revoked, once := quorum.Signature{Encoded: encoded, Bundle: bundle}, false, trusted
 	for _, file := range v.policy.Trust {
-		if file.Revoked(bundle.Hint, bundle) != "" {
-			return nil
-		}
-		matches, _ := file.Evaluate([]quorum.Signature{{Encoded: encoded, Bundle: bundle}}, v.policy.Now)
+		matches, _ := file.Evaluate([]quorum.Signature{signature}, v.policy.Now)
 		trusted = trusted || slices.ContainsFunc(matches, func(m quorum.Match) bool { return m.Refusal == "" })
+		revoked, once = revoked || file.Revoked(bundle.Hint, bundle) != "", once || file.EverTrusted(signature) != ""
 	}
-	if statement, err := bundle.Statement(); trusted && err == nil && statement.PredicateType == recordPredicateType {
+	statement, err := bundle.Statement()
+	if err == nil && statement.PredicateType == recordPredicateType && (trusted && !revoked || once && isPastBadNews(statement, v.policy.Now)) {
 		return statement
 	}
 	return nil
+}
+
+// isPastBadNews leaves out a record dated ahead, with which whoever has a lost key could outrank every new one.
+func isPastBadNews(signed *dsse.Statement, now time.Time) bool {
+	var predicate recordPredicate
+	_ = json.Unmarshal(signed.Predicate, &predicate)
+	built, err := time.Parse(time.RFC3339, predicate.Built)
+	return err == nil && predicate.Result != report.Passed && !built.After(cmp.Or(now, time.Now()))
 }
 
 // withStatement keeps record.json only if the signature bears out what matters in it.

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"html"
 	"io"
@@ -16,6 +17,9 @@ import (
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates"
 )
+
+// ErrNoPublicExport is why a record of another version is not exported without its restricted files.
+var ErrNoPublicExport = errors.New("it has no public export")
 
 // IsPage reports whether a file of a record is there to be read as the record's own statement. The
 // others are evidence, bundles, manifests and record.json.

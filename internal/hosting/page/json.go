@@ -30,7 +30,10 @@ func RecordOf(row *records.Row, links Links) Record {
 	if !row.Authentic {
 		return Record{Row: row}
 	}
-	record := Record{Row: row, URL: links.Record(row.Name), ExportURL: links.Export(row.Name)}
+	record := Record{Row: row, URL: links.Record(row.Name)}
+	if !links.NoExport[row.Name] {
+		record.ExportURL = links.Export(row.Name)
+	}
 	if row.Notice != "" {
 		record.NoticeURL = links.Notice(row.Notice)
 	}

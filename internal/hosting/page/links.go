@@ -15,6 +15,8 @@ type Links struct {
 	Static bool
 	// OffersVerifier is set if [Links.Verifier] leads somewhere.
 	OffersVerifier bool
+	// NoExport has the names of the records that cannot be downloaded. Their links lead to the page that says why.
+	NoExport map[string]bool
 }
 
 // Home is the first page of the index.
@@ -72,7 +74,12 @@ func (l Links) Entry(name string) string {
 }
 
 // Export is a record as one archive.
-func (l Links) Export(name string) string { return l.Root + "exports/" + url.PathEscape(name) + ".zip" }
+func (l Links) Export(name string) string {
+	if l.NoExport[name] {
+		return l.Entry(name)
+	}
+	return l.Root + "exports/" + url.PathEscape(name) + ".zip"
+}
 
 // Notice is a withdrawal notice, as it was signed.
 func (l Links) Notice(name string) string { return l.Root + "notices/" + url.PathEscape(name) }

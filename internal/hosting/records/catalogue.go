@@ -117,7 +117,7 @@ func (c *Catalogue) rank() {
 	for _, row := range c.Rows {
 		if row.Authentic {
 			records = append(records, row.facts)
-			for _, root := range row.facts.Lineage {
+			for _, root := range row.facts.Roots() {
 				roots[root] = true
 			}
 		}

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/a-h/templ"
 
@@ -22,6 +24,8 @@ import (
 	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/verify"
+	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/templates"
 )
@@ -46,6 +50,8 @@ type Options struct {
 type Index struct {
 	Records int      `json:"records"`
 	Refused []string `json:"refused"` // the records that are listed as not authentic, each with the reason
+	// NoExport lists the records that are shown and cannot be downloaded, each with the reason and the fix.
+	NoExport []string `json:"no_export,omitempty"`
 }
 
 // Write verifies every record of a source, and writes the index, the authentic records and
@@ -89,11 +95,17 @@ func Write(ctx context.Context, from records.Origin, out string, o Options) (*In
 	case index.Records == 0 && !dir.isEmpty():
 		return nil, problem.New("it holds no record, so the index at %s was left as it is", out).At(from.Location, 0).Hint("name the folder that holds the records")
 	}
-	if err := w.writeShared(ctx, from.Policy.Unanchored); err != nil {
+	rows := slices.Concat(w.catalogue.Rows, w.catalogue.Copies)
+	w.noExport = map[string]error{}
+	if err := parallel.Each(ctx, len(rows), func(i int) error { return w.writeRecord(ctx, rows[i]) }); err != nil {
 		return nil, err
 	}
-	rows := slices.Concat(w.catalogue.Rows, w.catalogue.Copies)
-	if err := parallel.Each(ctx, len(rows), func(i int) error { return w.writeRecord(ctx, rows[i]) }); err != nil {
+	missing := map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(w.noExport)) {
+		missing[name] = true
+		index.NoExport = append(index.NoExport, fmt.Sprintf("%v; %s", w.noExport[name], problem.FixOf(w.noExport[name])))
+	}
+	if err := w.writeShared(ctx, from.Policy.Unanchored, missing); err != nil {
 		return nil, err
 	}
 	return index, dir.commit()
@@ -105,12 +117,17 @@ type indexWriter struct {
 	catalogue *records.Catalogue
 	public    bool
 	verifier  []byte
+
+	mu       sync.Mutex
+	noExport map[string]error // by record
 }
 
 // Every page but the first is one folder down.
 var fromTop, fromBelow = page.Links{Static: true}, page.Links{Root: "../", Static: true}
 
-func (w *indexWriter) writeShared(ctx context.Context, unanchored bool) error {
+func (w *indexWriter) writeShared(ctx context.Context, unanchored bool, noExport map[string]bool) error {
+	fromTop, fromBelow := fromTop, fromBelow
+	fromTop.NoExport, fromBelow.NoExport = noExport, noExport
 	list, err := page.JSON(page.ListOf(w.catalogue, records.Filter{}, w.catalogue.Rows, len(w.catalogue.Rows), fromBelow))
 	if err != nil {
 		return err
@@ -170,24 +187,18 @@ func (w *indexWriter) writeRecord(ctx context.Context, row *records.Row) error {
 		return errors.Join(ctx.Err(), problem.New("%s changed while the index was being written", row.Name).Hint("run it again"))
 	}
 	public := w.public && record.HasRestricted()
-	if err := w.write(fromTop.Export(row.Name), func(out io.Writer) error { return record.Export(out, site.ExportOptions{Public: public}) }); err != nil {
-		return err
-	}
-	shown, err := record.Shown()
+	exported, err := w.copyRecord(ctx, row.Name, record, public)
 	if err != nil {
 		return err
 	}
-	if err := shown.CopyTo(ctx, filepath.Join(w.dir, "r", row.Name), site.ExportOptions{Public: public}); err != nil {
-		return err
-	}
+	links := fromBelow
+	links.OffersVerifier, links.NoExport = w.verifier != nil, map[string]bool{row.Name: !exported}
 	if err := disarmEvidence(record, filepath.Join(w.dir, "r", row.Name), public); err != nil {
 		return err
 	}
-	if err := w.render(ctx, fromTop.View(row.Name), page.View(fromBelow, row, "index.html", "")); err != nil {
+	if err := w.render(ctx, fromTop.View(row.Name), page.View(links, row, "index.html", "")); err != nil {
 		return err
 	}
-	links := fromBelow
-	links.OffersVerifier = w.verifier != nil
 	if err := w.render(ctx, fromTop.Entry(row.Name), page.Entry(links, w.catalogue, row, record, public)); err != nil || row.Previous == "" {
 		return err
 	}
@@ -196,6 +207,30 @@ func (w *indexWriter) writeRecord(ctx context.Context, row *records.Row) error {
 		return err
 	}
 	return w.render(ctx, fromTop.Changes(row), page.Changes(fromBelow, comparison))
+}
+
+// copyRecord writes a record's files and, if it can have one, its export. One that cannot is shown all the
+// same: left out, it would let an older record seem current.
+func (w *indexWriter) copyRecord(ctx context.Context, name string, record *records.OpenRecord, public bool) (exported bool, err error) {
+	shown, err := record.Shown()
+	if err != nil {
+		return false, err
+	}
+	dir, options := filepath.Join(w.dir, "r", name), site.ExportOptions{Public: public}
+	switch err = shown.CopyTo(ctx, dir, options); {
+	case err == nil:
+		return true, w.write(fromTop.Export(name), func(out io.Writer) error { return record.Export(out, options) })
+	case !errors.Is(err, verify.ErrNoPublicExport):
+		return false, err
+	}
+	w.mu.Lock()
+	w.noExport[name] = err
+	w.mu.Unlock()
+	open := *shown
+	open.Files = slices.DeleteFunc(slices.Clone(shown.Files), func(f report.File) bool {
+		return record.IsRestricted(f.Path) || f.Path == verify.RecordJSONName // which may quote what its version left open
+	})
+	return false, open.CopyTo(ctx, dir, site.ExportOptions{})
 }
 
 // compare compares a record with the release before it.

@@ -23,6 +23,8 @@ func (ac *account) checkAmendments() {
 			refuse("cannot be read: "+a.Quote(a.Corrupt.Reason), "give the whole file, as the tool wrote it")
 		case scan == nil && !a.IsVEX():
 			refuse("is neither a scan nor VEX", "for any other evidence, build a new record")
+		case ac.Rules.Own && (len(a.Sources) == 0 || len(record.ArtifactDigests(ac.Identity.Values)) == 0):
+			// A reader's rules need not have a use for it, nor list the artifact.
 		case scan != nil && !ac.namesArtifact(a.ScanSubject(), a.Sources):
 			refuse("does not name this artifact by a digest", "scan the released artifact by its digest, with a tool whose report states it")
 		case scan != nil && !slices.ContainsFunc(a.Sources, ac.isJudged), len(a.Sources) == 0:

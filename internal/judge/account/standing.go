@@ -59,7 +59,7 @@ const (
 
 func (ac *account) readBy(f *files.File) (by reader) {
 	if a := ac.Ledger.Of(f); a != nil && len(a.Chain.Owners) > 0 && (f.IsReceipt() || f.IsReceiptSignature()) ||
-		f.Amendment > 0 && len(ac.Evidence.Uses(f)) == 0 || // refused as such
+		f.Amendment > 0 && len(ac.Evidence.Uses(f)) == 0 && !ac.Rules.Own || // refused as such
 		slices.Contains(ac.Index.Requirements, f) || ac.Evidence.IsCopy(f) || isChecksumList(f.Name) || unread.IsAttachment(f.Name) && ac.allure[path.Dir(f.Name)] {
 		return judgement
 	}

@@ -73,7 +73,12 @@ func (j *judge) componentStands(src *read.Source, c *read.Component) bool {
 	if len(lapsed) > 0 {
 		j.notes.Find(finding.ComponentUnmet, src.Place(0), "the record %s no longer stands: %s", nameOf(src), src.Quote(words.List(lapsed, 3)))
 	}
-	return c.Result == record.Passed && len(lapsed) == 0
+	excepted := j.Rules.NoExceptions && slices.ContainsFunc(c.Record.Gates, func(g *record.Gate) bool { return g.Excluded || len(g.Waivers) > 0 })
+	if excepted {
+		j.notes.Find(finding.ComponentUnmet, src.Place(0), "the record %s rests on the supplier's waivers or exclusions", nameOf(src)).
+			Hint("read them among the gaps; to count them, add --accept-exceptions")
+	}
+	return c.Result == record.Passed && len(lapsed) == 0 && !excepted
 }
 
 func (j *judge) takeOver(src *read.Source, c *read.Component, signer string) {

@@ -27,10 +27,10 @@ func (r *Reader) amend(e *Evidence) {
 		a := &Amended{File: f, Reading: Parse(r.Index, f, "")}
 		e.Amended = append(e.Amended, a)
 		if a.Scan() != nil {
-			if !a.replaceScan(e) {
+			if !a.replaceScan(e, r.Rules.OwnFiles) {
 				a.addScan(e)
 			}
-		} else if a.IsVEX() {
+		} else if a.IsVEX() && !r.Rules.NoExceptions {
 			for _, l := range e.Legs {
 				if l.Gate.Vulnerabilities != nil {
 					a.add(e, l, Holding[*fact.VEX](l))
@@ -64,10 +64,10 @@ func (a *Amended) IsVEX() bool {
 	return isVEX || isSBOM && len(sbom.VEX) > 0
 }
 
-func (a *Amended) replaceScan(e *Evidence) bool {
+func (a *Amended) replaceScan(e *Evidence, kept []string) bool {
 	var repeated []*Source
 	for _, l := range e.Legs {
-		repeated = append(repeated, slices.DeleteFunc(l.Live(), func(src *Source) bool { return !a.repeats(src) })...)
+		repeated = append(repeated, slices.DeleteFunc(l.Live(), func(src *Source) bool { return !a.repeats(src) || slices.Contains(kept, src.Path) })...)
 	}
 	isOneFile := func() bool {
 		return !slices.ContainsFunc(repeated, func(src *Source) bool { return src.File != repeated[0].File })

@@ -28,6 +28,10 @@ type Input struct {
 	Generator string
 	// OwnRules says that the rules are a reader's, and not those under which the record was amended.
 	OwnRules bool
+	// OwnFiles has the sorted paths of the evidence that such a reader added, which no amendment replaces.
+	OwnFiles []string
+	// NoExceptions says that they count neither an amendment's VEX nor a component's waivers and exclusions.
+	NoExceptions bool
 	// EarlierLimits says that another version built the record, so that a file may be as large as any version has allowed.
 	EarlierLimits bool
 	// Restricted has the sorted paths of files that are restricted whatever the rules say, as a supplier's are.

@@ -30,6 +30,9 @@ type Rules struct {
 	Amendments      []Amendment // oldest first; Release and Masking have their changes
 	OutdatedWaivers []string    // the gates whose waiver of the vulnerability rule an amendment has ended
 
+	Own, NoExceptions bool // see [record.Input]
+	OwnFiles          []string
+
 	root certificate.Root // nil unless the campaign has one
 }
 
@@ -50,7 +53,7 @@ func Read(in record.Input) (*Rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Rules{}
+	r := &Rules{Own: in.OwnRules, NoExceptions: in.NoExceptions, OwnFiles: in.OwnFiles}
 	if r.Campaign, err = campaign.Parse(data); err != nil {
 		return nil, err
 	}

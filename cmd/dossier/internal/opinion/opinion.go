@@ -18,6 +18,7 @@ import (
 	"github.com/dossier/dossier/internal/authority"
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/tree"
@@ -68,11 +69,13 @@ func Judge(ctx context.Context, supplied *site.Record, o Options) (*Opinion, err
 	in := report.Input{
 		FS: files, Root: supplied.Verification.EvidenceRoot, Built: o.At.UTC().Truncate(time.Second),
 		OwnRules: true, EarlierLimits: supplied.Report.Generator != verify.Generator(), Restricted: supplied.Report.Restricted,
-		Generator: verify.Generator(), ParseRoot: authority.ParseRoot, Verify: verify.Components(ctx, authority.ParseRoot),
+		NoExceptions: !o.AcceptExceptions,
+		Generator:    verify.Generator(), ParseRoot: authority.ParseRoot, Verify: verify.Components(ctx, authority.ParseRoot),
 	}
 	if in.Files, err = files.list(ctx, supplied.Files); err != nil {
 		return nil, err
 	}
+	in.OwnFiles = slices.Sorted(maps.Keys(files.own))
 	for _, file := range supplied.Files {
 		if strings.HasPrefix(file.Path, verify.ReviewDir) && len(rules.Review.Reviewers) > 0 {
 			bundle, err := fs.ReadFile(supplied.FS, file.Path)
@@ -96,7 +99,28 @@ func Judge(ctx context.Context, supplied *site.Record, o Options) (*Opinion, err
 			finding.File = filepath.Join(o.With, strings.TrimPrefix(finding.File, report.EvidenceDir))
 		}
 	}
-	return &Opinion{verdict, exceptions}, nil
+	return &Opinion{verdict, append(exceptions, amendedVEX(supplied.Report, o.AcceptExceptions)...)}, nil
+}
+
+// amendedVEX lists the VEX that the supplier added later, which no path of the reader's rules asked for.
+func amendedVEX(supplied *report.Record, counted bool) (found []Exception) {
+	for _, amendment := range supplied.Amendments {
+		for _, path := range amendment.Files {
+			isVEX := func(f *record.GateFile) bool {
+				facts := f.Facts
+				if attestation, ok := facts.(*fact.Attestation); ok {
+					facts = attestation.Inner
+				}
+				_, isAlone := facts.(*fact.VEX)
+				sbom, isSBOM := facts.(*fact.SBOM)
+				return f.Path == path && (f.Format == "vex" || isAlone || isSBOM && len(sbom.VEX) > 0)
+			}
+			if slices.ContainsFunc(supplied.Gates, func(g *record.Gate) bool { return slices.ContainsFunc(g.Files, isVEX) }) {
+				found = append(found, Exception{Text: record.Shown(path) + " is VEX that an amendment added: " + amendment.Why, Counted: counted})
+			}
+		}
+	}
+	return found
 }
 
 func inRules(err error, rules string) error {
