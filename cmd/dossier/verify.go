@@ -23,8 +23,8 @@ func newVerifyCommand() *cobra.Command {
 		Use:   "verify RECORD --key FILE",
 		Short: "Check a record offline: hash, judge and render it again",
 		Long: `Check a record, a folder or a .zip, with no network. Every file is hashed, the evidence is judged
-again and the pages are rendered again. It needs an anchor: something that you know from elsewhere,
-such as the signer's public key. All the anchors and pins that are given must hold.
+again and, if this version wrote them, the pages are rendered again. It needs an anchor: something that
+you know from elsewhere, such as the signer's public key. All the anchors and pins that are given must hold.
 
 It exits 0 if the record is authentic and passed, 1 if it is authentic and did not pass, has run out
 or is withdrawn, 3 if it is not authentic, and 2 if it could not be checked.`,

@@ -103,7 +103,7 @@ gates:
         expr: >-
           receipt.command.filter(word, !word.matches('^(-|\\w+=)|(^|/)env$')).join('\n')
             .matches('^((.*/)?uv\\nrun\\n)?(.*/)?hermes\\nplugins\\nvalidate\\n\\./?$') && !receipt.command.exists(word, word.matches('^(-C|--chdir|--directory)'))
-        fix: run `hermes plugins validate .` in the plugin's checkout; a receipt cannot show what another path held
+        fix: run `hermes plugins validate .` in the plugin's checkout; a receipt cannot show what was at another path
       - &validated
         id: validated
         title: It passed, and reported no failure on the way
