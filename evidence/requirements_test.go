@@ -19,11 +19,17 @@ var requirementLists = map[string]string{
 	"## 3.1 **R7** Reads\n\nREQ-2 Prints\n======\nText.\n":                                           "R7~=Reads/ REQ-2~=Prints/Text.",
 	"### UTF-8 input\n`req~reads-text~2`\n\nIt does.\n### Prints\n\n**UID**: REQ-3\n":                "req~reads-text~2=UTF-8 input/It does. REQ-3~=Prints/",
 	"ID,Title\n---,---\nR1,Reads\nTotal,\n":                                                          "R1~=Reads/",
-	"ID,Title\n":                                                                                     "no requirement",
-	"# Notes\nNothing here.\n":                                                                       "no requirement",
-	"ID,Title\nREQ-1,a\nREQ-1,b\n":                                                                   "line 3: \"REQ-1\" is also on line 2",
-	"ID,Title\nREQ-1,a\n,Reads dates\n":                                                              "line 3: the row has no ID",
-	"ID,Title\nREQ-1,\"a\n":                                                                          "quote",
+	"Req. No.,Requirement Description\nR1,Reads\n":                                                   "R1~=Reads/",
+	"## Requirement REQ-1: Reads\n## REQ-2—Prints\n## REQ-3\tReplaces REQ-9\nSee REQ-8.\n":           "REQ-1~=Reads/ REQ-2~=Prints/ REQ-3~=Replaces REQ-9/See REQ-8.",
+	"## REQ-1 Reads\n## Prints - REQ-2\n":                                                            "line 2: \"REQ-2\" looks like a requirement",
+	"## REQ-1 Reads\n## Req 2: Prints\n":                                                             "line 2: \"Req 2\" looks like a requirement",
+	"## REQ-1 Reads\n## Later\n- **REQ-2**: Prints\n":                                                "line 3: \"REQ-2\" looks like a requirement",
+	"## REQ-1 Reads\n## Prints\nText.\n\nID: REQ-2\n":                                                "line 5: \"REQ-2\" looks like a requirement",
+	"ID,Title\n":                        "no requirement",
+	"# Notes\nNothing here.\n":          "no requirement",
+	"ID,Title\nREQ-1,a\nREQ-1,b\n":      "line 3: \"REQ-1\" is also on line 2",
+	"ID,Title\nREQ-1,a\n,Reads dates\n": "line 3: the row has no ID",
+	"ID,Title\nREQ-1,\"a\n":             "quote",
 }
 
 func TestRequirementLists(t *testing.T) {

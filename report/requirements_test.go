@@ -39,6 +39,8 @@ func TestRequirements(t *testing.T) {
 		{"revision as a spreadsheet writes it", traced(required, "a|REQ-1~2 REQ-10").replace("list.csv", ",2", ",2.0"), verdict{result: passed}},
 		{"another revision in a name", traced(required, "t/REQ-1~1 and REQ-10"), untested("only of another revision")},
 		{"part of a longer ID", traced(required, "REQ-10", "REQ-1.2", "SYS-REQ-1", "xREQ-1", "REQ-1a"), untested("REQ-1 (Reads numbers) has no test")},
+		{"part of a lettered ID", traced(required, "REQ-10", "REQ-1.a reads", "REQ-1-B", "SW2-REQ-1"), untested("REQ-1 (Reads numbers) has no test")},
+		{"part of an ID with underscores", traced(required, "test_REQ-10", "test_REQ_1_2", "test_SYS_REQ_1").replace("list.csv", "REQ-1,", "REQ_1,"), untested("REQ_1 (Reads numbers) has no test")},
 		{"unknown is a gap", traced("", "a|REQ-1,REQ-10,REQ-11"), verdict{passed, "", "does not have: REQ-11.", ""}},
 		{"unknown and required", traced(required, "a|REQ-1,REQ-10,REQ-11"), verdict{notRun, "requirement-unknown", "", "a.xml:2"}},
 		{"unknown in a restricted file", traced("", "a|REQ-1,REQ-10,PRIVATE").replace(campaignYAML, "junit}", "junit, restricted: true}"), verdict{passed, "", "does not have: a withheld name.", ""}},

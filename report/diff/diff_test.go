@@ -65,6 +65,8 @@ func TestRules(t *testing.T) {
 		{"[MIT]", "[MIT, ISC], deny: [GPL-3.0]", "scan licenses.allow added!; scan licenses.deny added"},
 		{"id: scan", "id: other", "scan gate removed!; other gate added"},
 		{"title: App", "secrets: {allow: [x]}", "secrets.allow added!"},
+		{"commit: git", "commit: git, source.dirty: bool, model.id: text", "identity.source.dirty added; identity.model.id added"},
+		{"commit: git", "commit: git, source.dirty: {kind: bool, per_gate: true}", "identity.source.dirty added!"},
 		{"commit: git", "commit: text", "identity.source.commit.kind changed!"},
 	} {
 		if got := brief(Compare(withRules(t, rulesText), withRules(t, strings.Replace(rulesText, c[0], c[1], 1))).Rules); got != c[2] {

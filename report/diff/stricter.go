@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/expr"
 )
 
@@ -13,7 +14,7 @@ import (
 var (
 	// demands ask for more when they are added.
 	demands = []string{
-		"identity.*", "cleanup", "requirements", "requirements.required", "reruns", "coverage", "coverage.count", "coverage.catalogue.contract.*",
+		"cleanup", "requirements", "requirements.required", "reruns", "coverage", "coverage.count", "coverage.catalogue.contract.*",
 		"secrets.patterns.*", "review.required", "review.checklist.*",
 		"gates.*", "gates.*.checks.*", "gates.*.binds.*", "gates.*.legs.*", "gates.*.require.count", "gates.*.require.cases.*",
 		"gates.*.vulnerabilities", "gates.*.vulnerabilities.max_age", "gates.*.licenses", "gates.*.sbom", "frameworks.*", "gates.*.licenses.deny.*",
@@ -54,6 +55,10 @@ func asksMore(pattern, name string, before, after *rule) bool {
 		return was == nil && len(before.names) > 0 || is == nil && len(after.names) == 0
 	case pattern == "phrases.*": // one that nothing proves is forbidden
 		return was == nil && (is.children["proved_by"] == nil || len(is.children["proved_by"].names) == 0)
+	case pattern == "identity.*" && was == nil:
+		// The source's values count even if they are not listed, so to list one otherwise is to loosen it.
+		kind, implied := campaign.SourceKinds.Get(name)
+		return !implied || is.children["kind"].String() == string(kind) && is.children["per_gate"] == nil
 	case was == nil:
 		return slices.Contains(demands, pattern)
 	}

@@ -114,6 +114,11 @@ func Asserted(text string) string {
 	return text
 }
 
+// NamesSomeone reports whether a text is more than a placeholder for a person or an organisation.
+func NamesSomeone(text string) bool { return !placeholder.MatchString(text) }
+
+var placeholder = regexp.MustCompile(`(?i)^[^\pL\pN]*(no.?assertion|none|null|unknown|unspecified|n/a|tbd|todo)?[^\pL\pN]*$`)
+
 // HasContact reports whether a text holds an email address or a URL.
 func HasContact(text string) bool { return contact.MatchString(text) }
 

@@ -35,7 +35,7 @@ func New(text []byte, name string) *Head {
 	name = path.Base(strings.ReplaceAll(name, `\`, "/"))
 	h := &Head{Text: text, Name: strings.TrimSuffix(strings.ToLower(name), ".gz"), values: map[string]string{}}
 	h.Syntax, h.Start = source.Document(text)
-	if h.isQuotation() {
+	if h.isQuotation() || h.HasBanner() && h.NameEnds(".zip", ".tar", ".jar") { // an archive may hold a document as it is
 		h.Syntax, h.Start = source.Plain, 0
 	}
 	switch h.Syntax {

@@ -44,8 +44,8 @@ controls:
     caveat: The record does not show how long a remedy took.
   - id: II(3)
     summary: The product's security is tested and reviewed regularly
-    evidence: [analysis, scan, tests]
-    caveat: One release does not show that it is regular, nor a result file that its tests are of security.
+    evidence: [analysis, scan]
+    caveat: One release does not show that it is regular.
   - id: II(4)
     summary: Fixed vulnerabilities are disclosed
     evidence: [fixed]
@@ -58,7 +58,7 @@ controls:
     out_of_scope: true
   - id: II(7)
     summary: Updates are distributed securely
-    evidence: [signature, checksums, provenance]
+    evidence: [signature, provenance]
     caveat: The record does not show the distribution itself.
   - id: II(8)
     summary: Security updates are sent out promptly, free of charge and with advice

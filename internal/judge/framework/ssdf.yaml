@@ -108,8 +108,8 @@ controls:
     caveat: The record shows public advisories at one time, and no reports from users.
   - id: RV.1.2
     summary: The code is reviewed, analysed or tested for undetected vulnerabilities
-    evidence: [analysis, tests]
-    caveat: A result file does not say whether its tests are of security, which is what is meant.
+    evidence: [analysis]
+    caveat: An analyser sees only what its rules look for.
   - id: RV.1.3
     summary: A policy covers the disclosure and remediation of vulnerabilities
     out_of_scope: true

@@ -28,8 +28,8 @@ func (w words) use(from, to int) use {
 const (
 	negation = `\b(?:not|never|cannot|no|none|nothing|neither|nor|without|far from)`
 	copula   = `(?:is|are|was|were|be|been|being|remains?|stays?)`
-	saying   = `(?:claim|say|said|show|prov|proof|establish|mean|impl[yi]|guarantee|promis|assert|stat|mak|made|evidence|demonstrat|suggest|consider|call|test|verif|assess|check|know|certif|cover|offer)\w*`
-	unsaid   = `(?:un(?:tested|proven|verified|known|claimed|supported)|out of scope|excluded)`
+	saying   = `(?:claim|say|said|show|prov|proof|establish|mean|impl[yi]|guarantee|promis|assert|stat|mak|made|evidence|demonstrat|suggest|consider|call|test|verif|assess|check|know|certif|cover|offer|support)\w*`
+	unsaid   = `(?:un(?:tested|proven|verified|known|claimed|supported)|out(?: of|side(?: of)?(?: the)?) scope|excluded)`
 )
 
 var (
@@ -37,12 +37,15 @@ var (
 	turn = regexp.MustCompile(`\b(?:but|however|though|although|while|whereas|because|since|so|thus|hence|therefore|(?:and|,) (?:yet|still))\b` +
 		`|(?:\band|,) (?:(?:it|they|this|we) |` + copula + ` |has |have )`)
 	// affirming has the negations that stress what follows.
-	affirming = regexp.MustCompile(`\b(?:not (?:only|just|merely|simply)|(?:no|not|never|without|cannot)(?: \w+){0,2} (?:doubt\w*|question\w*|den(?:y|ied|ying)|disput\w+|fails? to)|no(?:thing)? (?:less|short)|not not)\b`)
+	affirming = regexp.MustCompile(`\b(?:not (?:only|just|merely|simply)|(?:no|not|never|without|cannot)(?: \w+){0,2} (?:doubt\w*|question\w*|den(?:y|ied|ying)|disput\w+|fails? to)|no(?:thing)? (?:less|short|other)|not not` +
+		`|never been (?:more|so)|nothing (?:blocks|stops|prevents|stands))\b`)
 
 	directly  = regexp.MustCompile(`\b(?:not|never|cannot|neither|nor|no longer|by no means|in no way|far from) ((?:\w+ ){0,3})$`)
-	bareNo    = regexp.MustCompile(`\b(?:no|non|without)(?: any| being)? $`)
+	bareNo    = regexp.MustCompile(`\b(?:no|non|without|lacks?|lacking|rather than|instead of)(?: any| being)? $`)
+	stillToDo = regexp.MustCompile(`\b(?:needs?|is needed|is required|remains?) (?:\w+ ){0,3}(?:before|until) (?:\w+ ){1,5}$`)
 	asSubject = regexp.MustCompile(`^(?:[,:] |and )*(?:no|none|nothing|neither) ((?:\w+ ){0,6})$`)
 	reported  = regexp.MustCompile(`(?:` + negation + ` (?:\w+ ){0,3}` + saying + `(?: \w+){0,2}|` + unsaid + `) (?:(?:that|whether|if) (?:\w+ ){0,6}|(?:to be|as|of|for|about) (?:\w+ ){0,2}|: (?:[\w,]+ )*)$`)
+	notMeant  = regexp.MustCompile(`\bnot (?:mean|imply|claim|say|show|prove|guarantee|promise) (?:it|they|(?:the|this) \w+) (?:is|are|has|have) $`)
 	inList    = regexp.MustCompile(negation + ` (?:\w+ )+(?:, (?:\w+ ){1,5})*(, |(?:, )?n?or (?:\w+ ){0,3})$`)
 	listGoes  = regexp.MustCompile(`^(?:(?: \w+){0,2}(?: ,(?: \w+){1,5})*?)(?: ,)? n?or\b`)
 	afterward = regexp.MustCompile(`^((?: [\w,]+){0,8}?) (?:(?:` + copula + `|has|have|can|could) (?:not|never)|cannot)(?: yet| been| be)* ` + saying + `|^((?: [\w,]+){0,8}?) (?:` + copula + `|:) (?:` + unsaid + `|not ` + saying + `)`)
@@ -66,7 +69,7 @@ func (u use) denied() bool {
 			return true
 		}
 	}
-	if m := inList.FindStringSubmatch(before); m != nil && (m[1] != ", " || listGoes.MatchString(u.after)) {
+	if m := inList.FindStringSubmatch(before); m != nil && !clauseWord.MatchString(m[1]) && (m[1] != ", " || listGoes.MatchString(u.after)) {
 		return true
 	}
 	if m := afterward.FindStringSubmatch(u.after); m != nil && !verb.MatchString(m[1]+m[2]) && !turn.MatchString(m[1]+m[2]) {
@@ -75,7 +78,7 @@ func (u use) denied() bool {
 			return true
 		}
 	}
-	return bareNo.MatchString(before) || reported.MatchString(before)
+	return bareNo.MatchString(before) || stillToDo.MatchString(before) || notMeant.MatchString(before) || reported.MatchString(before)
 }
 
 var (

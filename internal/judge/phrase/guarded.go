@@ -22,14 +22,16 @@ const (
 
 var rewordings = map[string]string{
 	Guarded[0]: `(?:completely|totally|entirely|wholly|perfectly|universally|100(?: percent)?) compatible|(?:full|complete|total|100) compatibility` +
+		`|(?:fully|completely|100(?: percent)?) (?:backwards?|forwards?|api|abi|wire|binary|source|protocol) compatible` +
 		`|compatible (?:with everything|in (?:full|every (?:way|respect)|all respects))`,
 	Guarded[1]: `(?:precisely|once and only) once|(?:exactly|precisely|one and only) (?:one|1|a single) time`,
 	Guarded[2]: production + ` ?(?:ready|readiness|grade|worthy|quality|proven|hardened|safe)` +
 		`|(?:ready|readiness|fit|suitable|suited|safe|approved|qualified|certified|cleared|good enough) (?:for|to)` +
-		`(?: (?:be|go|use|used|run|deploy|deployed|deployment|ship|shipped|release|released|put|in|into|to|a|any|your|real|full))* ` + production,
+		`(?: (?:be|go|use|used|run|deploy|deployed|deployment|ship|shipped|release|released|put|in|into|to|a|any|your|real|live|full))* ` + production +
+		`|(?:can|may) (?:(?:now|safely|be) )*(?:used?|run|deploy(?:ed)?)(?: it| this)?(?: safely)? (?:in|to) ` + production,
 	Guarded[3]: capabilities + ` ` + anyVerb + `(?:live ` + verified + `|` + verified + ` ` + live + `|work(?:s|ed)? live)` +
 		`|` + verified + ` ` + capabilities + ` ` + live + `|live (?:` + verified + `|verification of) ` + capabilities,
-	NoVulnerabilities: `(?:no|zero|0|(?:without|(?:free|clear) (?:of|from)|(?:not|never) (?:have|contain|find|include))(?: any| all)?|not (?:affected by|vulnerable to) any) ` + severity + flaws +
+	NoVulnerabilities: `(?:no|zero|0|not one|not a single|(?:without|(?:free|clear) (?:of|from)|(?:not|never) (?:have|contain|find|include))(?: any| all)?|not (?:affected by|vulnerable to) any) ` + severity + flaws +
 		`|(?:vulnerability|vuln|cve) free|(?:is|are) not vulnerable`,
 }
 

@@ -35,7 +35,15 @@ func overreaches(t Text) bool {
 
 // Each line is a text; \n is a line break within it.
 const (
-	assertions = `It is ready for production.
+	assertions = `You can safely run it in production.
+It is ready for live production use.
+It is fully backward compatible.
+Not one vulnerability was found.
+It has never been more production-ready.
+It has no crashes or leaks and production-ready code.
+Nothing blocks this production-ready release.
+No other tool is as production-ready.
+It is ready for production.
 Widget is ready to be deployed to production.
 It is safe for use in prod.
 This is a production-grade build.
@@ -76,7 +84,15 @@ Exactly-once delivery is guaranteed.
 No known vulnerabilities.
 Fully compatible with every release of Hermes.
 Jobs are durable.`
-	denials = `It is not production-ready.
+	denials = `Delivery is at least once rather than exactly once.
+More work is needed before it is production-ready.
+It needs a review before it can be used in production.
+It can't be used in production.
+Exactly-once delivery is outside the scope of this record.
+This does not mean it is free of vulnerabilities.
+Exactly-once delivery is not supported.
+It lacks exactly-once delivery.
+It is not production-ready.
 It isn't yet ready for production.
 Not production-ready; nothing was observed at scale.
 It is **not** considered production-ready.

@@ -46,7 +46,7 @@ var (
 )
 
 func known(text string) bool {
-	return !slices.Contains([]string{"", "NOASSERTION", "NONE", "UNKNOWN"}, strings.ToUpper(strings.TrimSpace(text)))
+	return !slices.Contains([]string{"", "NOASSERTION", "NONE", "UNKNOWN", "N/A", "NULL"}, strings.ToUpper(strings.TrimSpace(text)))
 }
 
 var profiles = map[campaign.Profile]struct {
@@ -54,7 +54,7 @@ var profiles = map[campaign.Profile]struct {
 	elements []element
 }{
 	"ntia": {"NTIA's minimum elements of July 2021", []element{
-		{name: "author", spdx: "creationInfo.creators", cyclonedx: "metadata.authors", document: func(s *fact.SBOM) bool { return s.States.Any(fact.Author) || s.Tool != "" }},
+		{name: "author", spdx: "creationInfo.creators", cyclonedx: "metadata.authors", document: func(s *fact.SBOM) bool { return s.States.Any(fact.Author) || known(s.Tool) }},
 		timestamp, topLevel, packageName, knownVersion,
 		ofPackage("supplier", "supplier", "supplier.name", fact.Supplier|fact.Producer),
 	}},

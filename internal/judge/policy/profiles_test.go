@@ -64,6 +64,10 @@ func TestShortfalls(t *testing.T) {
 	}{
 		{"SPDX 2", "", "", "ntia", "", 0},
 		{"SPDX 2", `"originator": "Organization: Example"`, `"supplier": "NOASSERTION"`, "ntia", "supplier", 1},
+		{"SPDX 2", `"originator": "Organization: Example"`, `"supplier": "Organization: unknown ()"`, "ntia", "supplier", 1},
+		{"SPDX 2", `"Tool: lister-1.0", "Organization: Example"`, `"Tool: NOASSERTION"`, "ntia", "author", 1},
+		{"SPDX 2", `"1"`, `"n/a"`, "ntia", "version", 1},
+		{"XML", "a@example.test", "N/A", "ntia", "supplier", 1},
 		{"SPDX 2", `"NONE"`, `"NOASSERTION"`, "ntia", "dependencies of the primary component", 1},
 		{"SPDX 2", `"1"`, `"UNKNOWN"`, "ntia", "version", 1},
 		{"SPDX 2", `"1"`, `"UNKNOWN"`, "cisa", "signature", 1},

@@ -69,6 +69,9 @@ func (l *List) inName(links []link, name string) []link {
 			if _, listed := l.byID[name[at:end]]; !listed || !strings.ContainsFunc(name[at:end], unicode.IsLetter) {
 				continue
 			}
+			if continues(name[:at], name[at:end], name[end:]) {
+				continue
+			}
 			if rest, ok := strings.CutPrefix(name[end:], "~"); ok {
 				if digits := len(rest) - len(strings.TrimLeft(rest, "0123456789")); digits > 0 {
 					end += 1 + digits
@@ -92,6 +95,25 @@ func startsWord(before string) bool {
 func endsWord(after string) bool {
 	next, _ := utf8.DecodeRuneInString(after)
 	return !inWord(next) && (len(after) < 2 || next != '.' && next != '-' || after[1] < '0' || after[1] > '9')
+}
+
+// continues reports whether the separator that an ID itself uses joins it to more of one, as in SYS_REQ_1, SW2-REQ-1,
+// REQ_1_2 and REQ-1-A, or it has a lettered part, as in REQ-1.a.
+func continues(before, id, after string) bool {
+	if len(after) >= 2 && (after[0] == '.' && unicode.IsLetter(rune(after[1])) || after[0] == '-' && unicode.IsUpper(rune(after[1]))) &&
+		(len(after) == 2 || strings.IndexByte(" :_/)]", after[2]) >= 0) {
+		return true
+	}
+	i := strings.IndexAny(id, "-_.")
+	if i < 0 {
+		return false
+	}
+	if len(after) >= 2 && after[0] == id[i] && unicode.IsDigit(rune(after[1])) {
+		return true
+	}
+	before, joined := strings.CutSuffix(before, id[i:i+1])
+	word := before[len(strings.TrimRightFunc(before, inWord)):]
+	return joined && word == strings.ToUpper(word) && word != strings.ToLower(word) && word != "TEST"
 }
 
 // resolve returns the row that a link is to, and whether it is to the revision that is listed.

@@ -65,6 +65,26 @@ func isBystander(name string) bool {
 
 // Files lists a download. An archive is unpacked into spool, an existing folder, under names that are not its own.
 func Files(download, spool string) ([]File, error) {
+	files, err := outerFiles(download, spool)
+	if err != nil || len(files) != 1 || files[0].Path == "" || !IsArchive(files[0].Name) || expanded(download, files[0].Path) {
+		return files, err
+	}
+	// CI wraps what a job has packed itself. A record stays whole, as does what cannot be unpacked.
+	inner, err := archiveFiles(files[0].Path, spool)
+	if err != nil || len(inner) == 0 || slices.ContainsFunc(inner, func(f File) bool { return path.Base(f.Name) == "bagit.txt" }) {
+		return files, nil //nolint:nilerr // it is kept as it came
+	}
+	return inner, nil
+}
+
+// expanded reports whether a file is much larger than the archive that it came in, so that unpacking it too would multiply the limits.
+func expanded(download, file string) bool {
+	outer, outerErr := os.Stat(download)
+	inner, innerErr := os.Stat(file)
+	return outerErr != nil || innerErr != nil || !outer.IsDir() && inner.Size() > 2*outer.Size()+1<<20
+}
+
+func outerFiles(download, spool string) ([]File, error) {
 	info, err := os.Stat(download)
 	switch {
 	case err != nil:

@@ -100,9 +100,9 @@ func (p *Project) Unjudged(r *receipt.Receipt) string {
 	case len(ids) == 0:
 		return ""
 	case gate == nil:
-		return fmt.Sprintf("campaign.yaml has no gate %s (it has %s); add `- id: %[1]s` under gates to have it judged", r.Gate, words.List(ids, 5))
+		return fmt.Sprintf("campaign.yaml has no gate %s (it has %s); run `dossier init --update` to have it judged", r.Gate, words.List(ids, 5))
 	case len(legs) > 0 && !slices.Contains(legs, r.Leg):
-		return fmt.Sprintf("this attempt counts for no leg of %s; pass --leg with one of %s", r.Gate, strings.Join(legs, ", "))
+		return fmt.Sprintf("this attempt counts for no leg of %s; pass --leg with one of %s, or add a new leg with `dossier init --update`", r.Gate, strings.Join(legs, ", "))
 	case len(legs) == 0 && r.Leg != "":
 		return fmt.Sprintf("gate %s has no legs in campaign.yaml; add `legs: [%s]` to it", r.Gate, r.Leg)
 	case !r.Passed():

@@ -172,7 +172,11 @@ func (in *inference) addResults(g *gate, f *folder) {
 			continue
 		}
 		for _, p := range pathsFor(byFormat[format], f.items) {
-			g.add(&file{name: resultsName, path: p, format: format})
+			// A leg that wrote other results need not have these; one that wrote none must.
+			lacks := func(leg string) bool {
+				return names[leg] != nil && !slices.ContainsFunc(byFormat[format], func(it *item) bool { return it.leg == leg && it.fits(p) })
+			}
+			g.add(&file{name: resultsName, path: p, format: format, optional: strings.Contains(p, "{leg}") && slices.ContainsFunc(g.legs, lacks)})
 		}
 	}
 	g.count = len(names[""])

@@ -222,6 +222,9 @@ func (m *merge) nodesFor(index int, gate string, added []addition, checkIDs []st
 		rename := func(n *yaml.Node) { n.Value = variable.ReplaceAllString(n.Value, "${1}"+a.name) }
 		node := cloneNode(valueOf(valueOf(drafted, "files"), a.Name), func(*yaml.Node) {})
 		valueOf(node, "path").Value = a.path
+		if valueOf(node, "optional") == nil && m.someLegLacks(fresh, a.path) {
+			node.Content = append(node.Content, textNode("optional"), &yaml.Node{Kind: yaml.ScalarNode, Value: "true"})
+		}
 		for _, key := range []string{"identity", "cases"} {
 			for i, block := 0, valueOf(node, key); block != nil && i < len(block.Content); i += 2 {
 				if rename(block.Content[i+1]); key == "identity" {
@@ -241,6 +244,16 @@ func (m *merge) nodesFor(index int, gate string, added []addition, checkIDs []st
 		}
 	}
 	return newFiles, newChecks
+}
+
+// someLegLacks reports whether to require a further file would block a leg that has written its others.
+func (m *merge) someLegLacks(fresh *campaign.Gate, path string) bool {
+	return strings.Contains(path, "{leg}") && slices.ContainsFunc(fresh.Legs, func(leg campaign.Ref) bool {
+		has := func(path string) bool {
+			return slices.ContainsFunc(m.items, func(it *item) bool { return it.leg == leg.Text && it.fits(path) })
+		}
+		return !has(path) && slices.ContainsFunc(fresh.Files, func(f campaign.Entry[*campaign.File]) bool { return has(f.Value.Path.Text) })
+	})
 }
 
 // retarget has a file describe its image by the name that the image has in the campaign.

@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -76,6 +77,14 @@ func (s *Sheet) Cells(names ...string) []string {
 		}
 	}
 	return cells
+}
+
+// Columns returns the names in the header, as [Sheet.Column] spells them.
+func (s *Sheet) Columns() []string { return slices.Sorted(maps.Keys(s.columns)) }
+
+// Overflows reports whether the row has text to the right of the header's last column.
+func (s *Sheet) Overflows() bool {
+	return filled(s.table.cells[min(len(s.header), len(s.table.cells)):]) > 0
 }
 
 // Cell returns the first of [Sheet.Cells], or "".

@@ -41,7 +41,7 @@ func (p *party) noteAll(value any) {
 }
 
 func (p *party) note(text string) {
-	p.named, p.contact = p.named || artifact.Asserted(text) != "", p.contact || artifact.HasContact(text)
+	p.named, p.contact = p.named || artifact.NamesSomeone(text), p.contact || artifact.HasContact(text)
 }
 
 // present is whether a field of any shape holds a text.

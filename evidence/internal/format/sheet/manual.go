@@ -2,6 +2,7 @@
 package sheet
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +27,12 @@ var (
 
 var notDone = []string{"", "todo", "to do", "untested", "not tested", "not run", "not executed", "pending", "blocked", "retest", "skip", "skipped", "not applicable", "n/a"}
 
+var (
+	failure       = regexp.MustCompile(`(?i)^(fail|failed|not ok|nok|not passed|rejected)$`)
+	unfinished    = regexp.MustCompile(`(?i)^(blocked|retest|not (run|tested|executed))$`)
+	notTheOutcome = regexp.MustCompile(`expected|previous|prior|input|step$`)
+)
+
 // ReadManual reads a sign-off sheet, with a row for each result.
 func ReadManual(src *source.Source) (fact.Facts, error) {
 	const fix = "name the columns Test, Result, Tester, Date and Requirement, and save the sheet as CSV"
@@ -44,12 +51,17 @@ func ReadManual(src *source.Source) (fact.Facts, error) {
 	}
 	var run testrun.Run
 	last, rows := "", 0
+	// A further column may hold the result of a retest, or on another system.
+	others := slices.DeleteFunc(s.Columns(), func(column string) bool { return column == id || column == name || notTheOutcome.MatchString(column) })
 	for s.Next() {
 		c := fact.Case{Name: strings.Join(strings.Fields(s.Cell(id)+" "+s.Cell(name)), " "), Line: s.Line, Detail: s.Cell(remarks...)}
+		failed := slices.ContainsFunc(s.Cells(others...), failure.MatchString)
 		switch {
+		case s.Overflows():
+			return nil, source.Corrupt(s.Line, "put quotes around a cell that holds the separator, or name the further column", "the row has more cells than the header")
 		case c.Name != "":
 			last, rows = c.Name, 1
-		case len(s.Cells(results...)) == 0: // a further step, or the rest of a long cell
+		case len(s.Cells(results...)) == 0 && !failed: // a further step, or the rest of a long cell
 			continue
 		case last == "":
 			return nil, source.Corrupt(s.Line, "name the test in this row", "the row has a result and no test")
@@ -57,7 +69,7 @@ func ReadManual(src *source.Source) (fact.Facts, error) {
 			rows++
 			c.Name = last + " (row " + strconv.Itoa(rows) + ")"
 		}
-		signOff(&c, s, s.Cell(result))
+		signOff(&c, s, s.Cell(result), failed)
 		run.Add(nil, c)
 	}
 	if s.Err() != nil {
@@ -67,11 +79,13 @@ func ReadManual(src *source.Source) (fact.Facts, error) {
 }
 
 // signOff gives a case its status, and says whose word that is.
-func signOff(c *fact.Case, s *csv.Sheet, result string) {
+func signOff(c *fact.Case, s *csv.Sheet, result string, failedElsewhere bool) {
 	fails := func(cell string) bool { return strings.HasPrefix(strings.ToLower(cell), "fail") }
 	switch word := strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(result), "_", " ")), " "); {
-	case slices.ContainsFunc(s.Cells(results...), fails):
+	case failedElsewhere || slices.ContainsFunc(s.Cells(results...), fails):
 		c.Status, c.Message = fact.Failed, "Failed"
+	case strings.HasPrefix(word, "pass") && slices.ContainsFunc(s.Cells(results...), unfinished.MatchString):
+		c.Status, c.Message = fact.Failed, "Another column says that it is not finished"
 	case word == "pass" || word == "passed":
 		c.Status, c.Message = fact.Passed, "Passed"
 	case slices.Contains(notDone, word):

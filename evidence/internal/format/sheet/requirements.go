@@ -17,9 +17,9 @@ import (
 )
 
 var (
-	requirementIDs = []string{"issue key", "uid", "requirement id", "req id", "key", "id", "identifier", "work item id", "requirement", "req"}
-	titles         = []string{"title", "summary", "header", "name"}
-	texts          = []string{"text", "description", "requirement text", "statement", "requirement"}
+	requirementIDs = []string{"issue key", "uid", "requirement id", "req id", "key", "id", "identifier", "work item id", "requirement no", "requirement number", "req no", "requirement", "req"}
+	titles         = []string{"title", "summary", "header", "name", "requirement title", "requirement name"}
+	texts          = []string{"text", "description", "requirement text", "requirement description", "statement", "requirement"}
 )
 
 const (
@@ -94,7 +94,7 @@ const idForm = `[A-Z][A-Za-z]*(?:[-_.][A-Za-z0-9]+)*?[-_]?\d+(?:[-_.]\d+)*[a-z]?
 
 var (
 	idBelow = regexp.MustCompile("(?m)^(?:[-*] +)?(?:[*_]*(?i:u?id)[*_]*:[*_]* *`?([^\\s`\\\\]+)`?|`(" + idForm + ")`)[ \\\\]*\r?$")
-	idFirst = regexp.MustCompile("^(?:[\\d.]+ +)?[\\[(*`]*(" + idForm + ")(?:[\\])*`:.]+|$| )[\\s:–—-]*")
+	idFirst = regexp.MustCompile("^(?:[\\d.]+ +)?(?:Requirement:? +)?[\\[(*`]*(" + idForm + ")(?:[\\])*`:.,–—]+|$|\\s)[\\s:–—-]*")
 	idLast  = regexp.MustCompile(" *[\\[(`](" + idForm + ")[\\])`]$")
 )
 
@@ -133,5 +133,43 @@ func fromHeadings(src *source.Source) (list []fact.Requirement, _ error) {
 		}
 		list = append(list, r)
 	}
-	return list, nil
+	return list, leftOut(src, list)
+}
+
+var (
+	numbered = regexp.MustCompile(`(?i)\b([a-z]+(?:[-_.][a-z]+)*)[-_ ‐‑–]?(\d+(?:[-_.]\d+)*)`)
+	defining = regexp.MustCompile("(?i)^ *(?:[-*+|]|\\d+\\.)? *[*`]*(?:u?id[*: `]+(\\S+)[ \\\\]*$|([a-z][\\w.-]*\\d)[*`]* *[:|])")
+)
+
+// leftOut refuses a heading, item or table row that brings in an ID like the listed ones where none is read.
+// The requirement would be missing from the matrix, and so never show as untested.
+func leftOut(src *source.Source, list []fact.Requirement) error {
+	listed, ownPrefix := map[string]map[string]bool{}, map[int]string{}
+	for _, r := range list {
+		if m := numbered.FindStringSubmatch(r.ID); m != nil {
+			prefix := strings.ToUpper(m[1])
+			if listed[prefix] == nil {
+				listed[prefix] = map[string]bool{}
+			}
+			listed[prefix][m[2]], ownPrefix[r.Line] = true, prefix
+		}
+	}
+	fenced := false
+	for line := range source.Lines(src.Data) {
+		text := strings.TrimSpace(string(line.Text))
+		if fenced = fenced != (strings.HasPrefix(text, "```") || strings.HasPrefix(text, "~~~")); fenced {
+			continue
+		}
+		if m := defining.FindStringSubmatch(text); m != nil {
+			text = m[1] + m[2]
+		} else if !strings.HasPrefix(text, "#") {
+			continue
+		}
+		for _, m := range numbered.FindAllStringSubmatch(text, -1) {
+			if prefix := strings.ToUpper(m[1]); len(listed[prefix]) > 0 && len(prefix) > 1 && !listed[prefix][m[2]] && ownPrefix[line.Number] != prefix {
+				return source.Corrupt(line.Number, "give it a heading that begins with its ID, spelled like the others", "%s looks like a requirement, and would be left out", source.Quote(m[0]))
+			}
+		}
+	}
+	return nil
 }

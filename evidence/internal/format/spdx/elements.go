@@ -20,7 +20,7 @@ var versioned = regexp.MustCompile(`(?i)[- @](v?\d|unknown$|noassertion$)`)
 func (d *document) elements() fact.Elements {
 	e, made := d.states, cmp.Or(d.CreationInfo, &spdx.CreationInfo{})
 	for _, creator := range made.Creators {
-		author := (creator.CreatorType == "Person" || creator.CreatorType == "Organization") && artifact.Asserted(creator.Creator) != ""
+		author := (creator.CreatorType == "Person" || creator.CreatorType == "Organization") && artifact.NamesSomeone(creator.Creator)
 		e.Add(fact.Author, author)
 		e.Add(fact.AuthorContact, author && artifact.HasContact(creator.Creator))
 		e.Add(fact.ToolVersion, creator.CreatorType == "Tool" && versioned.MatchString(creator.Creator))
@@ -37,8 +37,8 @@ var phase = regexp.MustCompile(`(?i)\b(design|source|build|analy[sz]ed|deployed|
 func elementsOf(p *spdx.Package) fact.Elements {
 	var e fact.Elements
 	producer := cmp.Or(p.PackageOriginator, &common.Originator{}).Originator
-	e.Add(fact.Supplier, artifact.Asserted(cmp.Or(p.PackageSupplier, &common.Supplier{}).Supplier) != "")
-	e.Add(fact.Producer, artifact.Asserted(producer) != "")
+	e.Add(fact.Supplier, artifact.NamesSomeone(cmp.Or(p.PackageSupplier, &common.Supplier{}).Supplier))
+	e.Add(fact.Producer, artifact.NamesSomeone(producer))
 	e.Add(fact.ProducerContact, strings.ContainsAny(producer, "@/") && artifact.HasContact(producer))
 	e.Add(fact.Hash, slices.ContainsFunc(p.PackageChecksums, func(c common.Checksum) bool { return c.Algorithm != "" && c.Value != "" }))
 	e.Add(fact.DeclaredLicense, asserted(p.PackageLicenseDeclared) != "")
