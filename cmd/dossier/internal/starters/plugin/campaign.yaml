@@ -61,13 +61,13 @@ gates:
         title: They were given no credential, and no setting but those of the isolation
         expr: >-
           receipt.masked == [] && receipt.command.filter(word, word.matches('^[A-Z_][A-Z0-9_]*=')).map(word, word.split('=')[0])
-            .filter(name, !name.matches('^(PATH|HOME|HERMES_(HOME|BUNDLED_PLUGINS|ENABLE_PROJECT_PLUGINS)|\\w+_SCRATCH|TMPDIR|TZ|LANG|LC_\\w+|PYTHON(PATH|DONTWRITEBYTECODE|HASHSEED|UNBUFFERED|UTF8|WARNINGS))$')) == []
+            .filter(name, !name.matches('^(PATH|HOME|HERMES_(HOME|BUNDLED_PLUGINS|ENABLE_PROJECT_PLUGINS)|\\w+_SCRATCH|TMPDIR|TZ|LANG|LC_(ALL|CTYPE|COLLATE|MESSAGES|NUMERIC|TIME)|PYTHON(PATH|DONTWRITEBYTECODE|HASHSEED|UNBUFFERED|UTF8|WARNINGS))$')) == []
         fix: leave the variable out; if it is harmless and the tests need it, add its name to this check
       - id: this-plugin
         title: The tests are those of this checkout
         expr: >-
           cel.bind(command, receipt.command, command.transformList(i, word, 'pytest' in command.slice(0, i).map(w, w.substring(w.lastIndexOf('/') + 1))
-            && (word.matches('^(-c|--(rootdir|pyargs|confcutdir|config-file)(=|$))') || word.matches('^(/|~|\\.\\./)|/\\.\\./') && !command[i - 1].matches('^--(junit-?xml|basetemp|log-file)$')), word)) == []
+            && (word.matches('^(-c|--(rootdir|pyargs|confcutdir|config-file)(=|$))|^(-o|--override-ini=)?(pythonpath|testpaths|addopts)=.') || word.matches('^(/|~|\\.\\./)|/\\.\\./') && !command[i - 1].matches('^--(junit-?xml|basetemp|log-file)$')), word)) == []
         fix: run pytest in the plugin's checkout, on a relative path such as `tests`
       - id: this-host
         title: Python looked for the host in one folder, the one whose commit is stated
@@ -109,7 +109,7 @@ gates:
         title: It passed, and reported no failure on the way
         expr: >-
           output.lines.exists(line, line.matches('^\\W*Validation passed'))
-          && logs.map(log, log.lines).flatten().filter(line, line.matches('[✗✘]|^Traceback|(?i)^\\W*error\\b|(validation|preparation|installation|resolution) failed|failed to ')) == []
+          && logs.map(log, log.lines).flatten().filter(line, line.matches('[✗✘×]|^Traceback|(?i)^\\W*error\\b|(validation|preparation|installation|resolution)\\W+failed|failed to |(could not|unable to) (install|prepare|resolve)')) == []
         fix: fix what the validator reports; it passes with the dependencies that were there even when it could not prepare new ones
       - &scan-safe
         id: scan-safe

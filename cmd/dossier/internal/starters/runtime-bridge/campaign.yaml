@@ -118,7 +118,7 @@ gates:
         title: No field at any depth holds a secret's value
         # The first list has fields that are named like a secret, and the second pairs such as {name: PASSWORD, value: …}.
         expr: >-
-          cel.bind(secret, '(?i)passw|passphrase|secret|credential|authorization|bearer|cookie|(api|access|private|signing).?key|token($|[^s])|(^|[^a-z])(pass|pwd?|pin|auth|dsn)($|[^a-z])',
+          cel.bind(secret, '(?i)passw|passphrase|secret|credential|authorization|bearer|cookie|(api|access|private|signing).?key|token($|[^s])|(^|[^a-z])(pass|pwd?|pin|auth|dsn)($|[^a-z])|(?-i:[a-z](Pass|Pwd?|Auth|Dsn)($|[^a-z]))',
             (fields([events, runtime], secret).filter(f, type(f.value) == string && !(f.path == 'auth_ref' && f.value == runtime.auth_ref)
                                                          || type(f.value) == int && f.path.matches('(?i)(pass\\w*|pwd|pin)$')).map(f, [f.path, string(f.value)])
               + fields([events, runtime], '(?i)\\.(name|key)$').filter(f, has(f.parent.value) && string(f.value).matches(secret)).map(f, [f.path, string(f.parent.value)])
