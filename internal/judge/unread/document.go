@@ -39,6 +39,9 @@ func (f File) readDocument(format string, text io.Reader, banner int) (Content, 
 	whole := false
 	switch format {
 	case "json", "jsonl":
+		if hasDocumentName(f.Name) {
+			in.Reader = &finite{Reader: text}
+		}
 		whole = s.readJSON(in)
 	case "xml":
 		var isPage bool
@@ -122,6 +125,29 @@ func (s *statements) readJSON(in *lineReader) (whole bool) {
 	}
 }
 
+// finite turns the NaN and Infinity that Python writes into 0, so that the fields after them are read.
+type finite struct {
+	io.Reader
+	inText, escaped, inWord bool
+}
+
+func (r *finite) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	for i, c := range p[:n] {
+		switch {
+		case r.inText:
+			r.inText, r.escaped = c != '\n' && (c != '"' || r.escaped), c == '\\' && !r.escaped
+		case r.inWord && (c == 'N' || c >= 'a' && c <= 'z'):
+			p[i] = ' '
+		case c == 'N' || c == 'I':
+			p[i], r.inWord = '0', true
+		default:
+			r.inText, r.inWord = c == '"', false
+		}
+	}
+	return n, err
+}
+
 // pushback gives again what a decoder had read ahead.
 type pushback struct {
 	*lineReader
@@ -161,7 +187,7 @@ func (r *pushback) toNextLine() bool {
 // readXML takes the attributes and leaves of an element for its fields.
 func (s *statements) readXML(in *lineReader) (whole, isPage bool) {
 	banner := in.lines
-	d := xml.NewDecoder(printable{bufio.NewReader(in)})
+	d := xml.NewDecoder(&printable{Reader: bufio.NewReader(in)})
 	d.Strict, d.CharsetReader = false, func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	s.line = func() int { line, _ := d.InputPos(); return banner + line }
 	var text []byte
@@ -215,10 +241,33 @@ func (s *statements) element(t xml.StartElement) {
 }
 
 // printable hides from encoding/xml the bytes that it would refuse. The words that matter are ASCII.
-type printable struct{ *bufio.Reader }
+type printable struct {
+	*bufio.Reader
+	last           uint32 // the four bytes that came last
+	inData, inNote bool   // CDATA, a comment
+}
 
-func (p printable) ReadByte() (byte, error) {
+func (p *printable) ReadByte() (byte, error) {
 	c, err := p.Reader.ReadByte()
+	p.last = p.last<<8 | uint32(c)
+	switch three := p.last & 0xffffff; {
+	case p.inNote:
+		if next, _ := p.Peek(2); c == '-' && string(next) == "->" {
+			p.inNote = false
+		} else if c == '-' {
+			c = '_'
+		}
+	case three == ']'<<16|']'<<8|'>':
+		if !p.inData {
+			c = '_'
+		}
+		p.inData = false
+	case p.inData:
+	case three == '<'<<16|'!'<<8|'[':
+		p.inData = true
+	case p.last == '<'<<24|'!'<<16|'-'<<8|'-':
+		p.inNote = true
+	}
 	if c > '~' || c < ' ' && c != '\n' && c != '\r' && c != '\t' {
 		c = '_'
 	}
@@ -283,11 +332,7 @@ func (s *statements) readINI(in *lineReader) (whole bool) {
 		line := strings.TrimSpace(lines.Text())
 		if key, value, isField := strings.Cut(line, "="); strings.HasPrefix(line, "[") {
 			s.closeAll()
-			section := strings.Trim(line, "[]")
-			if strings.HasPrefix(section, "tool.") { // of pyproject.toml
-				section = "settings"
-			}
-			s.open(section, false)
+			s.open(strings.Trim(line, "[]"), false)
 		} else if isField && line[0] != '#' && line[0] != ';' {
 			s.field(strings.TrimSpace(key), strings.Trim(value, ` "'`))
 		}

@@ -1,12 +1,11 @@
 package unread
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/internal/fact"
@@ -98,6 +97,9 @@ func (f File) readFacts(format string, text io.Reader) (Content, bool, error) {
 		all := io.MultiReader(bytes.NewReader(data), text) // one that is too large to parse is still searched
 		if format == "csv" {
 			found, err := scanRows(all)
+			if found.Kind == Document {
+				found = cmp.Or(scanCells(data), found)
+			}
 			return found, false, err
 		}
 		found, whole, err := f.readDocument(map[source.Syntax]string{source.JSON: "json", source.XML: "xml"}[syntax], all, banner)
@@ -114,6 +116,9 @@ func (f File) readFacts(format string, text io.Reader) (Content, bool, error) {
 				found = Content{Kind: DocumentFailure, Line: file.Locate(i), What: said.String(),
 					Check: Variable + ".all(it, it[" + celText(said.key) + "] != " + celText(said.value) + ")"}
 			}
+		}
+		if found.Kind == Document {
+			found = cmp.Or(scanCells(data), found)
 		}
 	}
 	return found, true, nil
@@ -158,31 +163,4 @@ func inAttestation(a *fact.Attestation) Content {
 		return Content{Kind: DocumentFailure, What: said.String()}
 	}
 	return worst
-}
-
-var commas = strings.NewReplacer(";", ",", "\t", ",", "|", ",", `"`, "")
-
-// scanRows reads a table that is too ragged for its reader, taking its first line with a separator for the header.
-func scanRows(text io.Reader) (Content, error) {
-	var header []string
-	lines := bufio.NewScanner(text)
-	lines.Buffer(nil, source.LargeSize)
-	for number := 1; lines.Scan(); number++ {
-		cells := strings.Split(commas.Replace(strings.TrimPrefix(lines.Text(), "\ufeff")), ",")
-		if len(header) < 2 {
-			header = cells
-			continue
-		}
-		row := map[string]any{}
-		for i := range min(len(header), len(cells)) {
-			row[header[i]] = cells[i]
-		}
-		if said := inValue(row); said != nil {
-			return Content{Kind: DocumentFailure, Line: number, What: said.String()}, nil
-		}
-	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return Content{Kind: Document}, nil
-	}
-	return Content{Kind: Document}, lines.Err()
 }

@@ -55,6 +55,8 @@ var (
 	countKeys    = set("errors errored broken critical criticals unexpected")
 	exitKeys     = set("exitcode exitstatus returncode")
 	severityKeys = set("severity risk risklevel impact severitylevel")
+	// Under these, a key may be the name of a test and its value the outcome.
+	byNameKeys = set("results checks tests outcomes gates steps stages jobs")
 	// A key with one of these names what is wished for, or what was so before.
 	qualifiers  = set("default on if when desired target allowed previous prev last old before baseline notify min max filter ignore")
 	expectWords = set("expected expect expects want wanted should")
@@ -126,8 +128,8 @@ func ReadKey(name string) Key {
 		k.role = outcome
 	case successKeys[core]:
 		k.role = success
-	case failureKeys[core] || countKeys[core] || core == "error" && len(all) > 1:
-		k.role, k.flag = count, core == "failed" || all[0] == "has"
+	case core == "timedout" || failureKeys[core] || countKeys[core] || core == "error" && len(all) > 1:
+		k.role, k.flag = count, core == "failed" || core == "timedout" || all[0] == "has"
 	case severityKeys[core]:
 		k.role = severity
 	}
@@ -156,6 +158,16 @@ func (k Key) Fails(value string) bool {
 	case none:
 	}
 	return false
+}
+
+// isFail is for a value whose key does not say that it is an outcome.
+func isFail(value string) bool {
+	return strings.EqualFold(value, "fail") || strings.EqualFold(value, "failed")
+}
+
+// isQualified reports whether a key names what is wished for, or what was so before.
+func isQualified(name string) bool {
+	return slices.ContainsFunc(splitWords(name), func(word string) bool { return qualifiers[word] || expectWords[word] })
 }
 
 // firstWord leaves out the reason in "FAILED: no disk".

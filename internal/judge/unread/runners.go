@@ -106,6 +106,7 @@ var failures = newPhrases([]phrase{
 	{"did NOT", "", `(?:ERROR|FAILED): Build did NOT complete successfully`},
 	{"failed", "", `Test summary: total: \d+, failed: ` + some},
 	{"Fail", "", `Test run summary: Failed!`},
+	{"Fail", "", `##teamcity\[testFailed `},
 	// Dart, Terraform, k6, Newman, Pester, Pest, testthat, Zig, Catch2, doctest, Unity, Meson, Automake, Ansible.
 	{"failed", "", `(?:\d+:\d\d )?\+\d+(?: ~\d+)? -` + some + `: Some tests failed\.$`},
 	{"failed", "", `Failure! \d+ passed, \d+ failed`},

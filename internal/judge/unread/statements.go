@@ -196,6 +196,8 @@ func (s *statements) meaningHere(key, value string) Key {
 		return Key{role: crossed}
 	case key == "name" && around(0) == "exitCode", (key == "level" || key == "severity") && around(1) == "errors":
 		return Key{role: outcome}
+	case byNameKeys[around(0)] && key != "" && isFail(value) && s.meaning(key).role == none && !isQualified(key) && !strings.Contains(strings.ToLower(key), "fail"):
+		return Key{role: outcome}
 	}
 	return s.meaning(key)
 }

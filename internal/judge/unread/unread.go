@@ -104,7 +104,7 @@ func (f File) examine(content io.Reader) (found Content, err error) {
 	start, text := head[:min(len(head), evidence.HeadSize)], io.Reader(buffered)
 	searched, unreadable := isSearched(f.Name, start), source.CheckEncoding(start) != nil
 	if len(head) > 0 && mayBeDocument(f.Name, start) {
-		found.Format = cmp.Or(evidence.Detect(bytes.NewReader(head), f.Name), formatsByName[extension(f.Name)])
+		found.Format = cmp.Or(evidence.Detect(bytes.NewReader(head), f.Name), iniFormat(f.Name))
 	}
 	banner := documentStart(head, found.Format)
 	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {

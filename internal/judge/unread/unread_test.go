@@ -62,7 +62,7 @@ var failureLines = []string{
 	"Test run summary: Failed! - a.dll", "00:01 +2 -1: Some tests failed.", "Failure! 1 passed, 1 failed.", "ERRO[0031] thresholds on metrics 'checks' have been crossed",
 	"  #  failure         detail", "Tests Passed: 2, Failed: 1, Skipped: 0", "  Tests:    1 failed, 2 passed (3 assertions)", "[ FAIL 1 | WARN 0 | SKIP 0 | PASS 3 ]",
 	"2 passed; 0 skipped; 1 failed.", "test cases: 2 | 1 passed | 1 failed", "[doctest] Status: FAILURE!", "3 Tests 1 Failures 0 Ignored", "Fail:               1",
-	"# FAIL:  1", "web   : ok=2    changed=0    unreachable=0    failed=1    skipped=0",
+	"# FAIL:  1", "##teamcity[testFailed name='a']", "web   : ok=2    changed=0    unreachable=0    failed=1    skipped=0",
 }
 
 var chatter = strings.Repeat("restored one more entry of the build cache\n", 400)
@@ -192,10 +192,21 @@ var samples = []struct {
 	{"a.csv", "Test;Passed?\nlogin;N\n", DocumentFailure},
 	{"a.csv", "Test,Status\nlogin,Not passed\n", DocumentFailure},
 	{"a.jtl", "label,success\nhome,true\ncart,false\n", DocumentFailure},
-	{"a.toml", "[run]\nstatus = \"failed\"\n", DocumentFailure},
-	{"a.properties", "result=FAILED\n", DocumentFailure},
+	{"status.toml", "[run]\nstatus = \"failed\"\n", DocumentFailure},
+	{"results.properties", "result=FAILED\n", DocumentFailure},
+	{"a.json", `{"note": "a \" NaN", "p99": NaN, "max": [-Infinity], "status": "failed"}`, DocumentFailure},
+	{"a.json", `{"timed_out": true}`, DocumentFailure},
+	{"a.yaml", "checks: {db: ok, cache: FAIL}\n", DocumentFailure},
+	{"a.xml", `<run><![CDATA[<!-- ]]><log>a ]]> b</log><!-- a --all ---><result>failed</result></run>`, DocumentFailure},
+	{"a.csv", "Test,Chrome,Firefox\nlogin,Pass,Pass\nlogout,Pass,Fail\n", DocumentFailure},
+	{"a.csv", "Sign-off,,\nBuild,1.2,\n,,\nID,Test,Result\n1,a,Fail\n", DocumentFailure},
+	{"a.csv", "Field,Value\nBuild,1\nResult,Fail\n", DocumentFailure},
 
-	{"pyproject.toml", "# status = failed\n[tool.pyright]\nreportUnusedCallResult = \"error\"\n", Document},
+	{"log4j2.properties", "status = error\n", Nothing},
+	{"a.json", `{"results": {"failed": "Failed", "on_error": "fail", "login": "passed"}}`, Document},
+	{"a.csv", "Sign-off,,\nSuite,Passed,Failed\nlogin,3,0\nFailed,0,\n", Document},
+	{"a.csv", "Test,Previous,Result\na,Pass,Pass\nb,Fail,Pass\n", Document},
+	{"a.csv", "Test,Expected,Result\na,Fail,Fail\n", Document},
 	{"a.json", `{"metrics": {"errors": {"fails": 9, "thresholds": {"rate<0.01": false}}}}`, Document},
 	{"a.json", `{"status": "expected_failure", "result": "no-failure", "outcome": "login failed", "errors": [{"level": "warn"}]}`, Document},
 	{"a.json", `{"violations": [], "passes": [{"any": [{"impact": "critical"}]}], "tags": {"severity": "critical"}}`, Document},

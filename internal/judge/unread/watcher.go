@@ -70,14 +70,21 @@ func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 
 func hasDocumentName(name string) bool {
 	switch extension(name) {
-	case ".json", ".jsonl", ".ndjson", ".sarif", ".xml", ".trx", ".yaml", ".yml", ".csv", ".tsv", ".tap", ".info", ".lcov", ".spdx":
+	case ".json", ".jsonl", ".ndjson", ".sarif", ".xml", ".trx", ".yaml", ".yml", ".csv", ".tsv", ".tap", ".info", ".lcov", ".spdx", ".jtl":
 		return true
 	}
-	return formatsByName[extension(name)] != ""
+	return iniFormat(name) != ""
 }
 
-// formatsByName has the documents that detection does not know. JMeter writes .jtl.
-var formatsByName = map[string]string{".jtl": "csv", ".toml": "ini", ".ini": "ini", ".properties": "ini"}
+var iniReport = regexp.MustCompile(`(?i)(?:result|report|status|summary)[^/]*\.(?:toml|ini|properties)$`)
+
+// iniFormat goes by the name, since nearly all such files are settings or translations.
+func iniFormat(name string) string {
+	if iniReport.MatchString(name) {
+		return "ini"
+	}
+	return ""
+}
 
 func mayBeDocument(name string, head []byte) bool {
 	return hasDocumentName(name) || evidence.MayHoldResults(head) || source.CheckEncoding(head) != nil || bytes.HasPrefix(head, []byte("---"))

@@ -20,7 +20,9 @@ import (
 const sampleRows = 50
 
 // Sniff goes by the name: the lines of a log can have a comma each too.
-func Sniff(h *sniff.Head) bool { return h.NameEnds(".csv", ".tsv") }
+func Sniff(h *sniff.Head) bool {
+	return h.NameEnds(".csv", ".tsv") || h.NameEnds(".jtl") && !h.RootIs("testResults")
+}
 
 // Read returns the rows, each a map from the header's names to text.
 func Read(src *source.Source) (fact.Facts, error) {
