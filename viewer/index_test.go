@@ -227,7 +227,7 @@ func TestAnotherGeneratorsRecordShowsTheWorseResult(t *testing.T) {
 		if got := h.list("").Records[0]; got.Result != "failed" || got.Rendered {
 			t.Errorf("%+v", got)
 		}
-		wantText(t, h.want(200, "/").body, "by another version")
+		wantText(t, h.want(200, "/").body, "made with another dossier")
 		wantText(t, h.want(200, "/r/old/").body, "no pages to show") // they would quote a file that the record restricts
 		h.want(403, "/r/old/data/evidence/status.json")
 		h.want(409, "/exports/old.zip")

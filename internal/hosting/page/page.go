@@ -136,7 +136,7 @@ func caveatsOf(row *records.Row) (caveats []caveat) {
 	}
 	add(row.Authentic && !row.Anchored, caveat{"signer unknown", "bad", "It agrees with itself, but was checked against no key or digest: anyone could have made it.", true, ""})
 	add(row.Withheld > 0, caveat{words.Count(row.Withheld, "file") + " withheld", "idle", "This is a public copy. Without its restricted files its result cannot be worked out again, so its pages are the signer's word.", true, ""})
-	add(row.Authentic && !row.Rendered && row.Withheld == 0, caveat{"by another version", "idle", "Another version of dossier wrote it, so the viewer made the pages that it shows. The download has the signed ones.", false, ""})
+	add(row.Authentic && !row.Rendered && row.Withheld == 0, caveat{"made with another dossier", "idle", "Another version of dossier wrote it, so the viewer made the pages that it shows. The download has the signed ones.", false, ""})
 	add(row.Excluded > 0, caveat{words.Count(row.Excluded, "gate") + " left out", "idle", "The publisher left these stages of testing out, and gives the reasons.", false, ""})
 	add(row.Waivers > 0, caveat{words.Count(row.Waivers, "waiver"), "warn", "Known failures are accepted for a time.", false, ""})
 	add(row.Illustrative, caveat{"illustrative", "idle", "The evidence is made up and qualifies no real release.", false, ""})

@@ -141,7 +141,7 @@ func sameSetUp(draft *receipt.Receipt, earlier []attempt) *receipt.Receipt {
 	recovery, last := "", map[string]*receipt.Receipt{}
 	for _, r := range append(chain, draft) {
 		if r.Note != nil {
-			recovery = strings.ToLower(strings.TrimSpace(r.Note.Recovery))
+			recovery = strings.Join(strings.FieldsFunc(strings.ToLower(r.Note.Recovery), func(r rune) bool { return strings.ContainsRune(" \t\n.,", r) }), " ")
 		}
 		if r != draft && r.Blocked == "" && slices.Equal(r.Command, draft.Command) {
 			last[recovery] = r

@@ -56,7 +56,8 @@ gates:
         title: No command was tried again with a recovery that it had already failed with
         # A command runs under the recovery of the newest note so far.
         expr: >-
-          cel.bind(notes, receipts.transformList(i, r, r.note != null, {'at': i, 'recovery': r.note.recovery.lowerAscii().trim()}),
+          cel.bind(notes, receipts.transformList(i, r, r.note != null, {'at': i,
+              'recovery': r.note.recovery.lowerAscii().trim().replace('.', ' ').replace(',', ' ').split(' ').filter(word, word != '').join(' ')}),
             receipts.transformList(i, r, r.blocked == '', {'passed': r.passed,
                 'setup': (r.command + [notes.filter(n, n.at <= i).map(n, n.recovery).last().orValue('')]).join('\n')})
               .groupBy(try, try.setup).all(_, tries, tries.all(i, try, i == 0 || tries[i - 1].passed)))
