@@ -68,13 +68,14 @@ func TestComponentsGoOnlySoDeep(t *testing.T) {
 		p = product("").with("api", p, passed)
 	}
 	p.expect(t, verdict{result: passed})
-	product("").with("api", p, passed).expect(t, verdict{failed, "component-unmet", "more than 4 levels", ""})
+	product("").with("api", p, passed).expect(t, verdict{failed, "component-invalid", "more than 4 levels", ""})
 }
 
 func TestComponentKeepsItsRestrictedFiles(t *testing.T) {
 	part := gate("files: {results: {path: a.xml, restricted: true}}").write("a.xml", junit("PRIVATE"))
 	record := product("").with("api", part, passed).expect(t, verdict{result: passed})
-	if want := []string{"data/evidence/api/data/evidence/a.xml"}; !slices.Equal(record.Restricted, want) || strings.Contains(encoded(t, record), "PRIVATE") {
+	// Its record.json does not list the file as restricted, so it may quote it.
+	if want := []string{"data/evidence/api/data/evidence/a.xml", "data/evidence/api/record.json"}; !slices.Equal(record.Restricted, want) || strings.Contains(encoded(t, record), "PRIVATE") {
 		t.Errorf("restricted: %v", record.Restricted)
 	}
 	damaged := product("").with("api", part, passed).add("api/data/campaign.yaml", "#").expect(t, verdict{failed, "component-invalid", "", ""})
