@@ -140,6 +140,7 @@ func TestVexStatements(t *testing.T) {
 		{"fixed in another gate than the finding's", apart(says("fixed", ours, "01")).write("scan", strings.ReplaceAll(listed("High"), "HEX", digestC[7:])), fails},
 		{"under investigation", with(failOnHigh, clean, says("under_investigation", ours, "01")), passesWith("vex-open")},
 		{"retracted with no digest", with(failOnHigh, listed("High"), says("fixed", ours, "01"), says("affected", "pkg:oci/app", "02")), fails},
+		{"cleared by a date that has not come", with(failOnHigh, listed("High"), strings.Replace(says("fixed", ours, "01"), "2026-", "2036-", 1), says("affected", ours, "02")), fails},
 		{"retracted for another artifact", with(failOnHigh, listed("High"), says("fixed", ours, "01"), says("affected", theirs, "02")), passesWith("vex-suppressed")},
 		{"newest by an edit alone", with(failOnHigh, listed("High"), says("fixed", ours, "01"), says("affected", ours, "02")).
 			replace("vex", `"status": "fixed"`, `"status": "fixed", "last_updated": "2026-11-03T00:00:00Z"`), fails},

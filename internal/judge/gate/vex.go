@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/fact"
@@ -54,6 +55,10 @@ func (j *judge) vexOf(leg *read.Leg) *vexFiles {
 			statements = facts.VEX
 		}
 		for _, statement := range statements {
+			// A day allows for clocks and zones. A date beyond it would outrank every true retraction.
+			if statement.Clears() && statement.Time.After(v.judge.Identity.Newest.AddDate(0, 0, 1)) {
+				statement.Time, statement.Issued = time.Time{}, time.Time{}
+			}
 			v.statements, v.origins = append(v.statements, statement), append(v.origins, src)
 		}
 	}

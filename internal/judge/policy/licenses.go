@@ -161,6 +161,11 @@ func (j *licenseJudge) identify(license string) string {
 
 // parse takes a text that is no expression, or that the rule lists whole, for one name.
 func (j *licenseJudge) parse(text string) *expression {
+	// Older Cargo packages write a choice as MIT/Apache-2.0.
+	if parts := strings.Split(text, "/"); len(parts) > 1 && !slices.ContainsFunc(parts, func(part string) bool { return !valid(strings.TrimSpace(part)) }) &&
+		!listed(slices.Concat(j.allow, j.deny), asReference(text)) {
+		text = strings.Join(parts, " OR ")
+	}
 	parsed, ok := parseExpression(text)
 	if !ok || parsed.license == "" && (identify(text) != "" || listed(slices.Concat(j.allow, j.deny), asReference(text))) {
 		return &expression{license: text}

@@ -92,6 +92,7 @@ func TestUnlicensed(t *testing.T) {
 	}{
 		{"mit", "MIT", "", false, ""},
 		{"MIT OR GPL-3.0-only", "MIT", "", false, ""},
+		{"MIT/Apache-2.0", "MIT", "", false, ""},
 		{"MIT AND GPL-3.0-only", "MIT", "", false, "needs GPL-3.0-only, which is not allowed"},
 		{"ISC OR MIT AND GPL-3.0-only", "ISC", "", false, ""},
 		{"(ISC OR MIT) AND GPL-3.0-only", "ISC", "", false, "not allowed"},
