@@ -127,5 +127,5 @@ func bearsOnRecords(path string) bool {
 			return false
 		}
 	}
-	return !strings.HasSuffix(path, "_test.go") && !strings.HasSuffix(path, ".templ") && !strings.Contains(path, "/testdata/")
+	return !strings.HasSuffix(path, "_test.go") && !strings.HasSuffix(path, "/README.md") && !strings.HasSuffix(path, ".templ") && !strings.Contains(path, "/testdata/")
 }
