@@ -87,6 +87,5 @@ func runBuild(cmd *cobra.Command, dir, out string, options site.BuildOptions) (*
 	defer stop()
 	progress := startProgress(cmd.ErrOrStderr(), &options)
 	defer progress.stop()
-	paceCollector()
 	return site.Build(ctx, dir, out, options)
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	_ "github.com/dossier/dossier/cmd/dossier/internal/collector" // paces the garbage collector
 )
 
 func main() {

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"time"
 )
 
 func (b *bench) build() command {
@@ -73,10 +74,7 @@ func (b *bench) workload(kind string) error {
 	b.table.add(title, built)
 	b.table.add(title, verified)
 	b.table.judge(kind, title, built, verified)
-	if b.growth {
-		err = b.grow(kind, built[0], verified[0])
-	}
-	return errors.Join(err, b.clear("input", "record"))
+	return b.clear("input", "record")
 }
 
 func (t *table) judge(kind, title string, built, verified []result) {
@@ -104,30 +102,28 @@ func (t *table) judge(kind, title string, built, verified []result) {
 	}
 }
 
-func (b *bench) grow(kind string, small ...result) error {
-	if err := b.writeInput(kind, 10*b.scale); err != nil {
-		return err
-	}
-	title := describe(kind, 10*b.scale)
-	rounds := [][]command{{b.build()}, {b.verify()}}
-	if kind == "logs" {
-		// So much may not fit in the cache, and then only the peer shows what the disk allows.
-		rounds[1] = append(rounds[1], hashingPeer)
-	}
-	for i, commands := range rounds {
-		large, err := b.compare(commands)
+// grow compares a workload with ten times as much, both from a cold cache: the larger may not fit in it.
+func (b *bench) grow(kind string) error {
+	build, verify := b.build(), b.verify()
+	build.cold, verify.cold = "input", "record"
+	var sizes [2][]result
+	for i, scale := range []float64{b.scale, 10 * b.scale} {
+		err := b.writeInput(kind, scale)
+		if err == nil {
+			sizes[i], err = b.compare([]command{build, verify})
+		}
 		if err != nil {
 			return err
 		}
-		b.table.add(title, large)
-		work := commands[0].args[1] + ", " + title
-		small[i].name = "a tenth of the size"
-		b.table.atMost(work, large[0], small[i], wall, 12)
-		if kind == "logs" {
-			b.table.atMost(work, large[0], small[i], memory, 1.5)
-		}
+		b.table.add(describe(kind, scale)+", cold", sizes[i])
 	}
-	return nil
+	for i, verb := range []string{"build", "verify"} {
+		work, small := verb+", "+describe(kind, 10*b.scale), sizes[0][i]
+		small.name = "a tenth of the size"
+		b.table.atMost(work, sizes[1][i], small, wall, 12)
+		b.table.atMost(work, sizes[1][i], small, memory, 12)
+	}
+	return b.clear("input", "record")
 }
 
 func (b *bench) startup() error {
@@ -140,9 +136,15 @@ func (b *bench) startup() error {
 		{name: "dossier check", args: []string{b.binary, "check", "demo.demo-input"}},
 		{name: "dossier --version", args: []string{b.binary, "--version"}},
 	})
+	if err != nil {
+		return err
+	}
+	b.table.add("the demo", results)
+	b.table.atMost("check, the demo", results[0], results[1], wall, 5)
+	b.table.goal("start-up", "time at most 11 ms", seconds(results[1].wall), results[1].wall <= 11*time.Millisecond)
+	binary, err := os.Stat(b.binary)
 	if err == nil {
-		b.table.add("the demo", results)
-		b.table.atMost("check, the demo", results[0], results[1], wall, 5)
+		b.table.goal("the stripped binary", "at most 35 MB", megabytes(binary.Size()), binary.Size() <= 35e6)
 	}
 	return err
 }

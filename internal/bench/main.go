@@ -27,7 +27,7 @@ type bench struct {
 	table  table
 }
 
-var order = []string{"logs", "onelog", "zips", "files", "cases", "sbom", "rows", "rows-csv", "rows-xml", "rows-yaml", "run", "requirements", "startup"}
+var order = []string{"logs", "onelog", "zips", "files", "cases", "sbom", "rows", "rows-csv", "rows-xml", "rows-yaml", "run", "export", "requirements", "components", "startup"}
 
 func main() {
 	b := new(bench)
@@ -36,8 +36,8 @@ func main() {
 	flag.StringVar(&b.binary, "bin", "", "the dossier to measure (default: built from ./cmd/dossier)")
 	flag.StringVar(&b.dir, "dir", os.TempDir(), "where to work; the logs take 4 GiB at scale 1")
 	flag.Float64Var(&b.scale, "scale", 1, "multiplies the size of each workload")
-	flag.IntVar(&b.runs, "runs", 5, "timed runs of each command, of which the median counts")
-	flag.BoolVar(&b.growth, "growth", false, "also run each workload at ten times the size")
+	flag.IntVar(&b.runs, "runs", 3, "timed runs of each command, of which the median counts")
+	flag.BoolVar(&b.growth, "growth", false, "also compare each workload with ten times as much, from a cold cache")
 	flag.Parse()
 
 	var stop context.CancelFunc
@@ -79,10 +79,17 @@ func (b *bench) run(chosen []string) (err error) {
 			err = b.requirements()
 		case "rows", "rows-csv", "rows-xml", "rows-yaml":
 			err = b.rows(name)
+		case "export":
+			err = b.export()
+		case "components":
+			err = b.components()
 		case "run":
 			err = b.capture()
 		default:
 			err = b.workload(name)
+		}
+		if err == nil && b.growth && workloads[name] != nil {
+			err = b.grow(name)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
@@ -99,7 +106,7 @@ func (b *bench) prepare() (err error) {
 	}
 	if b.binary == "" {
 		b.binary = filepath.Join(b.dir, "dossier")
-		if _, err := b.once(".", "go", "build", "-o", b.binary, "./cmd/dossier"); err != nil {
+		if _, err := b.once(".", "go", "build", "-ldflags=-s -w", "-o", b.binary, "./cmd/dossier"); err != nil {
 			return err
 		}
 	}

@@ -22,6 +22,7 @@ type command struct {
 	args   []string
 	needs  string // a program that may not be installed; set for every other tool
 	output string // a folder that it writes
+	cold   string // a folder that is dropped from the cache before each run
 	once   bool   // it is slow, so it gets no round to warm up and one run
 }
 
@@ -84,6 +85,11 @@ func (b *bench) sample(c command, measureDisk bool) (r result, err error) {
 		}
 		// One command must not pay for writing out what another left in the cache.
 		flushDisks()
+	}
+	if c.cold != "" {
+		if err := dropFromCache(filepath.Join(b.dir, c.cold)); err != nil {
+			return r, err
+		}
 	}
 	if r, err = b.once(b.dir, c.args...); err != nil || c.output == "" {
 		return r, err

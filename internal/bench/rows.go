@@ -27,7 +27,7 @@ var rowFormats = map[string]rowFormat{
 }
 
 func (f rowFormat) path(evidence string) string {
-	return filepath.Join(evidence, "unit", "rows."+f.format)
+	return filepath.Join(evidence, "integration", "rows."+f.format)
 }
 
 func (f rowFormat) write(evidence string, scale float64) error {
@@ -38,7 +38,7 @@ func (f rowFormat) write(evidence string, scale float64) error {
 	}
 	text = append(bytes.TrimSuffix(text, []byte(", ")), f.tail...)
 	return errors.Join(os.WriteFile(f.path(evidence), text, 0o666), addGates(evidence, fmt.Sprintf(`  - id: load
-    files: {load: {path: unit/rows.%s, format: %[1]s}}
+    files: {load: {path: integration/rows.%s, format: %[1]s}}
     checks: [{id: quick, title: No order took a second, expr: "%s"}]
 `, f.format, f.check)))
 }

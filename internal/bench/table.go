@@ -66,6 +66,10 @@ func (t *table) memoryUnder(work string, ours result, limit int64) {
 	t.goals = append(t.goals, row(work, fmt.Sprintf("memory under %d MB", limit), megabytes(ours.memory), outcome))
 }
 
+func (t *table) goal(work, goal, measured string, met bool) {
+	t.goals = append(t.goals, row(work, goal, measured, verdict(met)))
+}
+
 func factor(ratio float64) string {
 	if ratio < 0.3 {
 		return fmt.Sprintf("1/%.3g", 1/ratio)

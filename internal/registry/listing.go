@@ -3,10 +3,10 @@ package registry
 import (
 	"context"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/problem"
 )
 
@@ -17,8 +17,8 @@ type pager struct{ http.RoundTripper }
 type pagedKey struct{}
 
 var (
-	linkForm     = regexp.MustCompile(`(<[^>]*>)((?:[^<"]|"(?:[^"\\]|\\.)*")*)`)
-	linkRelation = regexp.MustCompile(`(?i);\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))`)
+	linkForm     = lazy.Regexp(`(<[^>]*>)((?:[^<"]|"(?:[^"\\]|\\.)*")*)`)
+	linkRelation = lazy.Regexp(`(?i);\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))`)
 )
 
 func (p pager) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -27,12 +27,12 @@ func (p pager) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil || !listing {
 		return response, err
 	}
-	links := linkForm.FindAllStringSubmatch(strings.Join(response.Header.Values("Link"), ","), -1)
+	links := linkForm().FindAllStringSubmatch(strings.Join(response.Header.Values("Link"), ","), -1)
 	if len(links) > 0 { // what is no link at all is left for oras to refuse
 		response.Header.Del("Link")
 	}
 	for _, link := range links {
-		relation := linkRelation.FindStringSubmatch(link[2])
+		relation := linkRelation().FindStringSubmatch(link[2])
 		if relation == nil && len(links) == 1 || relation != nil && slices.Contains(strings.Fields(strings.ToLower(relation[1]+relation[2])), "next") {
 			response.Header.Set("Link", link[1])
 			*paged = true
@@ -63,10 +63,10 @@ func (r *Repository) allTags(ctx context.Context) (tags []string, err error) {
 }
 
 // referrersTag begins the tags under which a registry without the referrers API keeps them.
-var referrersTag = regexp.MustCompile(`^sha256-[0-9a-f]{64}`)
+var referrersTag = lazy.Regexp(`^sha256-[0-9a-f]{64}`)
 
 // Tags lists the tags that could be a record's or a notice's.
 func (r *Repository) Tags(ctx context.Context) ([]string, error) {
 	tags, err := r.allTags(ctx)
-	return slices.DeleteFunc(tags, func(tag string) bool { return !IsTag(tag) || referrersTag.MatchString(tag) }), err
+	return slices.DeleteFunc(tags, func(tag string) bool { return !IsTag(tag) || referrersTag().MatchString(tag) }), err
 }

@@ -14,7 +14,6 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
@@ -26,6 +25,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/errcode"
 	"oras.land/oras-go/v2/registry/remote/retry"
 
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/problem"
 )
 
@@ -133,10 +133,10 @@ func (r *Repository) explain(err error) error {
 	return p.Hint("check that %s is up and can be reached, then try again", r.remote.Reference.Registry)
 }
 
-var tagForm = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
+var tagForm = lazy.Regexp(`^\w[\w.-]{0,127}$`)
 
 // IsTag reports whether a registry would take name as a tag.
-func IsTag(name string) bool { return tagForm.MatchString(name) }
+func IsTag(name string) bool { return tagForm().MatchString(name) }
 
 // Digest returns the digest of the manifest that a tag names now.
 func (r *Repository) Digest(ctx context.Context, tag string) (string, error) {

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // use is a phrase in its sentence. Each word of before has a space after it, and each of after one before it.
@@ -34,70 +36,70 @@ const (
 
 var (
 	// turn starts a new statement, which an earlier negation does not reach.
-	turn = regexp.MustCompile(`\b(?:but|however|though|although|while|whereas|because|since|so|thus|hence|therefore|(?:and|,) (?:yet|still))\b` +
+	turn = lazy.Regexp(`\b(?:but|however|though|although|while|whereas|because|since|so|thus|hence|therefore|(?:and|,) (?:yet|still))\b` +
 		`|(?:\band|,) (?:(?:it|they|this|we) |` + copula + ` |has |have )`)
 	// affirming has the negations that stress what follows.
-	affirming = regexp.MustCompile(`\b(?:not (?:only|just|merely|simply)|(?:no|not|never|without|cannot)(?: \w+){0,2} (?:doubt\w*|question\w*|den(?:y|ied|ying)|disput\w+|fails? to)|no(?:thing)? (?:less|short|other)|not not` +
+	affirming = lazy.Regexp(`\b(?:not (?:only|just|merely|simply)|(?:no|not|never|without|cannot)(?: \w+){0,2} (?:doubt\w*|question\w*|den(?:y|ied|ying)|disput\w+|fails? to)|no(?:thing)? (?:less|short|other)|not not` +
 		`|never been (?:more|so)|nothing (?:blocks|stops|prevents|stands))\b`)
 
-	directly  = regexp.MustCompile(`\b(?:not|never|cannot|neither|nor|no longer|by no means|in no way|far from) ((?:\w+ ){0,3})$`)
-	bareNo    = regexp.MustCompile(`\b(?:no|non|without|lacks?|lacking|rather than|instead of)(?: any| being)? $`)
-	stillToDo = regexp.MustCompile(`\b(?:needs?|is needed|is required|remains?) (?:\w+ ){0,3}(?:before|until) (?:\w+ ){1,5}$`)
-	asSubject = regexp.MustCompile(`^(?:[,:] |and )*(?:no|none|nothing|neither) ((?:\w+ ){0,6})$`)
-	reported  = regexp.MustCompile(`(?:` + negation + ` (?:\w+ ){0,3}` + saying + `(?: \w+){0,2}|` + unsaid + `) (?:(?:that|whether|if) (?:\w+ ){0,6}|(?:to be|as|of|for|about) (?:\w+ ){0,2}|: (?:[\w,]+ )*)$`)
-	notMeant  = regexp.MustCompile(`\bnot (?:mean|imply|claim|say|show|prove|guarantee|promise) (?:it|they|(?:the|this) \w+) (?:is|are|has|have) $`)
-	inList    = regexp.MustCompile(negation + ` (?:\w+ )+(?:, (?:\w+ ){1,5})*(, |(?:, )?n?or (?:\w+ ){0,3})$`)
-	listGoes  = regexp.MustCompile(`^(?:(?: \w+){0,2}(?: ,(?: \w+){1,5})*?)(?: ,)? n?or\b`)
-	afterward = regexp.MustCompile(`^((?: [\w,]+){0,8}?) (?:(?:` + copula + `|has|have|can|could) (?:not|never)|cannot)(?: yet| been| be)* ` + saying + `|^((?: [\w,]+){0,8}?) (?:` + copula + `|:) (?:` + unsaid + `|not ` + saying + `)`)
-	asking    = regexp.MustCompile(`^(?:, )*(?:whether|that|if)\b`)
+	directly  = lazy.Regexp(`\b(?:not|never|cannot|neither|nor|no longer|by no means|in no way|far from) ((?:\w+ ){0,3})$`)
+	bareNo    = lazy.Regexp(`\b(?:no|non|without|lacks?|lacking|rather than|instead of)(?: any| being)? $`)
+	stillToDo = lazy.Regexp(`\b(?:needs?|is needed|is required|remains?) (?:\w+ ){0,3}(?:before|until) (?:\w+ ){1,5}$`)
+	asSubject = lazy.Regexp(`^(?:[,:] |and )*(?:no|none|nothing|neither) ((?:\w+ ){0,6})$`)
+	reported  = lazy.Regexp(`(?:` + negation + ` (?:\w+ ){0,3}` + saying + `(?: \w+){0,2}|` + unsaid + `) (?:(?:that|whether|if) (?:\w+ ){0,6}|(?:to be|as|of|for|about) (?:\w+ ){0,2}|: (?:[\w,]+ )*)$`)
+	notMeant  = lazy.Regexp(`\bnot (?:mean|imply|claim|say|show|prove|guarantee|promise) (?:it|they|(?:the|this) \w+) (?:is|are|has|have) $`)
+	inList    = lazy.Regexp(negation + ` (?:\w+ )+(?:, (?:\w+ ){1,5})*(, |(?:, )?n?or (?:\w+ ){0,3})$`)
+	listGoes  = lazy.Regexp(`^(?:(?: \w+){0,2}(?: ,(?: \w+){1,5})*?)(?: ,)? n?or\b`)
+	afterward = lazy.Regexp(`^((?: [\w,]+){0,8}?) (?:(?:` + copula + `|has|have|can|could) (?:not|never)|cannot)(?: yet| been| be)* ` + saying + `|^((?: [\w,]+){0,8}?) (?:` + copula + `|:) (?:` + unsaid + `|not ` + saying + `)`)
+	asking    = lazy.Regexp(`^(?:, )*(?:whether|that|if)\b`)
 
-	clauseWord = regexp.MustCompile(`\b(?:and|it|they|which|means|makes|before|until|unless)\b`)
-	verb       = regexp.MustCompile(`\b(?:` + copula + `|has|have|had|will|does|do|holds?|works?|guaranteed|proven|verified|shown|confirmed|assured|achieved|yes|true)\b`)
+	clauseWord = lazy.Regexp(`\b(?:and|it|they|which|means|makes|before|until|unless)\b`)
+	verb       = lazy.Regexp(`\b(?:` + copula + `|has|have|had|will|does|do|holds?|works?|guaranteed|proven|verified|shown|confirmed|assured|achieved|yes|true)\b`)
 )
 
 // denied takes only the plain ways of denying for one, so that an odd sentence is refused and not let through.
 func (u use) denied() bool {
 	before := u.before
-	if turns := turn.FindAllStringIndex(before, -1); turns != nil {
+	if turns := turn().FindAllStringIndex(before, -1); turns != nil {
 		before = before[turns[len(turns)-1][0]:]
 	}
-	if affirming.MatchString(before) {
+	if affirming().MatchString(before) {
 		return false
 	}
-	for _, rule := range []*regexp.Regexp{directly, asSubject} {
-		if m := rule.FindStringSubmatch(before); m != nil && !clauseWord.MatchString(m[1]) {
+	for _, rule := range []*regexp.Regexp{directly(), asSubject()} {
+		if m := rule.FindStringSubmatch(before); m != nil && !clauseWord().MatchString(m[1]) {
 			return true
 		}
 	}
-	if m := inList.FindStringSubmatch(before); m != nil && !clauseWord.MatchString(m[1]) && (m[1] != ", " || listGoes.MatchString(u.after)) {
+	if m := inList().FindStringSubmatch(before); m != nil && !clauseWord().MatchString(m[1]) && (m[1] != ", " || listGoes().MatchString(u.after)) {
 		return true
 	}
-	if m := afterward.FindStringSubmatch(u.after); m != nil && !verb.MatchString(m[1]+m[2]) && !turn.MatchString(m[1]+m[2]) {
+	if m := afterward().FindStringSubmatch(u.after); m != nil && !verb().MatchString(m[1]+m[2]) && !turn().MatchString(m[1]+m[2]) {
 		// "Whether it is X was not tested" denies X; "It is X and scale was not tested" does not.
-		if asking.MatchString(before) || !verb.MatchString(before) && !strings.Contains(m[1]+m[2], comma) {
+		if asking().MatchString(before) || !verb().MatchString(before) && !strings.Contains(m[1]+m[2], comma) {
 			return true
 		}
 	}
-	return bareNo.MatchString(before) || stillToDo.MatchString(before) || notMeant.MatchString(before) || reported.MatchString(before)
+	return bareNo().MatchString(before) || stillToDo().MatchString(before) || notMeant().MatchString(before) || reported().MatchString(before)
 }
 
 var (
-	noun      = regexp.MustCompile(`(?:readiness|compatibility)$|^readiness`)
-	activity  = regexp.MustCompile(`^ (?:review|check|checklist|test|suite|gate|assessment|audit)s?\b`)
-	otherFact = regexp.MustCompile(`^ (?:(?:were|are|have been|has been) )?(?:scanned|looked|checked|assessed|tested|triaged|reviewed|fixed|waived|suppressed|ignored|excluded|scan|rule|policy|gate|report)\b`)
-	statement = regexp.MustCompile(`^(?:no|zero|0) |\b(?:is|are|was|were|has|have)\b`)
-	nameEnds  = regexp.MustCompile(`^(?: \w+){0,3}(?:$| [,:]| or\b| and\b)`)
-	leadIn    = regexp.MustCompile(`^(?:(?:[,:]|being|any|an?|the|claims?|of|to|guarantees?|or|and) )*$`)
+	noun      = lazy.Regexp(`(?:readiness|compatibility)$|^readiness`)
+	activity  = lazy.Regexp(`^ (?:review|check|checklist|test|suite|gate|assessment|audit)s?\b`)
+	otherFact = lazy.Regexp(`^ (?:(?:were|are|have been|has been) )?(?:scanned|looked|checked|assessed|tested|triaged|reviewed|fixed|waived|suppressed|ignored|excluded|scan|rule|policy|gate|report)\b`)
+	statement = lazy.Regexp(`^(?:no|zero|0) |\b(?:is|are|was|were|has|have)\b`)
+	nameEnds  = lazy.Regexp(`^(?: \w+){0,3}(?:$| [,:]| or\b| and\b)`)
+	leadIn    = lazy.Regexp(`^(?:(?:[,:]|being|any|an?|the|claims?|of|to|guarantees?|or|and) )*$`)
 )
 
 // topic reports whether the words are only the subject of something else, as in "production readiness review".
 func (u use) topic() bool {
-	return noun.MatchString(u.text) && activity.MatchString(u.after) || strings.HasPrefix(u.text, "no ") && otherFact.MatchString(u.after)
+	return noun().MatchString(u.text) && activity().MatchString(u.after) || strings.HasPrefix(u.text, "no ") && otherFact().MatchString(u.after)
 }
 
 // onlyNamed reports whether the sentence is a name or a list of names, with nothing said of them.
 func (u use) onlyNamed() bool {
-	if verb.MatchString(strings.TrimPrefix(u.before, "being ")+u.after) || statement.MatchString(u.text) || !nameEnds.MatchString(u.after) {
+	if verb().MatchString(strings.TrimPrefix(u.before, "being ")+u.after) || statement().MatchString(u.text) || !nameEnds().MatchString(u.after) {
 		return false
 	}
 	item := u.before[strings.LastIndexAny(u.before, comma+colon)+1:]
@@ -106,5 +108,5 @@ func (u use) onlyNamed() bool {
 			item = item[i+len(joiner):]
 		}
 	}
-	return leadIn.MatchString(strings.TrimLeft(item, " "))
+	return leadIn().MatchString(strings.TrimLeft(item, " "))
 }

@@ -3,12 +3,13 @@ package phrase
 import (
 	"bytes"
 	"html"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/yuin/goldmark"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // Text is Markdown prepared for searching.
@@ -17,14 +18,14 @@ type Text struct {
 	limit    bool
 }
 
-var tags = regexp.MustCompile(`<[^>]*>`)
+var tags = lazy.Regexp(`<[^>]*>`)
 
 // Prepare makes markdown searchable.
 func Prepare(markdown string) Text {
 	var rendered bytes.Buffer
 	_ = goldmark.Convert([]byte(markdown), &rendered) // writing to a buffer cannot fail
 	text := strings.NewReplacer("</p>", "\n\n", "</h", "\n\n</h", "<li>", "\n- ").Replace(rendered.String())
-	return Text{readings: [2]words{split(html.UnescapeString(tags.ReplaceAllString(text, ""))), split(markdown)}}
+	return Text{readings: [2]words{split(html.UnescapeString(tags().ReplaceAllString(text, ""))), split(markdown)}}
 }
 
 // PrepareLimit is [Prepare] for an entry in a list of what is not claimed, where to name a phrase is to deny it.
@@ -55,8 +56,8 @@ var lookAlikes = strings.NewReplacer(
 )
 
 var (
-	contraction = regexp.MustCompile(`n['’]t\b`)
-	token       = regexp.MustCompile(`[\pL\p{Nd}]+|[.;!?][*_"'”’)]*\s+|:|\s+[-*+]\s+|\n\s*\n|[,()—–]`)
+	contraction = lazy.Regexp(`n['’]t\b`)
+	token       = lazy.Regexp(`[\pL\p{Nd}]+|[.;!?][*_"'”’)]*\s+|:|\s+[-*+]\s+|\n\s*\n|[,()—–]`)
 )
 
 func split(text string) words {
@@ -68,7 +69,7 @@ func split(text string) words {
 	}, lookAlikes.Replace(strings.ToLower(norm.NFKD.String(text))))
 	var w words
 	var joined strings.Builder
-	for _, t := range token.FindAllString(contraction.ReplaceAllString(text, " not"), -1) {
+	for _, t := range token().FindAllString(contraction().ReplaceAllString(text, " not"), -1) {
 		switch first := []rune(t)[0]; {
 		case strings.ContainsRune(".;!?", first):
 			t = stop

@@ -1,13 +1,14 @@
 package policy
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
 	"github.com/github/go-spdx/v2/spdxexp/spdxlicenses"
+
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // identify returns the SPDX licence that a text can only mean, in today's spelling, or "".
@@ -23,14 +24,14 @@ func identify(text string) string {
 		return ""
 	}
 	text = strings.ToLower(strings.TrimPrefix(text, "LicenseRef-"))
-	if m := licenseLink.FindStringSubmatch(text); m != nil {
+	if m := licenseLink().FindStringSubmatch(text); m != nil {
 		text = m[1]
 	}
 	if id := byName(text); id != "" {
 		return id
 	}
 	// "ISC License (ISCL)": an abbreviation of the name may follow it, and no other remark.
-	if m := abbreviated.FindStringSubmatch(text); m != nil {
+	if m := abbreviated().FindStringSubmatch(text); m != nil {
 		id, short := byName(m[1]), byName(m[2])
 		if id != "" && (short == id || short == "" && !strings.ContainsAny(m[2], " 0123456789") && strings.Contains(m[2], strings.ToLower(id[:min(3, len(id))]))) {
 			return id
@@ -40,10 +41,10 @@ func identify(text string) string {
 }
 
 var (
-	licenseLink = regexp.MustCompile(`^https?://(?:www\.)?(?:spdx\.org|opensource\.org|gnu\.org|choosealicense\.com|licenses\.nuget\.org)/(?:licenses?/)?(?:old-licenses/)?([^/]+?)(?:\.en)?(?:\.html|\.php|\.txt|\.json)?/?$`)
-	abbreviated = regexp.MustCompile(`^(.+) \(([^()]+)\)$`)
-	nameWord    = regexp.MustCompile(`[a-z]+|\d+(?:\.\d+)*|\+|[^\s\x00-\x7f]+`)
-	versionMark = regexp.MustCompile(`v\.?(\d)`)
+	licenseLink = lazy.Regexp(`^https?://(?:www\.)?(?:spdx\.org|opensource\.org|gnu\.org|choosealicense\.com|licenses\.nuget\.org)/(?:licenses?/)?(?:old-licenses/)?([^/]+?)(?:\.en)?(?:\.html|\.php|\.txt|\.json)?/?$`)
+	abbreviated = lazy.Regexp(`^(.+) \(([^()]+)\)$`)
+	nameWord    = lazy.Regexp(`[a-z]+|\d+(?:\.\d+)*|\+|[^\s\x00-\x7f]+`)
+	versionMark = lazy.Regexp(`v\.?(\d)`)
 )
 
 func byName(text string) string {
@@ -61,7 +62,7 @@ func byName(text string) string {
 // nameKey drops what does not tell licences apart: case, punctuation, words such as "the", and a version's ".0".
 func nameKey(text string) string {
 	var kept []string
-	for _, word := range nameWord.FindAllString(versionMark.ReplaceAllString(strings.ToLower(text), " $1"), -1) {
+	for _, word := range nameWord().FindAllString(versionMark().ReplaceAllString(strings.ToLower(text), " $1"), -1) {
 		if !slices.Contains([]string{"the", "license", "licence", "version", "v", "gnu", "osi", "approved", "only", "software"}, word) {
 			kept = append(kept, strings.TrimSuffix(word, ".0"))
 		}

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
 )
@@ -243,7 +243,7 @@ func (j *licenseJudge) license(license string) string {
 // mentionsDenied keeps a text such as "MIT, GPLv3" or "GPL" from passing as unknown.
 func (j *licenseJudge) mentionsDenied(text string) bool {
 	return slices.ContainsFunc(j.deny, func(entry string) bool { return mayMean(text, entry) }) ||
-		slices.ContainsFunc(licenseWord.FindAllString(text, -1), func(word string) bool { return j.denied(word) || j.denied(identify(word)) })
+		slices.ContainsFunc(licenseWord().FindAllString(text, -1), func(word string) bool { return j.denied(word) || j.denied(identify(word)) })
 }
 
 // denied takes GPL-3.0, GPL-3.0-only, GPL-3.0-or-later and GPL-3.0+ for one licence.
@@ -255,24 +255,24 @@ func (j *licenseJudge) denied(license string) bool {
 }
 
 var (
-	versionRange = regexp.MustCompile(`(?i)(-only|-or-later|\+)$`)
-	licenseWord  = regexp.MustCompile(`[A-Za-z0-9.+-]+`)
-	notInID      = regexp.MustCompile(`[^A-Za-z0-9.]+`)
+	versionRange = lazy.Regexp(`(?i)(-only|-or-later|\+)$`)
+	licenseWord  = lazy.Regexp(`[A-Za-z0-9.+-]+`)
+	notInID      = lazy.Regexp(`[^A-Za-z0-9.]+`)
 )
 
-func stem(license string) string { return versionRange.ReplaceAllString(license, "") }
+func stem(license string) string { return versionRange().ReplaceAllString(license, "") }
 
 // asReference is the name by which a rule lists a licence that has no SPDX identifier.
 func asReference(name string) string {
-	return "LicenseRef-" + strings.Trim(notInID.ReplaceAllString(strings.TrimPrefix(name, "LicenseRef-"), "-"), "-")
+	return "LicenseRef-" + strings.Trim(notInID().ReplaceAllString(strings.TrimPrefix(name, "LicenseRef-"), "-"), "-")
 }
 
 // simpleLicense is all that the library is given: it panics on some malformed text.
-var simpleLicense = regexp.MustCompile(`^(DocumentRef-[A-Za-z0-9.-]+:LicenseRef-)?[A-Za-z0-9][A-Za-z0-9.-]{0,200}\+?( WITH [A-Za-z0-9][A-Za-z0-9.-]{0,200})?$`)
+var simpleLicense = lazy.Regexp(`^(DocumentRef-[A-Za-z0-9.-]+:LicenseRef-)?[A-Za-z0-9][A-Za-z0-9.-]{0,200}\+?( WITH [A-Za-z0-9][A-Za-z0-9.-]{0,200})?$`)
 
 func valid(license string) (ok bool) {
 	defer func() { _ = recover() }()
-	if simpleLicense.MatchString(license) {
+	if simpleLicense().MatchString(license) {
 		ok, _ = spdxexp.ValidateLicensesWithOptions([]string{license}, spdxexp.ValidateLicensesOptions{})
 	}
 	return ok

@@ -11,7 +11,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +19,7 @@ import (
 	"github.com/dossier/dossier/internal/atomicfs"
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/receipt"
 )
@@ -114,7 +114,7 @@ func (im *importer) settleOrigin(ctx context.Context) error {
 	return nil
 }
 
-var unfitInName = regexp.MustCompile(`[\x{FFFD}\pC\p{Zl}\p{Zp}%\\]|\pZ$`)
+var unfitInName = lazy.Regexp(`[\x{FFFD}\pC\p{Zl}\p{Zp}%\\]|\pZ$`)
 
 // stage writes one attempt's files under root, as they will lie under evidence/.
 func (im *importer) stage(ctx context.Context, root string, b *batch) (*keeper, error) {
@@ -140,7 +140,7 @@ func (im *importer) stage(ctx context.Context, root string, b *batch) (*keeper, 
 	for i, file := range b.files {
 		name := k.keptName(file.Name)
 		if bag.CheckName(name) != nil { // as from a zip that Windows wrote in its own code page
-			name = unfitInName.ReplaceAllString(name, "_")
+			name = unfitInName().ReplaceAllString(name, "_")
 		}
 		// An archive may hold one name twice, and the first may be the one that failed.
 		if taken[strings.ToLower(name)]++; taken[strings.ToLower(name)] > 1 {

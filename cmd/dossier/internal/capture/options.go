@@ -3,12 +3,12 @@ package capture
 import (
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/receipt"
 )
@@ -44,15 +44,15 @@ func Blockers() []string {
 }
 
 var (
-	folderName   = regexp.MustCompile(`^[\pL\pN_]([\pL\pN_.+-]{0,98}[\pL\pN_+-])?$`)
-	identityName = regexp.MustCompile(`^[A-Za-z][\w-]*(\.[\w-]+)+$`)
+	folderName   = lazy.Regexp(`^[\pL\pN_]([\pL\pN_.+-]{0,98}[\pL\pN_+-])?$`)
+	identityName = lazy.Regexp(`^[A-Za-z][\w-]*(\.[\w-]+)+$`)
 )
 
 func checkNames(gate, leg string) error {
 	switch {
-	case gate != "" && !folderName.MatchString(gate):
+	case gate != "" && !folderName().MatchString(gate):
 		return problem.New("the gate %q cannot name a folder", gate).Hint("use letters, digits, '-' and '_'")
-	case leg != "" && !folderName.MatchString(leg):
+	case leg != "" && !folderName().MatchString(leg):
 		return problem.New("the leg %q cannot name a folder", leg).Hint("use letters, digits, '.', '-' and '_'")
 	}
 	return nil
@@ -94,7 +94,7 @@ func (o *Options) validateIdentity() error {
 	}
 	for _, values := range []map[string]string{o.Observe, o.Digest} {
 		for _, name := range slices.Sorted(maps.Keys(values)) {
-			if !identityName.MatchString(name) {
+			if !identityName().MatchString(name) {
 				return problem.New("%q is not the name of an identity value", name).Hint("write it as class.name, such as artifact.image_id")
 			}
 			if blank(values[name]) {

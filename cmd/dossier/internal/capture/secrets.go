@@ -11,20 +11,21 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/secrets"
 )
 
 var (
-	wordStart  = regexp.MustCompile(`([a-z])([A-Z])`)
-	secretName = regexp.MustCompile(`(TOKEN|SECRETS?|PASSWORDS?|PASSWD|PASSPHRASE|PASSCODE|CREDENTIALS?|(API|ACCESS|SECRET|PRIVATE)_?KEYS?)(_|\d*$)` +
+	wordStart  = lazy.Regexp(`([a-z])([A-Z])`)
+	secretName = lazy.Regexp(`(TOKEN|SECRETS?|PASSWORDS?|PASSWD|PASSPHRASE|PASSCODE|CREDENTIALS?|(API|ACCESS|SECRET|PRIVATE)_?KEYS?)(_|\d*$)` +
 		`|(^|_)((SSH|STORE|KEY|DB|PG)?PASS|PAT|AUTH|AUTH_CONFIG|AUTHORIZATION|BEARER|JWT|COOKIE|CREDS|DSN|KEY|MNEMONIC|WEBHOOK|WEBHOOK_URL|CONNECTION_STRING)(_?\d+)?$` +
 		`|_(PWD|PSW|PW)$|(API|AUTH|ACCESS)_?TOKENS$`)
 	// qualifiers may follow any name, and say nothing of what it holds.
-	qualifiers = regexp.MustCompile(`(_(PROD|PRODUCTION|LIVE|STAGING|DEV|TEST|CI|OLD|NEW|B64|BASE64|HEX|PEM|JSON|DATA|VALUE))+$`)
+	qualifiers = lazy.Regexp(`(_(PROD|PRODUCTION|LIVE|STAGING|DEV|TEST|CI|OLD|NEW|B64|BASE64|HEX|PEM|JSON|DATA|VALUE))+$`)
 	// assignment is a word of a command that sets a variable, as after env, make or docker run -e.
-	assignment = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*=\S+$`)
+	assignment = lazy.Regexp(`^[A-Z_][A-Z0-9_]*=\S+$`)
 	// aboutASecret matches the names of settings that only say where or how a secret is used.
-	aboutASecret = regexp.MustCompile(`_(FILE|PATH|DIR|NAME|USER|USERNAME|TYPE|TTL|EXPIRY|LENGTH|LIMIT|HEADER|ENDPOINT|HOST|HELPER|PROVIDER|BACKEND|SCOPE|REF|ARN)$` +
+	aboutASecret = lazy.Regexp(`_(FILE|PATH|DIR|NAME|USER|USERNAME|TYPE|TTL|EXPIRY|LENGTH|LIMIT|HEADER|ENDPOINT|HOST|HELPER|PROVIDER|BACKEND|SCOPE|REF|ARN)$` +
 		`|(TOKEN|REQUEST)_UR[LI]$|(PUBLIC|PUB|CACHE|CONFIG|PROJECT|STEP|GROUP|PRIMARY|SORT|PARTITION|ISSUE)_KEY(_\d+)?$`)
 )
 
@@ -72,7 +73,7 @@ func newMasker(rules campaign.Secrets, environment, command []string) *masker {
 		}
 	}
 	for _, word := range command {
-		if assignment.MatchString(word) && !strings.Contains(word, "=$") {
+		if assignment().MatchString(word) && !strings.Contains(word, "=$") {
 			environment = append(environment, word)
 		}
 	}
@@ -129,9 +130,9 @@ func compile(patterns []campaign.Ref) (compiled []*regexp.Regexp) {
 }
 
 func namesASecret(name string) bool {
-	spelled := strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(wordStart.ReplaceAllString(name, "${1}_$2")))
-	spelled = qualifiers.ReplaceAllString(spelled, "")
-	return secretName.MatchString(spelled) && !aboutASecret.MatchString(spelled)
+	spelled := strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(wordStart().ReplaceAllString(name, "${1}_$2")))
+	spelled = qualifiers().ReplaceAllString(spelled, "")
+	return secretName().MatchString(spelled) && !aboutASecret().MatchString(spelled)
 }
 
 // spellings returns a value as it is, in a URL, and in base64. There it may follow other text, as

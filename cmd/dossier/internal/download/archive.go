@@ -6,9 +6,9 @@ import (
 	"io"
 	"os"
 	"path"
-	"regexp"
 	"strings"
 
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/unpack"
 )
@@ -40,7 +40,7 @@ func archiveFiles(archive, spool string) ([]File, error) {
 	})
 }
 
-var absolute = regexp.MustCompile(`^([A-Za-z]:)?/`)
+var absolute = lazy.Regexp(`^([A-Za-z]:)?/`)
 
 // members gives each file of an archive to store, which returns where it put it.
 func members(archive string, src io.ReaderAt, size int64, store func(io.Reader) (string, error)) ([]File, error) {
@@ -51,7 +51,7 @@ func members(archive string, src io.ReaderAt, size int64, store func(io.Reader) 
 		switch {
 		case m.Within == nil:
 			return problem.New("it is no zip or tar archive").At(archive, 0).Hint(hintAgain)
-		case absolute.MatchString(file.Name) || strings.HasPrefix(file.Name+"/", "../") || file.Name == ".":
+		case absolute().MatchString(file.Name) || strings.HasPrefix(file.Name+"/", "../") || file.Name == ".":
 			return problem.New("it holds %q, which would lie outside it", m.Name).At(archive, 0).Hint("if you trust it, unpack it yourself and import the folder")
 		case isBystander(file.Name):
 			return nil

@@ -8,11 +8,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/tree"
 )
@@ -27,10 +27,10 @@ type File struct {
 }
 
 // archiveEnding goes by name, since a jar, a wheel or a spreadsheet is a zip that is meant to stay one.
-var archiveEnding = regexp.MustCompile(`(?i)\.(zip|tar(\.(gz|xz|zst|bz2))?|t(gz|xz|zst|bz2?)|7z|rar)$`)
+var archiveEnding = lazy.Regexp(`(?i)\.(zip|tar(\.(gz|xz|zst|bz2))?|t(gz|xz|zst|bz2?)|7z|rar)$`)
 
 // IsArchive reports whether a file's name is that of an archive to unpack.
-func IsArchive(name string) bool { return archiveEnding.MatchString(name) }
+func IsArchive(name string) bool { return archiveEnding().MatchString(name) }
 
 // Stem returns a download's name without the ending of a file.
 func Stem(download string) string {
@@ -39,7 +39,7 @@ func Stem(download string) string {
 		return name
 	}
 	if IsArchive(name) {
-		return archiveEnding.ReplaceAllString(name, "")
+		return archiveEnding().ReplaceAllString(name, "")
 	}
 	return strings.TrimSuffix(name, path.Ext(name))
 }

@@ -2,30 +2,30 @@ package download
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // Place is the gate and leg that a download is evidence for.
 type Place struct{ Gate, Leg string }
 
 var (
-	notInName = regexp.MustCompile(`[^\pL\pN_.+]+`)
+	notInName = lazy.Regexp(`[^\pL\pN_.+]+`)
 	// legStart finds the first word that names a place to run in: a system, a processor, a browser, a version or a shard.
-	legStart = regexp.MustCompile(`(?i)[-_.](linux|ubuntu|debian|alpine|fedora|centos|rhel|macos|mac|osx|darwin|windows|win|freebsd|android|ios` +
+	legStart = lazy.Regexp(`(?i)[-_.](linux|ubuntu|debian|alpine|fedora|centos|rhel|macos|mac|osx|darwin|windows|win|freebsd|android|ios` +
 		`|amd64|arm64|aarch64|x86|x64|i386|armv7|s390x|ppc64le|chromium|chrome|firefox|webkit|safari|shard` +
 		`|(py|python|pypy|node|go|jdk|java|ruby|php|net|v)-?\d+|\d+)\d*([-_.]|$)`)
 )
 
-var tryEnding = regexp.MustCompile(`(?i)^(.+?)[-_. ]+(?:run[-_]?)?attempt[-_. ]?(\d{1,3})$`)
+var tryEnding = lazy.Regexp(`(?i)^(.+?)[-_. ]+(?:run[-_]?)?attempt[-_. ]?(\d{1,3})$`)
 
 // CutTry takes the number of the CI run's try off a name such as unit-attempt-2. It is 0 if there is none.
 func CutTry(name string) (string, int) {
-	match := tryEnding.FindStringSubmatch(name)
+	match := tryEnding().FindStringSubmatch(name)
 	if match == nil {
 		return name, 0
 	}
@@ -35,7 +35,7 @@ func CutTry(name string) (string, int) {
 
 // Slug makes a name fit for a folder.
 func Slug(name string) string {
-	runes := []rune(strings.Trim(notInName.ReplaceAllString(name, "-"), "-.+"))
+	runes := []rune(strings.Trim(notInName().ReplaceAllString(name, "-"), "-.+"))
 	return cmp.Or(strings.TrimRight(string(runes[:min(len(runes), 100)]), "-."), "download")
 }
 
@@ -51,7 +51,7 @@ func Places(names []string, gates []*campaign.Gate) []Place {
 			continue
 		}
 		places[i].Gate = slug
-		at := legStart.FindStringIndex(slug)
+		at := legStart().FindStringIndex(slug)
 		if at == nil {
 			continue
 		}
@@ -79,7 +79,7 @@ func declaredPlace(slug string, gates []*campaign.Gate) (place Place) {
 		leg := slug[len(id)+1:]
 		if i := slices.IndexFunc(gate.Legs, func(ref campaign.Ref) bool { return strings.EqualFold(ref.Text, leg) }); i >= 0 {
 			place, listed = Place{gate.ID, gate.Legs[i].Text}, true
-		} else if at := legStart.FindStringIndex(slug[len(id):]); !listed && at != nil && at[0] == 0 && len(gate.ID) > len(place.Gate) {
+		} else if at := legStart().FindStringIndex(slug[len(id):]); !listed && at != nil && at[0] == 0 && len(gate.ID) > len(place.Gate) {
 			place = Place{gate.ID, leg}
 		}
 	}

@@ -2,12 +2,12 @@ package scaffold
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/unread"
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // addDocument adds a file of no known tool if it is plainly an account of a process, a list of results or a verdict.
@@ -28,7 +28,7 @@ func (in *inference) addDocument(g *gate, f *file, items []*item) {
 	}
 	mapped := ""
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		if rows, ok := fields[key].([]any); ok && fieldName.MatchString(key) && addRows(g, f, "."+key, rows) {
+		if rows, ok := fields[key].([]any); ok && fieldName().MatchString(key) && addRows(g, f, "."+key, rows) {
 			mapped = key
 			break
 		}
@@ -71,7 +71,7 @@ func (in *inference) addProcess(g *gate, f *file, fields map[string]any) string 
 	return ""
 }
 
-var fieldName = regexp.MustCompile(`^[A-Za-z]\w{2,}$`)
+var fieldName = lazy.Regexp(`^[A-Za-z]\w{2,}$`)
 
 // addRows maps a list to cases if every row has a name and an outcome, and reports whether it did.
 func addRows(g *gate, f *file, selector string, rows []any) bool {

@@ -3,12 +3,12 @@ package scaffold
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/words"
 )
 
@@ -215,19 +215,19 @@ func (f *file) write(line func(indent int, key, value, comment string)) {
 }
 
 var (
-	plainScalar     = regexp.MustCompile(`^\w[\w./*+-]*$`)
-	plainExpression = regexp.MustCompile(`^\w[^#:"]*$`)
+	plainScalar     = lazy.Regexp(`^\w[\w./*+-]*$`)
+	plainExpression = lazy.Regexp(`^\w[^#:"]*$`)
 )
 
 func scalar(s string) string {
-	if plainScalar.MatchString(s) && !strings.EqualFold(s, "null") {
+	if plainScalar().MatchString(s) && !strings.EqualFold(s, "null") {
 		return s
 	}
 	return strconv.Quote(s)
 }
 
 func expression(s string) string {
-	if plainExpression.MatchString(s) {
+	if plainExpression().MatchString(s) {
 		return s
 	}
 	return strconv.Quote(s)

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/internal/words"
 )
@@ -94,10 +94,10 @@ func (f *folder) failed() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(f.receipts)), func(r *receipt.Receipt) bool { return !r.Passed() })
 }
 
-var notInName = regexp.MustCompile(`[^\pL\pN_.+-]+`)
+var notInName = lazy.Regexp(`[^\pL\pN_.+-]+`)
 
 func (in *inference) gateID(folder string) string {
-	stem := cmp.Or(strings.TrimLeft(notInName.ReplaceAllString(folder, "-"), ".+-"), "main")
+	stem := cmp.Or(strings.TrimLeft(notInName().ReplaceAllString(folder, "-"), ".+-"), "main")
 	id := stem
 	for n := 2; slices.ContainsFunc(in.gates, func(g *gate) bool { return strings.EqualFold(g.id, id) }); n++ {
 		id = fmt.Sprint(stem, "-", n)

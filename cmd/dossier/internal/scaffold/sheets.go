@@ -3,14 +3,14 @@ package scaffold
 import (
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 
 	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/lazy"
 )
 
-var listName = regexp.MustCompile(`(?i)requirement|(^|[^a-z])(reqs?|srs)([^a-z]|$)`)
+var listName = lazy.Regexp(`(?i)requirement|(^|[^a-z])(reqs?|srs)([^a-z]|$)`)
 
 // findSheets tells sign-off sheets and lists of requirements from other tables, which detection does not.
 // It takes the first list out of the folders, since that belongs to no gate.
@@ -39,7 +39,7 @@ func (d *draft) findSheets(files fs.FS, folders []*folder) {
 				it.format, it.facts = "manual", results
 				return false
 			}
-			if d.requirements != "" || it.leg != "" || !listName.MatchString(path.Base(it.path)) || readAs(it, "requirements") == nil {
+			if d.requirements != "" || it.leg != "" || !listName().MatchString(path.Base(it.path)) || readAs(it, "requirements") == nil {
 				return false
 			}
 			d.requirements = it.path

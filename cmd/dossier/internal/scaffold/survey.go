@@ -5,13 +5,13 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/unread"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/receipt"
 )
 
@@ -143,7 +143,7 @@ func (it *item) read(files fs.FS) error {
 	return err
 }
 
-var shortName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.+-]*$`)
+var shortName = lazy.Regexp(`^[\pL\pN_][\pL\pN_.+-]*$`)
 
 // findLegs takes legs from the receipts or, for loose files, from sibling folders whose results
 // share a case: the same tests run in several places.
@@ -168,7 +168,7 @@ func (f *folder) legsOfLooseFiles() []string {
 		if !ok {
 			continue
 		}
-		if len(parts) < 3 || !shortName.MatchString(parts[1]) {
+		if len(parts) < 3 || !shortName().MatchString(parts[1]) {
 			return nil
 		}
 		legs[parts[1]] = true

@@ -3,12 +3,12 @@ package scaffold
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/dossier/dossier/internal/judge/unread"
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // A document that a check reads is no longer searched for a failure. So whatever it says of itself
@@ -150,10 +150,10 @@ func verdictOf(key unread.Key, at string, samples []any) (v verdict, ok bool) {
 	return v, ok
 }
 
-var identifier = regexp.MustCompile(`^[A-Za-z_]\w{2,}$|^ok$`)
+var identifier = lazy.Regexp(`^[A-Za-z_]\w{2,}$|^ok$`)
 
 func selector(at, name string) string {
-	if identifier.MatchString(name) && name != "null" && name != "true" && name != "false" {
+	if identifier().MatchString(name) && name != "null" && name != "true" && name != "false" {
 		return at + "." + name
 	}
 	return at + "[" + celText(name) + "]"

@@ -30,7 +30,7 @@ func isText(data []byte) bool {
 		if bytes.HasPrefix(text, []byte("{")) && bytes.Contains(text, []byte(`"event"`)) {
 			return false
 		}
-		if runningLine.Match(text) {
+		if runningLine().Match(text) {
 			break
 		}
 	}

@@ -28,12 +28,12 @@ func Sniff(h *sniff.Head) bool {
 		if len(text) == 0 {
 			continue
 		}
-		if announced && (testLine.Match(text) || summaryLine.Match(text) || terseLine.Match(text) || terseFailure.Match(text)) {
+		if announced && (testLine().Match(text) || summaryLine().Match(text) || terseLine().Match(text) || terseFailure().Match(text)) {
 			return true
 		}
-		announced = text[0] == 'r' && runningLine.Match(text)
+		announced = text[0] == 'r' && runningLine().Match(text)
 	}
-	return announced && runningLine.Match(bytes.TrimSpace(h.Text))
+	return announced && runningLine().Match(bytes.TrimSpace(h.Text))
 }
 
 // Read returns the tests of every suite, each a test binary or the doc-tests of a crate.
@@ -142,11 +142,11 @@ func (r *reader) abandon() {
 
 // takeCargo reads what cargo prints around the suites.
 func (r *reader) takeCargo(line source.Line) {
-	if m := titleLine.FindSubmatch(line.Text); m != nil {
+	if m := titleLine().FindSubmatch(line.Text); m != nil {
 		r.title = string(bytes.TrimPrefix(m[1], []byte("Running ")))
 	} else if bytes.HasPrefix(line.Text, []byte("error: could not compile")) {
 		r.imply(testrun.WholeRun, line.Number, string(line.Text))
-	} else if r.alarm.Number == 0 && cargoFailure.Match(line.Text) {
+	} else if r.alarm.Number == 0 && cargoFailure().Match(line.Text) {
 		r.alarm = line
 	}
 }

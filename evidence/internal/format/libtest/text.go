@@ -2,32 +2,32 @@ package libtest
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/dossier/dossier/evidence/internal/testrun"
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/source"
 )
 
 var (
-	runningLine  = regexp.MustCompile(`^running \d+ tests?(?: \(shuffle seed: \d+\))?$`)
-	testLine     = regexp.MustCompile(`^test (.+?)(?: - should panic| - compile fail| - compile)? +\.\.\.(?: (.*))?$`)
-	summaryLine  = regexp.MustCompile(`^test result: (\w+)\. (\d+) passed; (\d+) failed[^;]*; (\d+) ignored;`)
-	terseLine    = regexp.MustCompile(`^([.iF]+)(?: \d+/\d+)?$`)
-	terseFailure = regexp.MustCompile(`^(.+) --- FAILED$`)
-	outputTitle  = regexp.MustCompile(`^---- (.+) std(?:out|err) ----$`)
-	titleLine    = regexp.MustCompile(`^(Running .+?|Doc-tests \S+)(?: \(.*\))?$`)
-	cargoFailure = regexp.MustCompile(`^(?:error: (?:test|doctest|bench|\d+ targets?|test run) failed|\{"reason":"build-finished","success":false)`)
-	resultWord   = regexp.MustCompile(`^(ok|FAILED|ignored|bench:)(?:$|, (.*)| +<([\d.]+)s>$| \((.*)\)$| +[\d,.]+ ns/iter)`)
-	panicLine    = regexp.MustCompile(`(?m)^thread '.*panicked at (.*:\n.*|.*)`)
+	runningLine  = lazy.Regexp(`^running \d+ tests?(?: \(shuffle seed: \d+\))?$`)
+	testLine     = lazy.Regexp(`^test (.+?)(?: - should panic| - compile fail| - compile)? +\.\.\.(?: (.*))?$`)
+	summaryLine  = lazy.Regexp(`^test result: (\w+)\. (\d+) passed; (\d+) failed[^;]*; (\d+) ignored;`)
+	terseLine    = lazy.Regexp(`^([.iF]+)(?: \d+/\d+)?$`)
+	terseFailure = lazy.Regexp(`^(.+) --- FAILED$`)
+	outputTitle  = lazy.Regexp(`^---- (.+) std(?:out|err) ----$`)
+	titleLine    = lazy.Regexp(`^(Running .+?|Doc-tests \S+)(?: \(.*\))?$`)
+	cargoFailure = lazy.Regexp(`^(?:error: (?:test|doctest|bench|\d+ targets?|test run) failed|\{"reason":"build-finished","success":false)`)
+	resultWord   = lazy.Regexp(`^(ok|FAILED|ignored|bench:)(?:$|, (.*)| +<([\d.]+)s>$| \((.*)\)$| +[\d,.]+ ns/iter)`)
+	panicLine    = lazy.Regexp(`(?m)^thread '.*panicked at (.*:\n.*|.*)`)
 )
 
 var resultWords = map[string]fact.Status{"ok": fact.Passed, "bench:": fact.Passed, "FAILED": fact.Failed, "ignored": fact.Skipped}
 
 func panicIn(output string) string {
-	if m := panicLine.FindStringSubmatch(output[:min(len(output), testrun.MaxDetail)]); m != nil {
+	if m := panicLine().FindStringSubmatch(output[:min(len(output), testrun.MaxDetail)]); m != nil {
 		return m[1]
 	}
 	return ""
@@ -58,7 +58,7 @@ func (r *reader) readText(src *source.Source) error {
 
 func (t *textReader) take(line source.Line) {
 	text := string(line.Text)
-	if m := summaryLine.FindStringSubmatch(text); m != nil {
+	if m := summaryLine().FindStringSubmatch(text); m != nil {
 		t.takeSummary(m, line.Number)
 		return
 	}
@@ -66,7 +66,7 @@ func (t *textReader) take(line source.Line) {
 	case t.recapping:
 		t.takeRecap(text)
 	case text == "":
-	case runningLine.MatchString(text):
+	case runningLine().MatchString(text):
 		*t = textReader{reader: t.reader}
 		t.begin(line.Number)
 	case t.suite != nil && (text == "failures:" || text == "successes:"):
@@ -79,16 +79,16 @@ func (t *textReader) take(line source.Line) {
 }
 
 func (t *textReader) takeResult(text string, line source.Line) {
-	if m := testLine.FindStringSubmatch(text); m != nil {
+	if m := testLine().FindStringSubmatch(text); m != nil {
 		t.start(m[1], line.Number)
 		t.waiting, text = m[1], m[2]
 	}
-	if m := resultWord.FindStringSubmatch(text); m != nil && t.waiting != "" {
+	if m := resultWord().FindStringSubmatch(text); m != nil && t.waiting != "" {
 		t.addNamed(fact.Case{Name: t.waiting, Status: resultWords[m[1]], Line: line.Number, Message: m[2] + m[4], Duration: testrun.Seconds(m[3])})
 		t.waiting = ""
-	} else if m := terseFailure.FindStringSubmatch(text); m != nil {
+	} else if m := terseFailure().FindStringSubmatch(text); m != nil {
 		t.addNamed(fact.Case{Name: m[1], Status: fact.Failed, Line: line.Number})
-	} else if m := terseLine.FindStringSubmatch(text); m != nil {
+	} else if m := terseLine().FindStringSubmatch(text); m != nil {
 		t.marks += len(m[1])
 	} else {
 		t.takeCargo(line)
@@ -106,7 +106,7 @@ func (t *textReader) addNamed(c fact.Case) {
 
 // takeRecap gives each failed test its captured output, in which nothing is a result.
 func (t *textReader) takeRecap(text string) {
-	m := outputTitle.FindStringSubmatch(text)
+	m := outputTitle().FindStringSubmatch(text)
 	if m == nil && text != "failures:" {
 		t.output.Add(text + "\n")
 		return

@@ -2,18 +2,19 @@ package tap
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 var (
-	versionLine = regexp.MustCompile(`^TAP [vV]ersion (\d+)$`)
-	planLine    = regexp.MustCompile(`^1\.\.(\d{1,9})\s*(#.*)?$`)
+	versionLine = lazy.Regexp(`^TAP [vV]ersion (\d+)$`)
+	planLine    = lazy.Regexp(`^1\.\.(\d{1,9})\s*(#.*)?$`)
 	// What Node, tape and Test::More say last. It may be the only sign of a failure outside any test.
-	totalsLine = regexp.MustCompile(`^# (?:(?:fail|cancelled) +[1-9]\d*$|Looks like (?:you failed|your test (?:exited|died)))`)
-	directive  = regexp.MustCompile(`^#\s*(?i:(skip\S*)|(todo)\b:?)\s*`)
-	timing     = regexp.MustCompile(`\s*# (?:time=|in )([\d.]+) ?(ms|s)\s*$`)
+	totalsLine = lazy.Regexp(`^# (?:(?:fail|cancelled) +[1-9]\d*$|Looks like (?:you failed|your test (?:exited|died)))`)
+	directive  = lazy.Regexp(`^#\s*(?i:(skip\S*)|(todo)\b:?)\s*`)
+	timing     = lazy.Regexp(`\s*# (?:time=|in )([\d.]+) ?(ms|s)\s*$`)
 	unescaper  = strings.NewReplacer(`\\`, `\`, `\#`, `#`)
 )
 
@@ -54,7 +55,7 @@ func parsePoint(text string) point {
 	}
 	text, p.opensBlock = strings.CutSuffix(" "+strings.TrimSpace(text), " {")
 	if strings.Contains(text, "#") {
-		if m := timing.FindStringSubmatch(text); m != nil {
+		if m := timing().FindStringSubmatch(text); m != nil {
 			p.duration, text = m[1]+m[2], strings.TrimSuffix(text, m[0])
 		}
 		text = p.cutDirective(text)
@@ -79,7 +80,7 @@ func (p *point) cutDirective(text string) string {
 		if text[i] != '#' || !p.ok && text[i-1] != ' ' && text[i-1] != '\t' {
 			continue
 		}
-		if m := directive.FindStringSubmatch(text[i:min(len(text), i+64)]); m != nil {
+		if m := directive().FindStringSubmatch(text[i:min(len(text), i+64)]); m != nil {
 			p.skip, p.todo, p.reason = m[1] != "", m[2] != "", unescaper.Replace(text[i+len(m[0]):])
 			return text[:i]
 		}
@@ -102,11 +103,11 @@ func indentation(line []byte) (width int, text []byte) {
 	return width, bytes.TrimRight(line, " \t")
 }
 
-var diagnosticMessage = regexp.MustCompile(`(?m)^\s*(?:message|error): +(?:[|>][-+]?\s+)?['"]?(.*?)['"]?$`)
+var diagnosticMessage = lazy.Regexp(`(?m)^\s*(?:message|error): +(?:[|>][-+]?\s+)?['"]?(.*?)['"]?$`)
 
 // messageIn finds the cause of a failure in a YAML block or in comments.
 func messageIn(diagnostics string) string {
-	if m := diagnosticMessage.FindStringSubmatch(diagnostics); m != nil {
+	if m := diagnosticMessage().FindStringSubmatch(diagnostics); m != nil {
 		return m[1]
 	}
 	return ""

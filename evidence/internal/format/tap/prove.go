@@ -1,17 +1,16 @@
 package tap
 
 import (
-	"regexp"
-
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // What `prove -v` prints above each script's stream, below it, and at the end. --timer adds the times.
 var (
-	scriptLine  = regexp.MustCompile(`^(?:\[[\d:]+\] )?(\S+\.\w+) \.{2,}(?: skipped: (.*))?$`)
-	verdictLine = regexp.MustCompile(`^(?:ok(?: +<?[\d.]+ m?s(?: \(.*\))?)?|skipped: .*)$`)
-	filesLine   = regexp.MustCompile(`^Files=\d+, Tests=\d+, `)
-	resultLine  = regexp.MustCompile(`^Result: (PASS|FAIL|NOTESTS)$`)
+	scriptLine  = lazy.Regexp(`^(?:\[[\d:]+\] )?(\S+\.\w+) \.{2,}(?: skipped: (.*))?$`)
+	verdictLine = lazy.Regexp(`^(?:ok(?: +<?[\d.]+ m?s(?: \(.*\))?)?|skipped: .*)$`)
+	filesLine   = lazy.Regexp(`^Files=\d+, Tests=\d+, `)
+	resultLine  = lazy.Regexp(`^Result: (PASS|FAIL|NOTESTS)$`)
 )
 
 const proveFailed = "the result of prove is FAIL"
@@ -27,11 +26,11 @@ func (h *harness) awaitsVerdict() bool { return h.open != nil && h.open.status =
 
 // takeProve reports whether an unindented line is prove's own.
 func (r *reader) takeProve(text []byte, line int) bool {
-	if text[0] == 'F' && filesLine.Match(text) {
+	if text[0] == 'F' && filesLine().Match(text) {
 		r.summed = true
 		return true
 	}
-	if r.prove == nil && r.summed && resultLine.Match(text) {
+	if r.prove == nil && r.summed && resultLine().Match(text) {
 		// No script of this run was seen, as without -v.
 		if r.summed = false; string(text) == "Result: FAIL" {
 			r.admit(r.levels[0], line, proveFailed)
@@ -42,7 +41,7 @@ func (r *reader) takeProve(text []byte, line int) bool {
 	if r.prove == nil && r.begun && (!r.awaitsStream() || line > r.search.lastResult) {
 		return false
 	}
-	if m := scriptLine.FindSubmatch(text); m != nil {
+	if m := scriptLine().FindSubmatch(text); m != nil {
 		if r.awaitsStream() {
 			r.endRun(line)
 		}
@@ -64,12 +63,12 @@ func (r *reader) takeProve(text []byte, line int) bool {
 	if r.prove == nil {
 		return false
 	}
-	if m := resultLine.FindSubmatch(text); m != nil {
+	if m := resultLine().FindSubmatch(text); m != nil {
 		r.prove.result = string(m[1])
 		return true
 	}
 	// Until the plan is met, a bare "ok" is a test point.
-	if top := r.levels[0]; r.prove.open != nil && top.planLine > 0 && top.points == top.plan && verdictLine.Match(text) {
+	if top := r.levels[0]; r.prove.open != nil && top.planLine > 0 && top.points == top.plan && verdictLine().Match(text) {
 		if r.prove.awaitsVerdict() && !r.summed {
 			r.prove.open.status, r.prove.open.message, r.prove.result = fact.Passed, "", ""
 		}

@@ -3,10 +3,10 @@ package tap
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 
 	"github.com/dossier/dossier/evidence/internal/testrun"
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/source"
 )
 
@@ -42,7 +42,7 @@ func FirstFailure(src *source.Source, statedOnly bool) (*fact.Case, error) {
 
 func lastResult(data []byte) (number int) {
 	for line := range source.Lines(data) {
-		if bytes.Contains(line.Text, []byte("Result: ")) && resultLine.Match(bytes.TrimSpace(source.StripANSI(line.Text))) {
+		if bytes.Contains(line.Text, []byte("Result: ")) && resultLine().Match(bytes.TrimSpace(source.StripANSI(line.Text))) {
 			number = line.Number
 		}
 	}
@@ -50,14 +50,14 @@ func lastResult(data []byte) (number int) {
 }
 
 // goPackageLine is what `go test` says of a package. Its "ok" is no test point.
-var goPackageLine = regexp.MustCompile(`^(ok|FAIL)(?: *\t| {2,})\S+\s+(?:\d+\.\d+s|\(cached\)|\[\w+ failed\])(?:\s|$)`)
+var goPackageLine = lazy.Regexp(`^(ok|FAIL)(?: *\t| {2,})\S+\s+(?:\d+\.\d+s|\(cached\)|\[\w+ failed\])(?:\s|$)`)
 
 // takeGoPackage reports whether an unindented line of a log is go's.
 func (r *reader) takeGoPackage(text []byte, line int) bool {
 	if r.search == nil || text[0] != 'o' && text[0] != 'F' {
 		return false
 	}
-	m := goPackageLine.FindSubmatch(text)
+	m := goPackageLine().FindSubmatch(text)
 	if m != nil && string(m[1]) == "FAIL" {
 		r.admit(r.levels[0], line, "go test reports a failure: "+string(text))
 	}

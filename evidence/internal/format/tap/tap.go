@@ -24,9 +24,9 @@ func Sniff(h *sniff.Head) bool {
 		indent, text := indentation(source.StripANSI(line.Text))
 		switch {
 		case len(text) == 0 || text[0] == '#' || indent%subtestIndent != 0:
-		case indent == 0 && versionLine.Match(text):
+		case indent == 0 && versionLine().Match(text):
 			return true
-		case planLine.Match(text):
+		case planLine().Match(text):
 			planned = true
 			if !other || named || bytes.HasPrefix(text, []byte("1..0 #")) {
 				return true
@@ -120,8 +120,8 @@ func (r *reader) take(line source.Line) error {
 	if len(text) == 0 || r.takeDiagnostic(indent, text) || indent == 0 && (r.takeProve(text, line.Number) || r.takeGoPackage(text, line.Number)) {
 		return nil
 	}
-	isPlan := text[0] == '1' && planLine.Match(text)
-	if r.awaitsStream() && indent%subtestIndent == 0 && (isPlan || isPoint(text) || indent == 0 && versionLine.Match(text)) {
+	isPlan := text[0] == '1' && planLine().Match(text)
+	if r.awaitsStream() && indent%subtestIndent == 0 && (isPlan || isPoint(text) || indent == 0 && versionLine().Match(text)) {
 		if err := r.nextStream(line); err != nil {
 			return err
 		}
@@ -131,16 +131,16 @@ func (r *reader) take(line source.Line) error {
 		r.begun, r.bailed, r.stopped = true, true, true
 		r.admit(r.levels[0], line.Number, "the run was stopped: "+string(text))
 	case text[0] == '#':
-		if indent == 0 && totalsLine.Match(text) {
+		if indent == 0 && totalsLine().Match(text) {
 			r.alarm = source.Line{Text: text, Number: line.Number}
 		}
-	case text[0] == 'T' && indent == 0 && versionLine.Match(text):
+	case text[0] == 'T' && indent == 0 && versionLine().Match(text):
 		if top := r.levels[0]; top.planLine > 0 || top.points > 0 {
 			if err := r.nextStream(line); err != nil {
 				return err
 			}
 		}
-		r.begun, r.version = true, testrun.Count(string(versionLine.FindSubmatch(text)[1]))
+		r.begun, r.version = true, testrun.Count(string(versionLine().FindSubmatch(text)[1]))
 	case string(text) == "}":
 		r.endBlock(indent/subtestIndent, line.Number)
 	case !isPlan && !isPoint(text):
@@ -203,7 +203,7 @@ func (r *reader) takePlan(depth int, text []byte, line source.Line) error {
 		}
 	}
 	l := r.level(depth)
-	l.plan, _ = strconv.Atoi(string(planLine.FindSubmatch(text)[1])) // nine digits at most
+	l.plan, _ = strconv.Atoi(string(planLine().FindSubmatch(text)[1])) // nine digits at most
 	l.planLine, l.beforePlan, r.begun, r.last = line.Number, l.points, true, nil
 	return nil
 }
