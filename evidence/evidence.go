@@ -12,6 +12,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/dossier/dossier/evidence/internal/testrun"
 	"github.com/dossier/dossier/evidence/internal/when"
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/problem"
@@ -60,9 +61,15 @@ func Read(r io.Reader, name, format string) (*File, error) {
 }
 
 func (f *format) parse(src *source.Source) (*File, error) {
+	if f.kind == typed && len(src.Data) > source.MaxTypedSize && !src.Earlier {
+		return nil, source.TooLarge(source.MaxTypedSize)
+	}
 	facts, err := f.read(src)
 	if err != nil {
 		return nil, err
+	}
+	if results, ok := facts.(*fact.Results); ok && len(results.Cases) > source.MaxCases && !src.Earlier {
+		return nil, testrun.TooMany(results.Cases[source.MaxCases].Line)
 	}
 	if located, ok := facts.(*source.LocatedFacts); ok {
 		return &File{Format: f.name, Facts: located.Facts, locate: located.Locate}, nil
@@ -88,7 +95,7 @@ func (f *format) parseDeclared(src *source.Source, name string) (*File, error) {
 // withLikelyFormat names the format that a refused file seems to have, if that is not the declared one.
 func withLikelyFormat(corrupt *fact.Corrupt, declared *format, text []byte, name string) *fact.Corrupt {
 	likely := detect(text, name)
-	if likely == nil || likely == declared {
+	if likely == nil || likely == declared || len(text) > source.MaxTypedSize {
 		return corrupt
 	}
 	// Results that are cut short still look like JSON or XML, and a campaign may read any file by its

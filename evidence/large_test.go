@@ -120,7 +120,7 @@ func (earlier) Earlier() bool { return true }
 
 func TestLimitsOnValuesSpareEarlierRecords(t *testing.T) {
 	for format, c := range map[string]struct{ text, want string }{
-		"text": {strings.Repeat("\n", source.MaxValues+1), "more than 8,000,000 rows, lines or values"},
+		"text": {strings.Repeat("\n", source.MaxValues+1), "more than 5,000,000 rows, lines or values"},
 		"yaml": {"a: " + strings.Repeat("b", 16<<20), "the limit for YAML"},
 	} {
 		if got := answer(t, c.text, format); !strings.Contains(got, c.want) {

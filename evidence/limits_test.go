@@ -62,11 +62,11 @@ func TestCaseLimit(t *testing.T) {
 		t.Skip("it takes about 700 MB; set DOSSIER_LARGE_TESTS=1")
 	}
 	suite := func(n int) string { return "<testsuite>" + strings.Repeat(`<testcase name="a"/>`, n) + "</testsuite>" }
-	if n := len(mustRead(t, suite(2_000_000), "junit").Facts.(*fact.Results).Cases); n != 2_000_000 {
+	if n := len(mustRead(t, suite(1_000_000), "junit").Facts.(*fact.Results).Cases); n != 1_000_000 {
 		t.Errorf("%d cases", n)
 	}
-	for format, text := range map[string]string{"junit": suite(2_000_001), "tap": strings.Repeat("ok\n", 2_000_001)} {
-		if got := answer(t, text, format); !strings.Contains(got, "more than 2,000,000 cases") {
+	for format, text := range map[string]string{"junit": suite(1_000_001), "tap": strings.Repeat("ok\n", 1_000_001)} {
+		if got := answer(t, text, format); !strings.Contains(got, "more than 1,000,000 cases") {
 			t.Errorf("%s: %.80s", format, got)
 		}
 	}

@@ -1,18 +1,25 @@
 package source
 
-import "github.com/dossier/dossier/internal/fact"
+import (
+	"strconv"
+
+	"github.com/dossier/dossier/internal/fact"
+)
 
 // The limits of one parsed file. They are set so that judging it takes less than 1 GiB of memory.
 const (
 	MaxSize   = 256 << 20 // bytes, after decompression
-	MaxValues = 8_000_000 // that a view keeps: rows, lines, and the values outside any row
+	MaxValues = 5_000_000 // that a view keeps: rows, lines, and the values outside any row
 	MaxDepth  = 256       // levels of nesting
-	MaxCases  = 2_000_000
+	MaxCases  = 1_000_000
+	// MaxTypedSize is for SBOMs, scans and the like, whose facts take twice their text.
+	MaxTypedSize = 160 << 20
 	// MaxWholeYAML is the most YAML that is parsed at once.
 	MaxWholeYAML = 16 << 20
 
-	// EarlierMaxSize was the only limit on size in earlier versions. Their records are still held to it alone.
-	EarlierMaxSize = 1 << 30
+	// The only limits on size in earlier versions. Their records are still held to these alone.
+	EarlierMaxSize  = 1 << 30
+	EarlierMaxCases = 2_000_000 // readers stop here, and what they give is then held to MaxCases
 )
 
 // A file of more than LargeSize has a [fact.Row] for each map that takes at most RowSize bytes in it.
@@ -27,15 +34,16 @@ func (s *Source) IsLarge() bool { return len(s.Data) > LargeSize }
 // Keep counts values towards [MaxValues].
 func (s *Source) Keep(kept *int, more int) error {
 	if *kept += more; *kept > MaxValues && !s.Earlier {
-		return Corrupt(0, fixSplit, "it holds more than 8,000,000 rows, lines or values, the limit for a file that is parsed")
+		return Corrupt(0, fixSplit, "it holds more than 5,000,000 rows, lines or values, the limit for a file that is parsed")
 	}
 	return nil
 }
 
 const fixSplit = "split it into smaller files; a log of any size may be kept if no expression reads it"
 
-func tooLarge(limit int) *fact.Corrupt {
-	size := "256 MiB"
+// TooLarge refuses a file past one of the limits on size.
+func TooLarge(limit int) *fact.Corrupt {
+	size := strconv.Itoa(limit>>20) + " MiB"
 	if limit == EarlierMaxSize {
 		size = "1 GiB"
 	}

@@ -42,7 +42,7 @@ func IsGzip(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b\x0
 func readAll(r io.Reader, limit int) ([]byte, error) {
 	size := sizeOf(r)
 	if size > int64(limit) {
-		return nil, tooLarge(limit)
+		return nil, TooLarge(limit)
 	}
 	// Chunks are joined only at the end, so that a stream of unknown length is not copied over and over.
 	var chunks [][]byte
@@ -52,7 +52,7 @@ func readAll(r io.Reader, limit int) ([]byte, error) {
 		chunks, total = append(chunks, chunk[:n]), total+n
 		switch {
 		case total > limit:
-			return nil, tooLarge(limit)
+			return nil, TooLarge(limit)
 		case errors.Is(err, io.EOF) && len(chunks) == 1:
 			return chunks[0], nil
 		case errors.Is(err, io.EOF):
@@ -124,7 +124,7 @@ func gunzip(packed []byte, most int) ([]byte, error) {
 	}
 	switch {
 	case size > int64(most):
-		return nil, tooLarge(most)
+		return nil, TooLarge(most)
 	case size > limit:
 		return nil, Corrupt(0, "keep it uncompressed, if it is under 1 GiB", "it unpacks to more than 256 MiB and 200 times its size, the limit for gzip")
 	case int64(values) > max(alwaysUnpackedValues, maxValuesPerByte*int64(len(packed))):

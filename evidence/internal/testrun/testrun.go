@@ -28,13 +28,13 @@ type Run struct {
 
 // Expect makes room for about n cases.
 func (r *Run) Expect(n int) {
-	n = min(n+n/64+1, source.MaxCases) // with room for implied ones
+	n = min(n+n/64+1, source.EarlierMaxCases) // with room for implied ones
 	r.cases, r.scopes = make([]fact.Case, 0, n), make([]*Scope, 0, n)
 }
 
 // Begin counts a test that has begun, so that tests which never end are subject to the limit too.
 func (r *Run) Begin(line int) {
-	if r.begun++; r.begun > source.MaxCases && r.err == nil {
+	if r.begun++; r.begun > source.EarlierMaxCases && r.err == nil {
 		r.err = TooMany(line)
 	}
 }
@@ -45,7 +45,7 @@ func (r *Run) Add(scope *Scope, c fact.Case) {
 	r.nameBytes += len(c.Name) + labelBytes(&c)
 	switch {
 	case r.err != nil:
-	case len(r.cases) == source.MaxCases:
+	case len(r.cases) == source.EarlierMaxCases:
 		r.err = TooMany(c.Line)
 	case r.nameBytes > maxNameBytes:
 		r.err = namesTooLong(c.Line)
@@ -69,7 +69,7 @@ const fixSplit = "split the results into several files, and match them with a pa
 
 // TooMany refuses a file of more than [source.MaxCases].
 func TooMany(line int) error {
-	return source.Corrupt(line, fixSplit, "it holds more than 2,000,000 cases, the limit for one file")
+	return source.Corrupt(line, fixSplit, "it holds more than 1,000,000 cases, the limit for one file")
 }
 
 func namesTooLong(line int) error {

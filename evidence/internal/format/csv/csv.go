@@ -32,8 +32,8 @@ func Read(src *source.Source) (fact.Facts, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, lines, kept := []any{}, []int32{}, 0
-	var starts []int32
+	most := min(bytes.Count(src.Data, []byte{'\n'}), source.MaxValues) + 1 // growing would take twice the memory
+	rows, lines, starts, kept := make([]any, 0, most), make([]int32, 0, most), make([]int32, 0, most), 0
 	again := newTable(nil, separator)
 	later := &fact.Rows{
 		Line: func(i int, _ []any) int { return int(lines[i]) },

@@ -23,7 +23,7 @@ func FirstFailure(src *source.Source, statedOnly bool) (*fact.Case, error) {
 	r.reset()
 	var fault error
 	for line := range source.Lines(src.Data) {
-		if fault = cmp.Or(fault, r.take(line)); r.tests > source.MaxCases {
+		if fault = cmp.Or(fault, r.take(line)); r.tests > source.EarlierMaxCases {
 			fault = testrun.TooMany(line.Number)
 			break
 		}

@@ -74,7 +74,7 @@ func Read(src *source.Source) (fact.Facts, error) {
 		if err := r.take(line); err != nil {
 			return nil, err
 		}
-		if r.tests > source.MaxCases {
+		if r.tests > source.EarlierMaxCases {
 			return nil, testrun.TooMany(line.Number)
 		}
 	}
