@@ -12,7 +12,7 @@ const (
 	MaxValues = 5_000_000 // that a view keeps: rows, lines, and the values outside any row
 	MaxDepth  = 256       // levels of nesting
 	MaxCases  = 1_000_000
-	// MaxTypedSize is for SBOMs, scans and the like, whose facts take twice their text.
+	// MaxTypedSize is for SBOMs, scans and the like, whose facts take twice their text, and for YAML.
 	MaxTypedSize = 160 << 20
 	// MaxWholeYAML is the most YAML that is parsed at once.
 	MaxWholeYAML = 16 << 20

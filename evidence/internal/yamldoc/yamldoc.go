@@ -26,6 +26,9 @@ type Document struct {
 
 // Parse reads the one document of src, below any banner.
 func Parse(src *source.Source) (*Document, error) {
+	if len(src.Data) > source.MaxTypedSize && !src.Earlier {
+		return nil, source.TooLarge(source.MaxTypedSize)
+	}
 	data, err := prepare(src)
 	if err != nil {
 		return nil, err
