@@ -151,6 +151,14 @@ func removeIfAbandoned(dir string) {
 	}
 }
 
+// InUse reports whether the writer of a staging folder still holds it. One that [Sweep] could not remove is not.
+func InUse(dir string) bool {
+	lock := flock.New(filepath.Join(dir, lockName), flock.SetFlag(os.O_RDONLY))
+	free, err := lock.TryLock()
+	_ = lock.Unlock()
+	return !free && !errors.Is(err, fs.ErrNotExist)
+}
+
 // LockFolder waits until no one else has locked dir. On a system that cannot lock a folder it does nothing.
 func LockFolder(ctx context.Context, dir string) (unlock func()) {
 	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
