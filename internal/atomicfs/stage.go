@@ -151,8 +151,8 @@ func removeIfAbandoned(dir string) {
 	}
 }
 
-// InUse reports whether the writer of a staging folder still holds it. One that [Sweep] could not remove is not.
-func InUse(dir string) bool {
+// HasWriter reports whether the writer of a staging folder still holds it. One that [Sweep] could not remove has none.
+func HasWriter(dir string) bool {
 	lock := flock.New(filepath.Join(dir, lockName), flock.SetFlag(os.O_RDONLY))
 	free, err := lock.TryLock()
 	_ = lock.Unlock()

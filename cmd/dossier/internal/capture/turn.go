@@ -77,7 +77,7 @@ func (r *run) tryClaim(ctx context.Context, home, own string) (rival string, err
 	for _, entry := range slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !atomicfs.IsStaging(e.Name()) }) {
 		var other claim
 		data, _ := os.ReadFile(filepath.Join(home, entry.Name(), filepath.Base(own), claimName))
-		if json.Unmarshal(data, &other) != nil || runsInside(other.Chain) || !atomicfs.InUse(filepath.Join(home, entry.Name())) {
+		if json.Unmarshal(data, &other) != nil || runsInside(other.Chain) || !atomicfs.HasWriter(filepath.Join(home, entry.Name())) {
 			continue
 		}
 		overlaps := func(text string) bool { return slices.ContainsFunc(patterns, parsePattern(home, text).overlaps) }
