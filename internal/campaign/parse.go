@@ -114,6 +114,7 @@ func (c *checker) campaignRules(root *yamltree.Node) {
 			c.gate(gate)
 		}
 	}
+	compileAhead(campaign.Gates)
 	for _, gate := range campaign.Gates {
 		c.gateRules(gate)
 	}

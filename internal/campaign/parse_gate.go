@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"context"
 	"errors"
 	"path"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/internal/judge/expr"
+	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/words"
 )
@@ -139,6 +141,18 @@ func (c *checker) describesRules(gate *Gate, file *File) {
 
 func mayBeImage(file *File) bool {
 	return file.Format.Text == "" || strings.EqualFold(file.Format.Text, "image")
+}
+
+// compileAhead has the checks compiled on all cores. The results are remembered, and faults are reported later, in order.
+func compileAhead(gates []*Gate) {
+	_ = parallel.Each(context.Background(), len(gates), func(i int) error {
+		for _, check := range gates[i].Checks {
+			if check.Expr != nil {
+				_, _ = expr.Compile(check.Expr.Text, append(gates[i].Variables(), IdentityVariable))
+			}
+		}
+		return nil
+	})
 }
 
 func (c *checker) compile(gate *Gate, e *Expr, extra ...string) {

@@ -118,7 +118,7 @@ func (f *frame) qualify() {
 	f.failure, f.severity = nil, nil
 	// A test that expects an error can still fail.
 	for _, said := range f.outcomes {
-		if f.expected != "true" && sortOf(said.value) != sortOf(f.expected) && !(f.passed && strings.HasPrefix(strings.ToLower(said.key), "actual")) {
+		if f.expected != "true" && sortOf(said.value) != sortOf(f.expected) && (!f.passed || !strings.HasPrefix(strings.ToLower(said.key), "actual")) {
 			f.failure = cmp.Or(f.failure, said)
 		}
 	}
