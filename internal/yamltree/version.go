@@ -35,9 +35,12 @@ func forLibrary(text string) string {
 // anchorOrAlias is a name with a dot, where a value begins.
 var anchorOrAlias = regexp.MustCompile(`(?m)(?:^|[:,-] |[\[{,]) *[&*]([\w-]*\.[\w.-]*)`)
 
+// dottedAnchor starts with one fixed byte, so a text with none is passed over quickly.
+var dottedAnchor = regexp.MustCompile(`&[\w-]*\.`)
+
 // undotAnchors renames anchors such as &go1.22, which YAML allows and the library refuses. Columns stay.
 func undotAnchors(text string) string {
-	if !anchorOrAlias.MatchString(text) || yaml.Unmarshal([]byte(text), new(yaml.Node)) == nil {
+	if !dottedAnchor.MatchString(text) || yaml.Unmarshal([]byte(text), new(yaml.Node)) == nil {
 		return text
 	}
 	renamed, names := []byte(text), map[string]string{}
