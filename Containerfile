@@ -4,7 +4,7 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -ldflags=-s -o /dossier ./cmd/dossier
+RUN .ci/binary /dossier
 
 # CA certificates, /tmp and an unprivileged user; no shell.
 FROM gcr.io/distroless/static-debian12:nonroot

@@ -1,4 +1,4 @@
-//go:build !js
+//go:build !js && !stamped
 
 package dossier
 
@@ -120,7 +120,7 @@ func digestOf(files fs.FS, versions string) string {
 // bearsOnRecords leaves out tests, templates whose generated code counts, and tools beside the main path.
 func bearsOnRecords(path string) bool {
 	for _, folder := range []string{
-		"internal/bench/", "internal/current/", "internal/hosting/", "internal/keyless/", "internal/oci/", "internal/placement/",
+		"internal/bench/", "internal/current/", "internal/digest/", "internal/hosting/", "internal/keyless/", "internal/oci/", "internal/placement/",
 		"internal/registry/", "internal/signtest/", "internal/sigstoretest/",
 	} {
 		if strings.HasPrefix(path, folder) {

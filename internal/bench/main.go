@@ -33,7 +33,7 @@ func main() {
 	b := new(bench)
 	only := flag.String("only", strings.Join(order, ","), "the workloads to run")
 	write := flag.String("write", "", "only write this workload's input, to the folder -dir")
-	flag.StringVar(&b.binary, "bin", "", "the dossier to measure (default: built from ./cmd/dossier)")
+	flag.StringVar(&b.binary, "bin", "", "the dossier to measure (default: built as for a release)")
 	flag.StringVar(&b.dir, "dir", os.TempDir(), "where to work; the logs take 4 GiB at scale 1")
 	flag.Float64Var(&b.scale, "scale", 1, "multiplies the size of each workload")
 	flag.IntVar(&b.runs, "runs", 3, "timed runs of each command, of which the median counts")
@@ -106,7 +106,7 @@ func (b *bench) prepare() (err error) {
 	}
 	if b.binary == "" {
 		b.binary = filepath.Join(b.dir, "dossier")
-		if _, err := b.once(".", "go", "build", "-ldflags=-s -w", "-o", b.binary, "./cmd/dossier"); err != nil {
+		if _, err := b.once(".", "bash", ".ci/binary", b.binary); err != nil {
 			return err
 		}
 	}
