@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"viewer"},
 	{"internal/hosting"},
 	{"internal/oci"},
-	{"site", "internal/current", "internal/verify", "internal/keyless", "internal/authority"},
+	{"site", "internal/site", "internal/current", "internal/verify", "internal/keyless", "internal/authority"},
 	{"templates"},
 	{"report", "internal/judge"},
 	// The judge's stages, last to first.

@@ -17,9 +17,7 @@ import (
 // source is everything that can bear on a byte of a record. The patterns spell out each depth so as
 // to leave out the testdata folders; a test fails when they miss a file.
 //
-//go:embed site/*.go
-//go:embed evidence/*.go evidence/*/*.go evidence/*/*/*.go evidence/*/*/*/*.go
-//go:embed internal/*/*.go internal/*/*/*.go
+//go:embed internal/*/*.go internal/*/*/*.go internal/*/*/*/*.go
 //go:embed internal/judge/framework/*.yaml
 //go:embed report/*.go report/*/*.go
 //go:embed templates/*.go templates/*.md templates/internal

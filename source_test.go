@@ -12,7 +12,7 @@ import (
 )
 
 func TestNoSourceIsMissed(t *testing.T) {
-	for _, top := range []string{"evidence", "internal", "report", "templates"} {
+	for _, top := range []string{"internal", "report", "templates"} {
 		err := fs.WalkDir(os.DirFS("."), top, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() && bearsOnRecords(path) && !strings.HasPrefix(entry.Name(), ".") {
 				if _, err := fs.Stat(source, path); err != nil {

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/judge"
 	"github.com/dossier/dossier/internal/judge/rules"
-	"github.com/dossier/dossier/report"
 )
 
 const amendedImage = "sha256:abababababababababababababababababababababababababababababababab"
@@ -80,11 +80,11 @@ func TestAmendments(t *testing.T) {
 	edited := scanned("").amend("", "new.json", clean)
 	edited.files["t.xml"] = junit("b")
 	for name, p := range map[string]*project{"another change": edited, "a new waiver": scanned("", "CVE-2026-1").amend(renewal)} {
-		if _, err := report.Judge(p.input()); err == nil {
+		if _, err := judge.Judge(p.input()); err == nil {
 			t.Errorf("%s was judged", name)
 		}
 	}
-	if record, err := report.Judge(scanned("", "CVE-2026-1").amend("", "new.json", rescan(other, 20)).input()); err != nil || record.Result != failed {
+	if record, err := judge.Judge(scanned("", "CVE-2026-1").amend("", "new.json", rescan(other, 20)).input()); err != nil || record.Result != failed {
 		t.Errorf("with a scan of another image: %v", err)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/dossier/dossier/internal/bag"
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge"
 )
 
 const document = `{
@@ -52,7 +52,7 @@ func TestRestrictedFilesAreNeverQuoted(t *testing.T) {
 		add(campaignYAML, "identity: {run.id: text, model.id: text}").set("run.id", "7").
 		write("a.xml", strings.ReplaceAll(junit(private+":fail", private+"2:skip", private+"3:flaky"), "no", private)).
 		write("b.json", `{"`+private+`": 1, "`+private+`": 2}`).write("doc.json", `{"text": "`+private+`"}`)
-	record, err := report.Judge(p.input())
+	record, err := judge.Judge(p.input())
 	if err != nil {
 		t.Fatal(err)
 	}

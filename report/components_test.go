@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/report"
 )
 
@@ -23,7 +24,7 @@ func (p *project) with(folder string, part *project, recorded report.Result) *pr
 	for name, content := range map[string]string{
 		bag.DeclarationName: bag.Declaration, bag.InfoName: "", bag.ManifestName: string(manifest),
 		"record.json": fmt.Sprintf(`{"format": %q, "generator": "another", "built": "2026-11-01T00:00:00Z", "result": %q, "claim": {"established": %v}, "evidence_root": %q}`,
-			report.Format, recorded, recorded == passed, bag.Digest(manifest)),
+			record.Format, recorded, recorded == passed, bag.Digest(manifest)),
 	} {
 		p.write(folder+"/"+name, content)
 		tags = append(tags, bag.Entry{Path: name, Digest: bag.Digest([]byte(content))})

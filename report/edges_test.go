@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/receipt"
-	"github.com/dossier/dossier/report"
 )
 
 // These are the rules that the samples also test, on inputs small enough to be vectors: each just trips, and just does not.
@@ -34,8 +34,8 @@ func TestReviewCount(t *testing.T) {
 	listed, stranger := newKey(t, 1), newKey(t, 2)
 	reviewed := func(k key, decision, root string) *project {
 		p := gate().ran("unit").add(campaignYAML, "review: {required: 1, reviewers: {quality: "+listed.public+"}}")
-		bundle := k.sign(t, report.ReviewPredicateType, report.Decision{Decision: decision, Time: built}, report.ReviewSubject, root)
-		p.reviews = []report.ReviewFile{{Path: "reviews/1.sigstore.json", Bundle: bundle}}
+		bundle := k.sign(t, record.ReviewPredicateType, record.Decision{Decision: decision, Time: built}, record.ReviewSubject, root)
+		p.reviews = []record.ReviewFile{{Path: "reviews/1.sigstore.json", Bundle: bundle}}
 		return p
 	}
 	run(t, []scenario{

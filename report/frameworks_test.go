@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dossier/dossier/internal/judge"
 	"github.com/dossier/dossier/internal/judge/record"
-	"github.com/dossier/dossier/report"
 )
 
 // ownFramework has a control for each kind of evidence, under that kind's name.
@@ -38,7 +38,7 @@ func TestFrameworks(t *testing.T) {
 	recorded := gate(results).ran("unit", collecting("out.xml", junit("a"))).write("own.yaml", ownFramework()).add(campaignYAML, "frameworks: [own.yaml]\n")
 	for name, c := range map[string]struct {
 		p         *project
-		result    report.Result
+		result    record.Result
 		supported string
 	}{
 		"tests":                          {own("", "unit", junit("a")), passed, "tests"},
@@ -64,7 +64,7 @@ func TestFrameworks(t *testing.T) {
 		"checksums of some other things": {own(always, "sums", other("HEX  docs.tgz\n")), passed, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			judged := c.p.expect(t, verdict{result: c.result, errors: map[report.Result]string{failed: "case-failed"}[c.result]})
+			judged := c.p.expect(t, verdict{result: c.result, errors: map[record.Result]string{failed: "case-failed"}[c.result]})
 			var supported []string
 			for _, control := range judged.Frameworks[0].Controls {
 				if control.State == record.Supported {
@@ -106,7 +106,7 @@ func TestBuiltInFrameworks(t *testing.T) {
 		"that dossier supplies":     with("{}").replace(campaignYAML, "cra]", "own.yaml]").write("own.yaml", strings.Replace(ownFramework(), "id: own", "id: cra", 1)),
 		"is not a kind of evidence": with("{}").replace(campaignYAML, "cra]", "own.yaml]").write("own.yaml", strings.Replace(ownFramework(), "[vex]", "[hope]", 1)),
 	} {
-		if _, err := report.Judge(p.input()); err == nil || !strings.Contains(err.Error(), refusal) {
+		if _, err := judge.Judge(p.input()); err == nil || !strings.Contains(err.Error(), refusal) {
 			t.Errorf("got %v, want %q", err, refusal)
 		}
 	}

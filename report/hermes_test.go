@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/dossier/dossier/internal/dsse"
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 )
 
 func TestFullCampaign(t *testing.T) {
@@ -84,12 +84,12 @@ func (k key) sign(t *testing.T, predicateType string, predicate any, subject, di
 func TestReviews(t *testing.T) {
 	quality, security, stranger := newKey(t, 1), newKey(t, 2), newKey(t, 3)
 	review := func(k key, decision, root string) []byte {
-		return k.sign(t, report.ReviewPredicateType, report.Decision{Decision: decision, Time: built}, report.ReviewSubject, root)
+		return k.sign(t, record.ReviewPredicateType, record.Decision{Decision: decision, Time: built}, record.ReviewSubject, root)
 	}
 	with := func(bundles ...[]byte) *project {
 		p := sample(t, "hermes").add(campaignYAML, "review: {required: 2, reviewers: {quality: "+quality.public+", security: "+security.public+"}}")
 		for i, bundle := range append(bundles, review(quality, "accept", testRoot)) {
-			p.reviews = append(p.reviews, report.ReviewFile{Path: fmt.Sprintf("reviews/%d.sigstore.json", i), Bundle: bundle})
+			p.reviews = append(p.reviews, record.ReviewFile{Path: fmt.Sprintf("reviews/%d.sigstore.json", i), Bundle: bundle})
 		}
 		return p
 	}
@@ -99,7 +99,7 @@ func TestReviews(t *testing.T) {
 		{"one key twice", with(review(quality, "accept", testRoot)), short},
 		{"unlisted key", with(review(stranger, "reject", testRoot)), short},
 		{"another root", with(review(security, "accept", digestC)), short},
-		{"another kind of statement", with(security.sign(t, "urn:other", report.Decision{Decision: "accept"}, report.ReviewSubject, testRoot)), short},
+		{"another kind of statement", with(security.sign(t, "urn:other", record.Decision{Decision: "accept"}, record.ReviewSubject, testRoot)), short},
 		{"not a bundle", with([]byte("{}")), short},
 		{"rejected", with(review(security, "reject", testRoot), review(security, "accept", testRoot)), verdict{failed, "review-rejected", "", ""}},
 	})

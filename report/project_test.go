@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/judge"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 )
@@ -87,9 +89,9 @@ func pathOf(name string) string {
 	return report.EvidenceDir + name
 }
 
-func (p *project) input() report.Input {
+func (p *project) input() record.Input {
 	files := fstest.MapFS{}
-	in := report.Input{FS: files, Root: testRoot, Built: built, Generator: "test", Reviews: p.reviews, Verify: verify.Components(context.Background(), nil)}
+	in := record.Input{FS: files, Root: testRoot, Built: built, Generator: "test", Reviews: p.reviews, Verify: verify.Components(context.Background(), nil)}
 	for name, content := range p.files {
 		path := pathOf(name)
 		files[path] = &fstest.MapFile{Data: []byte(content)}
@@ -109,7 +111,7 @@ type verdict struct {
 
 func (p *project) expect(t *testing.T, want verdict) *report.Record {
 	t.Helper()
-	record, err := report.Judge(p.input())
+	record, err := judge.Judge(p.input())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/dossier/dossier/internal/judge"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/judge/unread"
 	"github.com/dossier/dossier/report"
 )
@@ -21,8 +23,8 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func judged(t *rapid.T, in report.Input) *report.Record {
-	record, err := report.Judge(in)
+func judged(t *rapid.T, in record.Input) *report.Record {
+	record, err := judge.Judge(in)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,54 +5,55 @@
 package report
 
 import (
+	"io/fs"
+	"time"
+
 	"github.com/dossier/dossier/internal/judge"
 	"github.com/dossier/dossier/internal/judge/record"
 )
 
+// Input is everything that a verdict depends on. Paths are relative to the record; docs/format.md lists them.
+type Input struct {
+	FS        fs.FS  // opens each of Files
+	Files     []File // every file under data/, sorted by path
+	Root      string // the evidence root
+	Built     time.Time
+	Reviews   []ReviewFile // sorted by path
+	Generator string
+}
+
+// Where a record keeps what is judged.
+const (
+	CampaignPath = record.CampaignPath
+	EvidenceDir  = record.EvidenceDir
+)
+
 // Judge gives the verdict on in. Bad evidence gives a record that has not passed; an error means
 // that the campaign or the release is at fault, or that a file could not be read.
-func Judge(in Input) (*Record, error) { return judge.Judge(in) }
-
-// What [Judge] takes and gives. The parts of a Record are those of record.json.
 //
-//nolint:revive // the comment is of the group
+// It verifies no certificate and no other record. For a campaign with a trusted_root or with
+// components, use site.Check.
+func Judge(in Input) (*Record, error) {
+	return judge.Judge(record.Input{FS: in.FS, Files: in.Files, Root: in.Root, Built: in.Built, Reviews: in.Reviews, Generator: in.Generator})
+}
+
 type (
-	Attempt        = record.Attempt
-	Case           = record.Case
-	Check          = record.Check
-	ChecklistItem  = record.ChecklistItem
-	Claim          = record.Claim
-	Code           = record.Code
-	Cover          = record.Cover
-	Coverage       = record.Coverage
-	Decision       = record.Decision
-	EarlierFailure = record.EarlierFailure
-	File           = record.File
-	Finding        = record.Finding
-	Gate           = record.Gate
-	GateFile       = record.GateFile
-	Input          = record.Input
-	Inventory      = record.Inventory
-	Kept           = record.Kept
-	Leg            = record.Leg
-	Observation    = record.Observation
-	Outcome        = record.Outcome
-	Phrase         = record.Phrase
-	Place          = record.Place
-	Record         = record.Record
-	Result         = record.Result
-	Review         = record.Review
-	ReviewFile     = record.ReviewFile
-	Role           = record.Role
-	Row            = record.Row
-	RowDecision    = record.RowDecision
-	Severity       = record.Severity
-	Statement      = record.Statement
-	SupplyDecision = record.SupplyDecision
-	Suppressed     = record.Suppressed
-	Tie            = record.Tie
-	Value          = record.Value
-	Waiver         = record.Waiver
+	// File is one file under data/.
+	File = record.File
+	// ReviewFile is a signed review as it stands under reviews/.
+	ReviewFile = record.ReviewFile
+	// Record is a verdict. Its parts are those of record.json.
+	Record = record.Record
+	// Gate is the verdict on one gate of the campaign.
+	Gate = record.Gate
+	// Finding is one thing that the judge found.
+	Finding = record.Finding
+	// Code names the rule behind a finding; docs/findings.md lists them.
+	Code = record.Code
+	// Result is what a record or a gate comes to.
+	Result = record.Result
+	// Severity says whether a finding bears on the result.
+	Severity = record.Severity
 )
 
 // The results, from worst to best.
@@ -64,29 +65,8 @@ const (
 	Passed     = record.Passed
 )
 
-// Where a record keeps what is judged.
+// The severities.
 const (
-	CampaignPath   = record.CampaignPath
-	ReleasePath    = record.ReleasePath
-	SetPath        = record.SetPath
-	RedactionsPath = record.RedactionsPath
-	HistoryPath    = record.HistoryPath
-	EvidenceDir    = record.EvidenceDir
-)
-
-// The outcomes of a check, and the severities.
-const (
-	True         = record.True
-	False        = record.False
-	Errored      = record.Errored
-	NotEvaluated = record.NotEvaluated
-	Error        = record.Error
-	Warning      = record.Warning
-)
-
-// The identifiers of a record and of a review.
-const (
-	Format              = record.Format
-	ReviewPredicateType = record.ReviewPredicateType
-	ReviewSubject       = record.ReviewSubject
+	Error   = record.Error
+	Warning = record.Warning
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge"
 )
 
 const trivyScan = `{"SchemaVersion": 2, "CreatedAt": "2026-11-20T00:00:00Z", "ArtifactName": "app", "ArtifactType": "container_image",
@@ -71,7 +71,7 @@ func archiveSBOM(components string) string {
 func stated(t *testing.T, scenarios []scenario) {
 	codes := []string{"scanner-ignored", "scan-stale", "end-of-life", "vex-open", "license-unknown", "coverage-partial", "not-tied"}
 	for _, s := range scenarios {
-		record, err := report.Judge(s.p.input())
+		record, err := judge.Judge(s.p.input())
 		if err != nil {
 			t.Fatal(err)
 		}

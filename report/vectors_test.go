@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/dossier/dossier/internal/judge"
 	"github.com/dossier/dossier/report"
 )
 
@@ -112,7 +113,7 @@ func TestVectors(t *testing.T) {
 				p.reviews = append(p.reviews, report.ReviewFile{Path: file.Name, Bundle: []byte(content)})
 			}
 		}
-		record, err := report.Judge(p.input())
+		record, err := judge.Judge(p.input())
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 			continue

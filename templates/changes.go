@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/fact"
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/report/diff"
 	"github.com/dossier/dossier/templates/internal/pages"
 )
@@ -41,7 +41,7 @@ type aspect struct {
 	changes     []diff.Change
 	page        string // that shows such things, if their gate's does not
 	searched    bool   // the page can be narrowed to one by its name
-	reword      func(out *Change, in diff.Change, r *report.Record)
+	reword      func(out *Change, in diff.Change, r *record.Record)
 }
 
 func (c Comparison) aspects() []aspect {
@@ -51,11 +51,11 @@ func (c Comparison) aspects() []aspect {
 		{"Checks", "check", c.Checks, "", false, rewordCheck},
 		{"Exceptions and limits", "statement", c.Claim, "index.html", false, rewordClaim},
 		{"Coverage", "capability", c.Coverage, "", false, rewordCoverage},
-		{"Requirements", "requirement", c.Requirements, "pages/requirements.html", false, func(*Change, diff.Change, *report.Record) {}},
+		{"Requirements", "requirement", c.Requirements, "pages/requirements.html", false, func(*Change, diff.Change, *record.Record) {}},
 		{"Rules", "rule", c.Rules, "", false, rewordRule},
 		{"Scan findings", "finding", c.Findings, "pages/search.html", true, c.rewordFinding},
-		{"Packages", "package", c.Packages, "pages/supply-chain.html", true, func(*Change, diff.Change, *report.Record) {}},
-		{"The build", "detail", c.Identity, "pages/identity.html", false, func(out *Change, in diff.Change, _ *report.Record) {
+		{"Packages", "package", c.Packages, "pages/supply-chain.html", true, func(*Change, diff.Change, *record.Record) {}},
+		{"The build", "detail", c.Identity, "pages/identity.html", false, func(out *Change, in diff.Change, _ *record.Record) {
 			out.Subject = pages.ValueLabel(in.Name)
 		}},
 	}
@@ -89,7 +89,7 @@ func (c Comparison) describe(a aspect, in diff.Change) Change {
 	}
 	out := Change{Event: a.noun + " " + string(in.Kind), Subject: in.Name, Values: values(in.Old, in.New), Tone: "idle", gate: in.Gate, why: in.Why}
 	page, fragment := "index.html", ""
-	if i := slices.IndexFunc(side.Record.Gates, func(g *report.Gate) bool { return g.ID == in.Gate }); i >= 0 {
+	if i := slices.IndexFunc(side.Record.Gates, func(g *record.Gate) bool { return g.ID == in.Gate }); i >= 0 {
 		page, out.gate = pages.GatePath(i), cmp.Or(side.Record.Gates[i].Title, in.Gate)
 	}
 	if in.Leg != "" {
@@ -117,24 +117,24 @@ func values(before, after string) string {
 
 func spaced(s string) string { return strings.ReplaceAll(s, "_", " ") }
 
-func rewordResult(out *Change, in diff.Change, _ *report.Record) {
+func rewordResult(out *Change, in diff.Change, _ *record.Record) {
 	noun := "gate"
 	out.ofResult = true
 	if out.Subject, out.gate, out.Values = out.gate, "", spaced(out.Values); in.Gate == "" {
 		noun, out.Subject = "release", "The release as a whole"
 	}
-	switch after := report.Result(in.New); {
+	switch after := record.Result(in.New); {
 	case in.Kind != diff.Changed:
-	case after == report.Passed:
+	case after == record.Passed:
 		out.Event, out.Tone = noun+" now passes", "ok"
-	case after == report.Failed:
+	case after == record.Failed:
 		out.Event = noun + " now fails"
 	default:
 		out.Event = noun + " is incomplete"
 	}
 }
 
-func rewordTest(out *Change, in diff.Change, _ *report.Record) {
+func rewordTest(out *Change, in diff.Change, _ *record.Record) {
 	switch {
 	case in.Kind == diff.Removed:
 		out.Event = "test is gone"
@@ -154,14 +154,14 @@ func rewordTest(out *Change, in diff.Change, _ *report.Record) {
 
 var outcomeWords = strings.NewReplacer("true", "passed", "false", "failed", "not_evaluated", "not run")
 
-func rewordCheck(out *Change, in diff.Change, r *report.Record) {
+func rewordCheck(out *Change, in diff.Change, r *record.Record) {
 	for _, gate := range r.Gates {
-		if i := slices.IndexFunc(gate.Checks, func(c report.Check) bool { return c.ID == in.Name }); gate.ID == in.Gate && i >= 0 {
+		if i := slices.IndexFunc(gate.Checks, func(c record.Check) bool { return c.ID == in.Name }); gate.ID == in.Gate && i >= 0 {
 			out.Subject = cmp.Or(gate.Checks[i].Title, in.Name)
 		}
 	}
 	switch out.Values = outcomeWords.Replace(out.Values); {
-	case in.New == string(report.True):
+	case in.New == string(record.True):
 		out.Event, out.Tone = "check now passes", "ok"
 	case in.Kind != diff.Removed:
 		out.Event, out.Tone = "check not met", "warn"
@@ -173,7 +173,7 @@ var claimNouns = map[string]string{
 	"waived": "waiver", "limit": "limit", "suppressed": "VEX statement", "not judged": "uncounted file", "excluded": "exclusion",
 }
 
-func rewordClaim(out *Change, in diff.Change, _ *report.Record) {
+func rewordClaim(out *Change, in diff.Change, _ *record.Record) {
 	kind, subject, _ := strings.Cut(in.Name, ": ")
 	noun, known := claimNouns[kind]
 	if !known {
@@ -189,7 +189,7 @@ func rewordClaim(out *Change, in diff.Change, _ *report.Record) {
 	}
 }
 
-func rewordCoverage(out *Change, in diff.Change, _ *report.Record) {
+func rewordCoverage(out *Change, in diff.Change, _ *record.Record) {
 	share := func(text string) (float64, bool) {
 		number, _, found := strings.Cut(text, "%")
 		n, err := strconv.ParseFloat(number, 64)
@@ -211,13 +211,13 @@ func rewordCoverage(out *Change, in diff.Change, _ *report.Record) {
 	}
 }
 
-func rewordRule(out *Change, in diff.Change, _ *report.Record) {
+func rewordRule(out *Change, in diff.Change, _ *record.Record) {
 	if in.Regression && in.Kind != diff.Removed {
 		out.Event = "rule may accept more"
 	}
 }
 
-func (c Comparison) rewordFinding(out *Change, in diff.Change, _ *report.Record) {
+func (c Comparison) rewordFinding(out *Change, in diff.Change, _ *record.Record) {
 	switch in.Kind {
 	case diff.Added:
 		out.Event, out.Tone = "new scan finding", "warn"
@@ -229,8 +229,8 @@ func (c Comparison) rewordFinding(out *Change, in diff.Change, _ *report.Record)
 	}
 }
 
-func hasScan(r *report.Record, gate string) bool {
-	return slices.ContainsFunc(r.Gates, func(g *report.Gate) bool {
-		return g.ID == gate && slices.ContainsFunc(g.Files, func(file *report.GateFile) bool { return fact.ScanOf(file.Facts) != nil })
+func hasScan(r *record.Record, gate string) bool {
+	return slices.ContainsFunc(r.Gates, func(g *record.Gate) bool {
+		return g.ID == gate && slices.ContainsFunc(g.Files, func(file *record.GateFile) bool { return fact.ScanOf(file.Facts) != nil })
 	})
 }

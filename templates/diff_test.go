@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/report/diff"
 	"github.com/dossier/dossier/templates"
@@ -38,7 +39,7 @@ func TestDiffIsBoundedAndKeepsTextAsText(t *testing.T) {
 func TestComparisonLeadsWithWhatGotWorse(t *testing.T) {
 	before, after := newSample(), newSample()
 	for s, version := range map[*sample]string{before: "1.9", after: "1.10"} {
-		s.Identity = append(s.Identity, report.Value{Name: "artifact.version", Value: version})
+		s.Identity = append(s.Identity, record.Value{Name: "artifact.version", Value: version})
 	}
 	cases, scan := after.Gates[0].Cases, after.Gates[1].Files[2].Facts.(*fact.Scan)
 	cases[0].Status, cases[1].Status, after.Gates[0].Cases = fact.Failed, fact.Passed, cases[:3]

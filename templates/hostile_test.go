@@ -15,7 +15,7 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 
 	"github.com/dossier/dossier/internal/fact"
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 )
 
 // rewrite changes every plain string in the sample, and its files' names and content with them.
@@ -127,7 +127,7 @@ func TestLongTextKeepsPagesSmall(t *testing.T) {
 	s := newSample()
 	long := strings.Repeat("&\x01", 1500)
 	s.rewrite(func(text string) string { return text + long })
-	for _, list := range []*[]report.Statement{&s.Claim.Passed, &s.Claim.Unmet, &s.Claim.Exclusions, &s.Claim.Gaps, &s.Claim.Disclosures} {
+	for _, list := range []*[]record.Statement{&s.Claim.Passed, &s.Claim.Unmet, &s.Claim.Exclusions, &s.Claim.Gaps, &s.Claim.Disclosures} {
 		repeat(list, 14)
 	}
 	const n = 24
@@ -143,7 +143,7 @@ func TestLongTextKeepsPagesSmall(t *testing.T) {
 	repeat(&s.Gates[0].Attempts, n)
 	repeat(&s.Gates[0].Waivers, n)
 	for i := range 30 {
-		s.Gates = append(s.Gates, &report.Gate{ID: fmt.Sprint(i, long), Title: long, Proves: long, CannotProve: long, Excluded: true, Exclusion: long})
+		s.Gates = append(s.Gates, &record.Gate{ID: fmt.Sprint(i, long), Title: long, Proves: long, CannotProve: long, Excluded: true, Exclusion: long})
 	}
 	s.Title, s.Claim.Scope = strings.Repeat(long, 500), strings.Repeat(long, 500)
 	s.crawl(t, s.render(t))
@@ -154,15 +154,15 @@ func TestLongListsKeepPagesSmall(t *testing.T) {
 	s := newSample()
 	s.addCases(8000, fact.Failed)
 	for _, c := range s.Gates[0].Cases[4:4000] {
-		s.Findings = append(s.Findings, report.Finding{Code: "case-failed", Severity: report.Error, Gate: "unit", Place: at(c.File, c.Line), Message: c.Name + " failed"})
+		s.Findings = append(s.Findings, record.Finding{Code: "case-failed", Severity: record.Error, Gate: "unit", Place: at(c.File, c.Line), Message: c.Name + " failed"})
 	}
 	for i := range 1200 {
-		s.Gates = append(s.Gates, &report.Gate{ID: fmt.Sprint("gate", i), Result: report.Passed})
+		s.Gates = append(s.Gates, &record.Gate{ID: fmt.Sprint("gate", i), Result: record.Passed})
 	}
 	for i := range 5000 {
-		s.Coverage.Rows = append(s.Coverage.Rows, report.Row{ID: fmt.Sprint("row_", i), Key: fmt.Sprint("row_", i)})
+		s.Coverage.Rows = append(s.Coverage.Rows, record.Row{ID: fmt.Sprint("row_", i), Key: fmt.Sprint("row_", i)})
 	}
-	s.Gates[1100].Result, s.Gates[1100].Title = report.Blocked, "The blocked one"
+	s.Gates[1100].Result, s.Gates[1100].Title = record.Blocked, "The blocked one"
 	rendered := s.render(t)
 	s.crawl(t, rendered)
 	s.crawlSingle(t)

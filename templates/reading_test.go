@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/dossier/dossier/internal/fact"
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 )
 
 func visible(page string) string {
@@ -23,7 +23,7 @@ func firstScreen(t *testing.T, s *sample) string {
 
 func TestFirstScreenAnswersTheReadersQuestions(t *testing.T) {
 	s := newSample()
-	s.Title, s.Identity = "Kettle", append(s.Identity, report.Value{Name: "artifact.version", Value: "2.0"}, report.Value{Name: "source.dirty", Value: "true"})
+	s.Title, s.Identity = "Kettle", append(s.Identity, record.Value{Name: "artifact.version", Value: "2.0"}, record.Value{Name: "source.dirty", Value: "true"})
 	mustHold(t, "the first screen", firstScreen(t, s), "Kettle 2.0 Failed", "What failed boil.dry it kept heating", "1 known failure", "Left out by the publisher: No account",
 		"1 of 2 capabilities descale", "1 skipped test", "See the manual.", "Image ID "+imageID+" publisher's word only", "Uncommitted changes", "A page cannot tell")
 }
@@ -31,7 +31,7 @@ func TestFirstScreenAnswersTheReadersQuestions(t *testing.T) {
 func TestNothingFailedIsSaidOnlyWhenTrue(t *testing.T) {
 	clean := func() *sample {
 		s := newSample()
-		s.Result, s.Gates, s.Findings, s.Redactions, s.Claim = report.Passed, s.Gates[1:2], nil, nil, report.Claim{}
+		s.Result, s.Gates, s.Findings, s.Redactions, s.Claim = record.Passed, s.Gates[1:2], nil, nil, record.Claim{}
 		return s
 	}
 	mustHold(t, "a clean record", firstScreen(t, clean()), "Nothing failed")
@@ -42,7 +42,7 @@ func TestNothingFailedIsSaidOnlyWhenTrue(t *testing.T) {
 			gate := unitGate()
 			gate.Excluded, gate.Waivers, s.Gates = true, nil, append(s.Gates, gate)
 		},
-		"a finding of a new kind": func(s *sample) { s.Findings = []report.Finding{{Code: "new-kind", Severity: report.Error}} },
+		"a finding of a new kind": func(s *sample) { s.Findings = []record.Finding{{Code: "new-kind", Severity: record.Error}} },
 	} {
 		s := clean()
 		if change(s); strings.Contains(firstScreen(t, s), "Nothing failed") {
@@ -71,7 +71,7 @@ func TestLinksIntoOneLineLeadToTheSpot(t *testing.T) {
 			status = fact.Failed
 		}
 		xml += fmt.Sprintf(`<testcase classname="%s" name="%s"/>`, class, html.EscapeString(name))
-		gate.Cases = append(gate.Cases, report.Case{File: path, Case: &fact.Case{Name: class + "." + name, Status: status, Line: 1}})
+		gate.Cases = append(gate.Cases, record.Case{File: path, Case: &fact.Case{Name: class + "." + name, Status: status, Line: 1}})
 	}
 	s.write(path, xml+"</testsuite>\r\n")
 	sbom, json := s.Gates[1].Files[1].Facts.(*fact.SBOM), `{"packages":[`
@@ -81,7 +81,7 @@ func TestLinksIntoOneLineLeadToTheSpot(t *testing.T) {
 		json += fmt.Sprintf(`{"name":"lib%d","versionInfo":"1"},`, i)
 	}
 	s.write(sbomFile, json+"{}]}")
-	s.Findings = append(s.Findings, report.Finding{Code: "check-failed", Severity: report.Error, Place: at(sbomFile, 1), Message: "lib31 needs GPL-3.0"})
+	s.Findings = append(s.Findings, record.Finding{Code: "check-failed", Severity: record.Error, Place: at(sbomFile, 1), Message: "lib31 needs GPL-3.0"})
 	rendered := s.render(t)
 	s.crawl(t, rendered)
 	for _, c := range []struct{ from, text, want string }{
@@ -104,7 +104,7 @@ func TestARedCellLeadsToTheFailure(t *testing.T) {
 		t.Errorf("a cell whose own test passed is %q", got[1:])
 	}
 	row := &s.Coverage.Rows[0]
-	row.Evidence["unit"] = append(row.Evidence["unit"], report.Cover{Name: "boil.dry", Place: at(results, 1)})
+	row.Evidence["unit"] = append(row.Evidence["unit"], record.Cover{Name: "boil.dry", Place: at(results, 1)})
 	if got := cell.FindStringSubmatch(s.render(t)["pages/coverage.html"]); !strings.HasSuffix(got[1], "#L2") || got[2] != "failed" {
 		t.Errorf("a cell whose second test failed is %q", got[1:])
 	}
@@ -112,7 +112,7 @@ func TestARedCellLeadsToTheFailure(t *testing.T) {
 
 func TestAFailedRuleIsNotUndecided(t *testing.T) {
 	s := newSample()
-	s.Gates[1].Checks = append(s.Gates[1].Checks, report.Check{ID: "licenses", Decides: "licenses", Outcome: report.False, Reads: []report.Place{at(sbomFile, 1)}})
+	s.Gates[1].Checks = append(s.Gates[1].Checks, record.Check{ID: "licenses", Decides: "licenses", Outcome: record.False, Reads: []record.Place{at(sbomFile, 1)}})
 	mustHold(t, "the supply chain", visible(s.render(t)["pages/supply-chain.html"]), "passed by image.user failed by image.licenses not decided")
 }
 
@@ -128,13 +128,13 @@ func TestEveryFileIsAccountedFor(t *testing.T) {
 
 func TestAnAmendmentStandsByTheResult(t *testing.T) {
 	s := newSample()
-	s.Claim.Disclosures = []report.Statement{{Code: "amended", Text: "It was reassessed in May."}}
+	s.Claim.Disclosures = []record.Statement{{Code: "amended", Text: "It was reassessed in May."}}
 	mustHold(t, "the first screen", firstScreen(t, s), "passed. It was reassessed in May. What failed")
 	mustHold(t, "the summary", s.summary(t), "It was reassessed in May.")
 }
 
 func TestAComponentsGapsAreOnTheFirstScreen(t *testing.T) {
 	s := newSample()
-	s.Claim.Gaps = []report.Statement{{Code: "cases-skipped", Gate: "unit"}, {Code: "coverage-unobserved"}, {Code: "cases-skipped", Gate: "image"}}
+	s.Claim.Gaps = []record.Statement{{Code: "cases-skipped", Gate: "unit"}, {Code: "coverage-unobserved"}, {Code: "cases-skipped", Gate: "image"}}
 	mustHold(t, "the first screen", firstScreen(t, s), "1 gap in the evidence A component skipped tests")
 }

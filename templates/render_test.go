@@ -20,7 +20,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/dossier/dossier/internal/fact"
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/templates"
 )
 
@@ -89,8 +89,8 @@ func TestFirstPageHidesNothing(t *testing.T) {
 }
 
 func TestBareRecord(t *testing.T) {
-	s := &sample{files: fstest.MapFS{}, Record: &report.Record{Name: "bare", Result: report.NotRun, Gates: []*report.Gate{{ID: "unit", Result: report.NotRun}}}}
-	s.write(report.CampaignPath, "")
+	s := &sample{files: fstest.MapFS{}, Record: &record.Record{Name: "bare", Result: record.NotRun, Gates: []*record.Gate{{ID: "unit", Result: record.NotRun}}}}
+	s.write(record.CampaignPath, "")
 	rendered := s.render(t)
 	s.crawl(t, rendered)
 	s.crawlSingle(t)
@@ -136,7 +136,7 @@ func (w watchedFS) Open(name string) (fs.File, error) {
 
 func TestOpensNoRestrictedOrUnscannedFile(t *testing.T) {
 	s := newSample()
-	s.Findings = append(s.Findings, report.Finding{Code: "file-corrupt", Severity: report.Error, Place: at(transcript, 1), Message: "it is cut short"})
+	s.Findings = append(s.Findings, record.Finding{Code: "file-corrupt", Severity: record.Error, Place: at(transcript, 1), Message: "it is cut short"})
 	files := watchedFS{s.files, map[string]int{}, new(sync.Mutex)}
 	if err := templates.Render(s.Record, files, discard); err != nil {
 		t.Fatal(err)
@@ -178,10 +178,10 @@ func TestUnnamedFilesAreShownWithinBounds(t *testing.T) {
 func TestLongListsStayOnTheFirstPage(t *testing.T) {
 	s := newSample()
 	for i := range 40 {
-		s.Claim.Gaps = append(s.Claim.Gaps, report.Statement{Text: fmt.Sprintf("gap %d.", i)})
-		s.Claim.Exclusions = append(s.Claim.Exclusions, report.Statement{Text: fmt.Sprintf("exclusion %d.", i)})
-		s.Claim.Disclosures = append(s.Claim.Disclosures, report.Statement{Gate: "unit", Text: fmt.Sprintf("unit: `make %d` exited 1.", i)})
-		s.Findings = append(s.Findings, report.Finding{Code: "case-failed", Severity: report.Error, Message: fmt.Sprintf("failure %d.", i)})
+		s.Claim.Gaps = append(s.Claim.Gaps, record.Statement{Text: fmt.Sprintf("gap %d.", i)})
+		s.Claim.Exclusions = append(s.Claim.Exclusions, record.Statement{Text: fmt.Sprintf("exclusion %d.", i)})
+		s.Claim.Disclosures = append(s.Claim.Disclosures, record.Statement{Gate: "unit", Text: fmt.Sprintf("unit: `make %d` exited 1.", i)})
+		s.Findings = append(s.Findings, record.Finding{Code: "case-failed", Severity: record.Error, Message: fmt.Sprintf("failure %d.", i)})
 	}
 	rendered := s.render(t)
 	s.crawl(t, rendered)
@@ -193,7 +193,7 @@ func TestLongListsStayOnTheFirstPage(t *testing.T) {
 func TestEachOfManyGatesIsDescribed(t *testing.T) {
 	s := newSample()
 	for i := range 60 {
-		s.Gates = append(s.Gates, &report.Gate{ID: fmt.Sprint("g", i), Result: report.Passed, CannotProve: fmt.Sprintf("Thing %d.", i)})
+		s.Gates = append(s.Gates, &record.Gate{ID: fmt.Sprint("g", i), Result: record.Passed, CannotProve: fmt.Sprintf("Thing %d.", i)})
 	}
 	mustHold(t, "index.html", s.render(t)["index.html"], "Thing 0.", "Thing 59.")
 }
@@ -260,8 +260,8 @@ func TestKindsOfFile(t *testing.T) {
 		{"report.html", "<script>run()</script>", "The raw file is not linked"},
 	} {
 		s := newSample()
-		s.write(report.EvidenceDir+c.name, c.content)
-		s.Kept[0].Files = []string{report.EvidenceDir + c.name}
+		s.write(record.EvidenceDir+c.name, c.content)
+		s.Kept[0].Files = []string{record.EvidenceDir + c.name}
 		rendered := s.render(t)
 		s.crawl(t, rendered)
 		shown := ""
@@ -275,12 +275,12 @@ func TestKindsOfFile(t *testing.T) {
 }
 
 func TestBadge(t *testing.T) {
-	for want, r := range map[string]*report.Record{
-		"passed":               {Result: report.Passed, Name: "<a>&\uffff\x00"},
-		"not run":              {Result: report.NotRun},
-		"illustrative: passed": {Result: report.Passed, Illustrative: true},
+	for want, r := range map[string]*record.Record{
+		"passed":               {Result: record.Passed, Name: "<a>&\uffff\x00"},
+		"not run":              {Result: record.NotRun},
+		"illustrative: passed": {Result: record.Passed, Illustrative: true},
 		"illustrative: failed, 1 excluded, 1 waived": newSample().Record,
-		"passed, until 2026-12-01":                   {Result: report.Passed, Claim: report.Claim{ValidUntil: &start}},
+		"passed, until 2026-12-01":                   {Result: record.Passed, Claim: record.Claim{ValidUntil: &start}},
 	} {
 		var b bytes.Buffer
 		var badge struct {
@@ -310,7 +310,7 @@ func BenchmarkRender(b *testing.B) {
 			log := &fstest.MapFile{Data: bytes.Repeat([]byte("an ordinary line of output\n"), 1500)}
 			for i := range 50_000 {
 				path := fmt.Sprintf("data/evidence/zone/%05d.log", i)
-				s.files[path], s.Files = log, append(s.Files, report.File{Path: path, Size: int64(len(log.Data)), Digest: imageID})
+				s.files[path], s.Files = log, append(s.Files, record.File{Path: path, Size: int64(len(log.Data)), Digest: imageID})
 			}
 		}},
 	} {

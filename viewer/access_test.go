@@ -19,7 +19,7 @@ import (
 	"golang.org/x/crypto/bcrypt"
 
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/viewer"
 )
 

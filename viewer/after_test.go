@@ -15,7 +15,7 @@ import (
 	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/hosting/static"
 	"github.com/dossier/dossier/internal/registry/registrytest"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/site/trust"
 	"github.com/dossier/dossier/viewer"
 )

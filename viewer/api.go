@@ -10,7 +10,7 @@ import (
 
 	"github.com/dossier/dossier/internal/hosting/page"
 	"github.com/dossier/dossier/internal/hosting/records"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/dsse"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/site/keys"
 	"github.com/dossier/dossier/viewer"
 )

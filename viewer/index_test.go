@@ -18,8 +18,8 @@ import (
 	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/hosting/static"
 	"github.com/dossier/dossier/internal/parallel"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/verify"
-	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/viewer"
 )
 

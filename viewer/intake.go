@@ -18,8 +18,8 @@ import (
 	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/verify"
-	"github.com/dossier/dossier/site"
 )
 
 // receive is the intake. A record's name follows from its content, so a replay finds it already there.

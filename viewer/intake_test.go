@@ -15,6 +15,7 @@ import (
 
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/hosting/intake"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/viewer"
@@ -141,7 +142,7 @@ func TestUploadWaitsForItsReviews(t *testing.T) {
 
 	received := filepath.Join(t.TempDir(), "draft.zip")
 	write(t, received, h.want(200, "/exports/"+first.Name+".zip").body)
-	review, err := m.open(received).Review(t.Context(), reviewer.signer, report.Decision{Decision: "accept", Time: draft.Report.Built})
+	review, err := m.open(received).Review(t.Context(), reviewer.signer, record.Decision{Decision: "accept", Time: draft.Report.Built})
 	must(t, err)
 	r.reviews = []string{filepath.Join(t.TempDir(), "qa.sigstore.json")}
 	write(t, r.reviews[0], string(review.Bundle))

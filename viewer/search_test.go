@@ -13,7 +13,7 @@ import (
 
 	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/hosting/static"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/viewer"
 )
 

@@ -21,7 +21,7 @@ import (
 	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/viewer/internal/access"
 	"github.com/dossier/dossier/viewer/internal/filecache"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 func newCheckCommand() *cobra.Command {

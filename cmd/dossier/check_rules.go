@@ -11,7 +11,7 @@ import (
 	"github.com/dossier/dossier/cmd/dossier/internal/opinion"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 // rulesFlags ask check for a second opinion on a record.

@@ -8,8 +8,8 @@ import (
 	"github.com/dossier/dossier/cmd/dossier/internal/capture"
 	"github.com/dossier/dossier/cmd/dossier/internal/project"
 	"github.com/dossier/dossier/cmd/dossier/internal/scaffold"
-	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/plain"
 )
 

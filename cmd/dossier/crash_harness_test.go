@@ -21,7 +21,7 @@ import (
 
 	"github.com/dossier/dossier/internal/atomicfs"
 	"github.com/dossier/dossier/internal/bag"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 // crashSite is a folder with an input, in, and a key pair, key.

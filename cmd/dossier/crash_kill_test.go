@@ -13,8 +13,8 @@ import (
 
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/registry/registrytest"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/site"
 )
 
 func TestCrashKillBuild(t *testing.T) {

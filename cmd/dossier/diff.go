@@ -11,8 +11,8 @@ import (
 
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/report/diff"
-	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/templates"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/dossier/dossier/internal/judge"
 	"github.com/dossier/dossier/internal/plain"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 func newEvalCommand() *cobra.Command {

@@ -12,7 +12,7 @@ import (
 	"github.com/dossier/dossier/internal/placement"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 func newExportCommand() *cobra.Command {

@@ -6,8 +6,8 @@ import (
 	"github.com/dossier/dossier/internal/authority"
 	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/verify/quorum"
-	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/site/keys"
 	"github.com/dossier/dossier/site/trust"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 // pinFlags say what a record must be about.

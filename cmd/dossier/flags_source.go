@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dossier/dossier/internal/oci"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/viewer"
 )
 

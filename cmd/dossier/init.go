@@ -11,8 +11,8 @@ import (
 	"github.com/dossier/dossier/cmd/dossier/internal/scaffold"
 	"github.com/dossier/dossier/internal/placement"
 	"github.com/dossier/dossier/internal/plain"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/site"
 )
 
 func newInitCommand() *cobra.Command {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dossier/dossier/cmd/dossier/internal/capture"
 	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/words"
@@ -42,10 +43,10 @@ func refuseOtherBranch(cmd *cobra.Command, dir string, record *report.Record) er
 }
 
 // adoptedCommit returns the commit of the verdict, if only the evidence chose it.
-func adoptedCommit(record *report.Record) string {
-	i := slices.IndexFunc(record.Identity, func(v report.Value) bool { return v.Name == campaign.SourceCommit })
-	if i < 0 || record.Identity[i].Declared || record.Amends != "" {
+func adoptedCommit(judged *report.Record) string {
+	i := slices.IndexFunc(judged.Identity, func(v record.Value) bool { return v.Name == campaign.SourceCommit })
+	if i < 0 || judged.Identity[i].Declared || judged.Amends != "" {
 		return ""
 	}
-	return record.Identity[i].Value
+	return judged.Identity[i].Value
 }

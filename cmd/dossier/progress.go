@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 // progressLine shows long work on one line of a terminal. Quick work never shows it.

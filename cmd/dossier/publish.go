@@ -8,7 +8,7 @@ import (
 
 	"github.com/dossier/dossier/internal/hosting/intake"
 	"github.com/dossier/dossier/internal/plain"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 func newPublishCommand() *cobra.Command {

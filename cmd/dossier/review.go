@@ -9,11 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/placement"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/site"
 )
 
 type reviewFlags struct {
@@ -68,15 +69,15 @@ is not changed: send FILE to whoever finishes it with "dossier build DRAFT --rev
 	return cmd
 }
 
-func (f *reviewFlags) decide(cmd *cobra.Command, path string, record *site.Record) error {
+func (f *reviewFlags) decide(cmd *cobra.Command, path string, draft *site.Record) error {
 	if f.out == "" {
 		return problem.New("the review has nowhere to go").Hint("pass -o NAME.sigstore.json")
 	}
-	confirmed, err := confirmedItems(record.Report.Checklist, f.confirm)
+	confirmed, err := confirmedItems(draft.Report.Checklist, f.confirm)
 	if err != nil {
 		return err
 	}
-	decision := report.Decision{Decision: "accept", Notes: f.notes, Confirmed: confirmed}
+	decision := record.Decision{Decision: "accept", Notes: f.notes, Confirmed: confirmed}
 	if f.reject {
 		decision.Decision = "reject"
 	}
@@ -86,7 +87,7 @@ func (f *reviewFlags) decide(cmd *cobra.Command, path string, record *site.Recor
 	}
 	var reviewed *site.Reviewed
 	err = outputFile(cmd, f.out, placement.Review, f.force).Write(func(w io.Writer) error {
-		if reviewed, err = record.Review(cmd.Context(), key, decision); err == nil {
+		if reviewed, err = draft.Review(cmd.Context(), key, decision); err == nil {
 			_, err = w.Write(reviewed.Bundle)
 		}
 		return err
@@ -97,7 +98,7 @@ func (f *reviewFlags) decide(cmd *cobra.Command, path string, record *site.Recor
 	out, file := cmd.OutOrStdout(), plain.Line(string(f.out))
 	printForReview(out, "The claim as it will read with this review", reviewed.Record)
 	fmt.Fprintf(out, "\nSigned %q in %s.\n", decision.Decision, file)
-	printVouched(out, record.Verification)
+	printVouched(out, draft.Verification)
 	fmt.Fprintf(out, "Next: dossier build %s --review %s -o RECORD --key KEY\n", plain.Line(path), file)
 	if reviewed.Reviewer == "" {
 		fmt.Fprintf(cmd.ErrOrStderr(), "dossier: warning: this review will not count: the campaign does not list the key %s under review.reviewers\n", key.ID())
@@ -105,7 +106,7 @@ func (f *reviewFlags) decide(cmd *cobra.Command, path string, record *site.Recor
 	return nil
 }
 
-func confirmedItems(checklist []report.ChecklistItem, choices []string) (texts []string, err error) {
+func confirmedItems(checklist []record.ChecklistItem, choices []string) (texts []string, err error) {
 	chosen := make([]bool, len(checklist))
 	for _, choice := range choices {
 		number, err := strconv.Atoi(strings.TrimSpace(choice))

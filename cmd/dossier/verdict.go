@@ -12,6 +12,7 @@ import (
 
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/finding"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"
@@ -82,7 +83,7 @@ func (p verdictPrinter) gates() {
 }
 
 // tally writes "12 cases (1 failed, 2 skipped), 3 of 4 checks".
-func tally(counts fact.Counts, checks []report.Check) string {
+func tally(counts fact.Counts, checks []record.Check) string {
 	var parts, notes []string
 	if counts.Failed > 0 {
 		notes = append(notes, fmt.Sprintf("%d failed", counts.Failed))
@@ -97,7 +98,7 @@ func tally(counts fact.Counts, checks []report.Check) string {
 	}
 	passed := 0
 	for _, check := range checks {
-		if check.Outcome == report.True {
+		if check.Outcome == record.True {
 			passed++
 		}
 	}
@@ -165,11 +166,11 @@ func (p verdictPrinter) group(findings []report.Finding) {
 	}
 }
 
-func (p verdictPrinter) place(place report.Place) string {
+func (p verdictPrinter) place(place record.Place) string {
 	path := place.File
 	inData, isData := strings.CutPrefix(path, "data/")
 	switch {
-	case path == report.SetPath:
+	case path == record.SetPath:
 		return "--set"
 	case isData && isFile(filepath.Join(p.input, "campaign.yaml")):
 		path = filepath.Join(p.input, inData)
@@ -187,7 +188,7 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func (p verdictPrinter) statements(heading string, statements []report.Statement) {
+func (p verdictPrinter) statements(heading string, statements []record.Statement) {
 	if len(statements) == 0 {
 		return
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/dossier/dossier/internal/placement"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/verify"
-	"github.com/dossier/dossier/site"
 )
 
 func newWithdrawCommand() *cobra.Command {

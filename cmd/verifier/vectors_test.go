@@ -19,8 +19,8 @@ import (
 	"github.com/dossier/dossier/cmd/verifier/internal/audit"
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/signtest"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/verify/archive"
-	"github.com/dossier/dossier/site"
 )
 
 func must(t *testing.T, err error) {

@@ -4,17 +4,15 @@ package fact
 
 import "github.com/dossier/dossier/internal/fact"
 
-// These are what a file holds.
-//
-//nolint:revive // the comment is of the group
 type (
-	Facts    = fact.Facts
-	Results  = fact.Results
-	Case     = fact.Case
-	Property = fact.Property
-	Status   = fact.Status
-	Counts   = fact.Counts
-	Corrupt  = fact.Corrupt
+	// Facts is what a file holds.
+	Facts = fact.Facts
+	// Results are the Facts of a test report.
+	Results = fact.Results
+	// Case is one test.
+	Case = fact.Case
+	// Status is the outcome of a case.
+	Status = fact.Status
 )
 
 // The outcomes of a case. Whatever a reader does not recognise is Failed.

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/site"
 )
 
 func TestEveryWorkloadPasses(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence"
+	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/judge/expr"
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/problem"

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/evidence"
+	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/problem"
 )
 

@@ -15,8 +15,8 @@ import (
 	"github.com/dossier/dossier/internal/current"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/registry"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/verify"
-	"github.com/dossier/dossier/site"
 )
 
 // noticePrefix begins the tag of every notice about an evidence root, so that it is found from the record alone.

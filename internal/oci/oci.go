@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/registry"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 // DefaultMaxSize is the size of the largest export that is downloaded, unless another is set.

@@ -14,12 +14,13 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/registry/registrytest"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/site/keys"
 )
 
@@ -149,7 +150,7 @@ func TestReferrersBuiltAtOneTime(t *testing.T) {
 	image, _ := registrytest.PushImage(t, repo+":1.10", "qualified")
 	p.rules = fmt.Sprintf("review: {required: 1, reviewers: {qa: %q}}\n", reviewer.pem)
 	draft, failed := p.record(image, 1, true), p.record(image, 1, false)
-	review, err := draft.Review(t.Context(), reviewer.signer, report.Decision{Decision: "accept", Time: draft.Report.Built})
+	review, err := draft.Review(t.Context(), reviewer.signer, record.Decision{Decision: "accept", Time: draft.Report.Built})
 	must(t, err)
 	p.reviews = []string{filepath.Join(t.TempDir(), "qa.sigstore.json")}
 	must(t, os.WriteFile(p.reviews[0], review.Bundle, 0o600))

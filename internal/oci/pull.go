@@ -14,7 +14,7 @@ import (
 	"github.com/dossier/dossier/internal/current"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/registry"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 // maxReferrers bounds how many records of one image are downloaded to find the newest.

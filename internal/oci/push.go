@@ -15,7 +15,7 @@ import (
 	"github.com/dossier/dossier/internal/atomicfs"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/registry"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 // PushOptions are the choices of [Push].

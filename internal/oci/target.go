@@ -11,7 +11,7 @@ import (
 
 	"github.com/dossier/dossier/internal/placement"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 func isExport(target string) bool { return strings.EqualFold(filepath.Ext(target), ".zip") }

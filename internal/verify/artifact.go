@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/report"
 )
 
@@ -14,7 +15,7 @@ func excludes(record *report.Record, gateID string) bool {
 // LeftOutOfClaim reports whether a value belongs to excluded gates alone, as the digest of a second
 // platform's image does when its tests are excluded. A passed record says nothing for such an artifact.
 // rules may be nil.
-func LeftOutOfClaim(record *report.Record, rules *campaign.Campaign, value report.Value) bool {
+func LeftOutOfClaim(record *report.Record, rules *campaign.Campaign, value record.Value) bool {
 	var needed []campaign.Ref
 	if rules != nil {
 		if member, listed := rules.Identity.Get(value.Name); listed {
@@ -33,7 +34,7 @@ func LeftOutOfClaim(record *report.Record, rules *campaign.Campaign, value repor
 }
 
 // claimedObservers returns the files of claimed gates that state the whole value.
-func claimedObservers(record *report.Record, value report.Value) []string {
+func claimedObservers(record *report.Record, value record.Value) []string {
 	var paths []string
 	for _, seen := range value.Observations {
 		if seen.Agrees && seen.Binds && !excludes(record, seen.Gate) {

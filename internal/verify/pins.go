@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/textenc"
 	"github.com/dossier/dossier/report"
@@ -112,7 +113,7 @@ func (v *verifier) checkExpected(expected string) {
 		}
 	}
 	v.shown("%s is %s.", name, value)
-	if !slices.ContainsFunc(v.verdict().Identity, func(value report.Value) bool { return value.Name == name && len(value.ObservedIn) > 0 }) {
+	if !slices.ContainsFunc(v.verdict().Identity, func(value record.Value) bool { return value.Name == name && len(value.ObservedIn) > 0 }) {
 		v.notShown("That the gates ran against that %s: it is only declared, and no evidence observed it.", name)
 	}
 }
@@ -122,7 +123,7 @@ func (v *verifier) checkArtifact(path string) error {
 	if err != nil {
 		return unreadablePin(path, err)
 	}
-	isOther := func(value report.Value) bool { return !slices.Contains(digests, value.Value) }
+	isOther := func(value record.Value) bool { return !slices.Contains(digests, value.Value) }
 	matching := slices.DeleteFunc(v.verdict().ArtifactDigests(), isOther)
 	if len(matching) == 0 || len(slices.DeleteFunc(v.recorded.ArtifactDigests(), isOther)) == 0 {
 		v.refuse(classPin, "", "check that the file and the record are of the same release", "%s (%s) is not among the record's artifacts", path, digests[0])
@@ -130,7 +131,7 @@ func (v *verifier) checkArtifact(path string) error {
 	}
 	name := matching[0].Name
 	rules, _ := ReadCampaign(v.hashed.fs) // if it cannot be read, the result is at best blocked
-	if matching = slices.DeleteFunc(matching, func(value report.Value) bool { return LeftOutOfClaim(v.verdict(), rules, value) }); len(matching) == 0 {
+	if matching = slices.DeleteFunc(matching, func(value record.Value) bool { return LeftOutOfClaim(v.verdict(), rules, value) }); len(matching) == 0 {
 		v.refuse(classPin, "", "ask for a record that claims the gates of this file", "%s is %s, which belongs only to gates that the claim excludes", path, name)
 		return nil
 	}
@@ -150,7 +151,7 @@ func (v *verifier) checkArtifact(path string) error {
 }
 
 // digestArtifact returns a file's SHA-256, and its SHA-512 too if one of the values is of that kind.
-func digestArtifact(path string, values []report.Value) ([]string, error) {
+func digestArtifact(path string, values []record.Value) ([]string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -158,7 +159,7 @@ func digestArtifact(path string, values []report.Value) ([]string, error) {
 	defer file.Close()
 	short, long := sha256.New(), sha512.New()
 	var hashes io.Writer = short
-	needsLong := slices.ContainsFunc(values, func(value report.Value) bool { return strings.HasPrefix(value.Value, "sha512:") })
+	needsLong := slices.ContainsFunc(values, func(value record.Value) bool { return strings.HasPrefix(value.Value, "sha512:") })
 	if needsLong {
 		hashes = io.MultiWriter(short, long)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/verify/quorum"
 	"github.com/dossier/dossier/report"
 )
@@ -135,23 +136,23 @@ func withStatement(said *report.Record, signed *dsse.Statement) *report.Record {
 	if err != nil {
 		return nil
 	}
-	record := &report.Record{Name: predicate.Name, Result: predicate.Result, Built: built}
+	stated := &report.Record{Name: predicate.Name, Result: predicate.Result, Built: built}
 	var artifacts []dsse.Subject
 	for _, subject := range signed.Subject {
 		for algorithm, hex := range subject.Digest {
 			switch subject.Name {
 			case bag.ManifestName:
-				record.EvidenceRoot = algorithm + ":" + hex
+				stated.EvidenceRoot = algorithm + ":" + hex
 			case bag.TagManifestName:
 			default:
 				artifacts = append(artifacts, subject)
-				record.Identity = append(record.Identity, report.Value{Name: subject.Name, Kind: campaign.Digest, Value: algorithm + ":" + hex})
+				stated.Identity = append(stated.Identity, record.Value{Name: subject.Name, Kind: campaign.Digest, Value: algorithm + ":" + hex})
 			}
 		}
 	}
-	if said == nil || said.Name != record.Name || said.Result != record.Result || said.EvidenceRoot != record.EvidenceRoot ||
+	if said == nil || said.Name != stated.Name || said.Result != stated.Result || said.EvidenceRoot != stated.EvidenceRoot ||
 		slices.ContainsFunc(artifacts, func(s dsse.Subject) bool { return !HasSubject(ArtifactSubjects(said), s) }) {
-		return record
+		return stated
 	}
 	if said.Built.Before(built) {
 		said.Built = built

@@ -8,8 +8,8 @@ import (
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/verify/quorum"
-	"github.com/dossier/dossier/report"
 )
 
 const (
@@ -85,9 +85,9 @@ func (v *verifier) checkReviewers() error {
 	return nil
 }
 
-func (v *verifier) checkReviewer(file *quorum.File, review report.Review) {
+func (v *verifier) checkReviewer(file *quorum.File, review record.Review) {
 	var encoded []byte
-	if i := slices.IndexFunc(v.reviews, func(r report.ReviewFile) bool { return r.Path == review.File }); i >= 0 {
+	if i := slices.IndexFunc(v.reviews, func(r record.ReviewFile) bool { return r.Path == review.File }); i >= 0 {
 		encoded = v.reviews[i].Bundle
 	}
 	bundle, _ := dsse.ParseBundle(encoded) // if it is not one, it has no timestamp
@@ -138,7 +138,7 @@ func (v *verifier) checkRecorders(file *quorum.File) {
 			}
 		}
 		for _, attempt := range gate.Attempts {
-			if attempt.Result != report.Historical {
+			if attempt.Result != record.Historical {
 				check(attempt.File, nil, attempt.Signer)
 			}
 		}

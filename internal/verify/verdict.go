@@ -15,8 +15,9 @@ import (
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/certificate"
+	"github.com/dossier/dossier/internal/judge"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/report"
 )
 
 const fixDistrust = "do not rely on this record; `dossier check` on its data/ folder shows what the evidence supports"
@@ -29,15 +30,15 @@ func (v *verifier) readRecordJSON() error {
 	if !ok {
 		return nil
 	}
-	recorded := new(report.Record)
+	recorded := new(record.Record)
 	// Another version may give a field outside the contract another type; that field stays empty.
 	err := json.Unmarshal(content, recorded)
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !mistyped {
 		v.refuse(classRecordJSON, RecordJSONName, fixGetAgain, "it is not well-formed: %v", err)
 		return nil
 	}
-	if recorded.Format != report.Format && laterFormat.MatchString(recorded.Format) {
-		return problem.New("the record is in the format %s, and this dossier reads %s", recorded.Format, report.Format).Hint("verify it with a newer dossier")
+	if recorded.Format != record.Format && laterFormat.MatchString(recorded.Format) {
+		return problem.New("the record is in the format %s, and this dossier reads %s", recorded.Format, record.Format).Hint("verify it with a newer dossier")
 	}
 	if fault := recordFault(recorded, v.EvidenceRoot); fault != "" {
 		v.refuse(classRecordJSON, RecordJSONName, fixDistrust, "%s", fault)
@@ -48,17 +49,17 @@ func (v *verifier) readRecordJSON() error {
 	return nil
 }
 
-func recordFault(r *report.Record, root string) string {
+func recordFault(r *record.Record, root string) string {
 	switch {
-	case r.Format != report.Format:
-		return "its format is not " + report.Format
+	case r.Format != record.Format:
+		return "its format is not " + record.Format
 	case r.Generator == "":
 		return "it names no generator"
 	case r.Built.IsZero():
 		return "it does not say when it was built"
-	case r.Result.WorseThan(report.Failed):
+	case r.Result.WorseThan(record.Failed):
 		return "its result is not one of the five"
-	case r.Claim.Established != (r.Result == report.Passed):
+	case r.Claim.Established != (r.Result == record.Passed):
 		return "claim.established disagrees with its result"
 	case r.EvidenceRoot != root:
 		return "its evidence root is not the digest of " + bag.ManifestName
@@ -70,7 +71,7 @@ func recordFault(r *report.Record, root string) string {
 
 // ReadCampaign returns the rules in a record's files.
 func ReadCampaign(files fs.FS) (*campaign.Campaign, error) {
-	content, err := fs.ReadFile(files, report.CampaignPath)
+	content, err := fs.ReadFile(files, record.CampaignPath)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +87,7 @@ func (v *verifier) judgeAgain(ctx context.Context) error {
 			if !ok {
 				return nil
 			}
-			v.reviews = append(v.reviews, report.ReviewFile{Path: file.Path, Bundle: bundle})
+			v.reviews = append(v.reviews, record.ReviewFile{Path: file.Path, Bundle: bundle})
 		}
 	}
 	if len(v.Withheld) > 0 {
@@ -94,7 +95,7 @@ func (v *verifier) judgeAgain(ctx context.Context) error {
 		return nil
 	}
 	var unsupported atomic.Bool
-	judged, err := report.Judge(report.Input{
+	judged, err := judge.Judge(record.Input{
 		FS: v.hashed.fs, Files: v.payload, Root: v.EvidenceRoot,
 		EarlierLimits: !v.sameGenerator(),
 		Built:         v.recorded.Built, Reviews: v.reviews, Generator: Generator(), ParseRoot: v.parseRoot, Verify: components(ctx, v.parseRoot, &unsupported),
@@ -108,12 +109,12 @@ func (v *verifier) judgeAgain(ctx context.Context) error {
 		v.refuse(classVerdict, RecordJSONName, fixDistrust, "its own generator gives no verdict on this data: %v", err)
 	case err != nil:
 		// The rules of an honest old record may have become unreadable. That is no forgery, and no pass.
-		v.Result = worse(v.Result, report.Blocked)
+		v.Result = worse(v.Result, record.Blocked)
 		v.notShown("That the evidence supports the recorded result, %s: this version cannot judge it (%v). Verify it with %q.", v.RecordedResult, err, v.Generator)
 	default:
 		v.judged, v.JudgedResult, v.Result = judged, judged.Result, worse(v.Result, judged.Result)
 		claim := judged.Claim
-		claim.Established = v.Result == report.Passed
+		claim.Established = v.Result == record.Passed
 		v.Claim = &claim
 		v.compareVerdicts()
 	}
@@ -126,7 +127,7 @@ func (v *verifier) compareVerdicts() {
 	} else {
 		v.notShown("The recorded result: %q recorded %s, and this version judges %s.", v.Generator, v.RecordedResult, v.JudgedResult)
 	}
-	recorded := map[string]report.Result{}
+	recorded := map[string]record.Result{}
 	for _, gate := range v.recorded.Gates {
 		recorded[gate.ID] = gate.Result
 	}
@@ -139,7 +140,7 @@ func (v *verifier) compareVerdicts() {
 	}
 }
 
-func worse(a, b report.Result) report.Result {
+func worse(a, b record.Result) record.Result {
 	if b.WorseThan(a) {
 		return b
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 )
 
 // Verification is what [Run] found. Unless Authentic is true, only Problems can be relied on.
@@ -13,7 +13,7 @@ type Verification struct {
 	Authentic bool `json:"authentic"`
 	// Result is the worse of RecordedResult and JudgedResult, and empty unless Authentic. It is at
 	// best blocked when this version cannot read the record's campaign.
-	Result       report.Result `json:"result"`
+	Result       record.Result `json:"result"`
 	EvidenceRoot string        `json:"evidence_root"`
 	RecordDigest string        `json:"record_digest"`
 	Signers      []Signer      `json:"signers"` // those whose signature was checked, each once
@@ -21,14 +21,14 @@ type Verification struct {
 
 	Anchored       bool          `json:"anchored"`
 	Generator      string        `json:"generator,omitempty"`
-	RecordedResult report.Result `json:"recorded_result,omitempty"` // what record.json says
-	JudgedResult   report.Result `json:"judged_result,omitempty"`   // empty if it was not judged again
+	RecordedResult record.Result `json:"recorded_result,omitempty"` // what record.json says
+	JudgedResult   record.Result `json:"judged_result,omitempty"`   // empty if it was not judged again
 	Rendered       bool          `json:"rendered"`                  // the pages were rendered again, and agree
 	Withheld       []string      `json:"withheld"`
 	Lapsed         []string      `json:"lapsed"` // the claim's end date and the waivers that have run out
 
 	// Claim is the claim as this version judges it, and nil if it could not judge the record again.
-	Claim *report.Claim `json:"claim"`
+	Claim *record.Claim `json:"claim"`
 
 	// ValidUntil is the earliest end of the claim and its waivers, and nil if none has one.
 	ValidUntil *time.Time `json:"valid_until,omitempty"`
@@ -44,7 +44,7 @@ type Verification struct {
 
 // Admits is the question of a deploy gate: the record is authentic and passed, has not run out, and is not withdrawn.
 func (v *Verification) Admits() bool {
-	return v.Authentic && v.Result == report.Passed && len(v.Lapsed) == 0 && v.Withdrawn == nil
+	return v.Authentic && v.Result == record.Passed && len(v.Lapsed) == 0 && v.Withdrawn == nil
 }
 
 // Signer is someone whose signature on a record holds.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 )
 
 // Diff is what changed. In each list the regressions come first.
@@ -37,7 +37,7 @@ type Diff struct {
 type Side struct {
 	Name         string        `json:"name"`
 	Version      string        `json:"version,omitempty"`
-	Result       report.Result `json:"result"`
+	Result       record.Result `json:"result"`
 	EvidenceRoot string        `json:"evidence_root"`
 	Built        time.Time     `json:"built"`
 	Illustrative bool          `json:"illustrative"`
@@ -70,7 +70,7 @@ const (
 func (c Change) Where() string { return strings.TrimSuffix(c.Gate+"/"+c.Leg, "/") }
 
 // Compare returns what changed from before to after.
-func Compare(before, after *report.Record) *Diff {
+func Compare(before, after *record.Record) *Diff {
 	d := &Diff{Old: sideOf(before), New: sideOf(after), Notes: []string{}}
 	d.Results = compare(results(before), results(after), worseResult)
 	removed := newRemovals(after)
@@ -110,9 +110,9 @@ func (c Change) urgency() int {
 	return 2
 }
 
-func sideOf(r *report.Record) Side {
+func sideOf(r *record.Record) Side {
 	side := Side{Name: r.Name, Result: r.Result, EvidenceRoot: r.EvidenceRoot, Built: r.Built, Illustrative: r.Illustrative}
-	if i := slices.IndexFunc(r.Identity, func(v report.Value) bool { return v.Name == "artifact.version" }); i >= 0 {
+	if i := slices.IndexFunc(r.Identity, func(v record.Value) bool { return v.Name == "artifact.version" }); i >= 0 {
 		side.Version = r.Identity[i].Value
 	}
 	return side

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/report"
 )
 
@@ -106,7 +107,7 @@ func TestStricterRulesAreNoRegression(t *testing.T) {
 
 func TestWaiversAndExclusions(t *testing.T) {
 	waivedUntil := func(year int) *report.Record {
-		return &report.Record{Gates: []*report.Gate{{ID: "g", Waivers: []report.Waiver{{Name: "c", Why: "known", Until: time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC)}}}}}
+		return &report.Record{Gates: []*report.Gate{{ID: "g", Waivers: []record.Waiver{{Name: "c", Why: "known", Until: time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC)}}}}}
 	}
 	plain, excluded := &report.Record{Gates: []*report.Gate{{ID: "g"}}}, &report.Record{Gates: []*report.Gate{{ID: "g", Excluded: true}}}
 	for _, pair := range [][2]*report.Record{{plain, waivedUntil(2030)}, {waivedUntil(2030), waivedUntil(2031)}, {plain, excluded}} {
@@ -125,7 +126,7 @@ func withNames(t *testing.T, count int, names, release string) *report.Record {
 	}
 	r.Gates = []*report.Gate{{ID: "unit"}}
 	for i, name := range strings.Fields(names) {
-		r.Gates[0].Cases = append(r.Gates[0].Cases, report.Case{Case: &fact.Case{Name: fmt.Sprint("#", i+1), Status: fact.Passed}, Key: name})
+		r.Gates[0].Cases = append(r.Gates[0].Cases, record.Case{Case: &fact.Case{Name: fmt.Sprint("#", i+1), Status: fact.Passed}, Key: name})
 	}
 	return r
 }
@@ -147,7 +148,7 @@ func TestRemovedCases(t *testing.T) {
 
 func TestCodeCoverageIsShown(t *testing.T) {
 	covering := func(n int64) *report.Record {
-		return &report.Record{Files: []report.File{{}}, Gates: []*report.Gate{{Files: []*report.GateFile{{Facts: &fact.Coverage{Covered: n, Total: 3000}}}}}}
+		return &report.Record{Files: []report.File{{}}, Gates: []*report.Gate{{Files: []*record.GateFile{{Facts: &fact.Coverage{Covered: n, Total: 3000}}}}}}
 	}
 	if c := Compare(covering(3000), covering(2999)).Coverage; len(c) != 1 || c[0].Old != "100% (3000 of 3000)" || c[0].New != "99.9% (2999 of 3000)" {
 		t.Errorf("got %v", c)
@@ -218,7 +219,7 @@ func withCases(letters string) *report.Record {
 	gate := &report.Gate{ID: "g"}
 	for _, letter := range letters {
 		status := map[rune]fact.Status{'p': fact.Passed, 'f': fact.Failed, 'i': fact.Failed, 's': fact.Skipped}[letter]
-		gate.Cases = append(gate.Cases, report.Case{Case: &fact.Case{Name: "c", Status: status, Implied: letter == 'i'}})
+		gate.Cases = append(gate.Cases, record.Case{Case: &fact.Case{Name: "c", Status: status, Implied: letter == 'i'}})
 		gate.Counts.Add(status)
 	}
 	return &report.Record{Gates: []*report.Gate{gate}}
@@ -243,16 +244,16 @@ func TestCases(t *testing.T) {
 }
 
 func TestVerdictsAndSupply(t *testing.T) {
-	record := func(result report.Result, outcome report.Outcome, version string, found ...fact.Finding) *report.Record {
+	verdict := func(result report.Result, outcome record.Outcome, version string, found ...fact.Finding) *report.Record {
 		sbom := &fact.SBOM{Packages: []fact.Package{{Name: "app", Version: version, Root: true}, {Name: "core", PURL: "pkg:npm/%40a/core@" + version, Version: version}}}
 		return &report.Record{
-			Result: result, Files: []report.File{{}}, Identity: []report.Value{{Name: "artifact.version", Value: version}},
-			Coverage: report.Coverage{Rows: []report.Row{{ID: "row", Observed: result == report.Passed, Gates: map[string]report.Result{"g": result}}}},
-			Gates: []*report.Gate{{ID: "g", Result: result, Checks: []report.Check{{ID: "k", Outcome: outcome}},
-				Files: []*report.GateFile{{Facts: &fact.Attestation{Inner: sbom}}, {Facts: &fact.Scan{Findings: found}}}}},
+			Result: result, Files: []report.File{{}}, Identity: []record.Value{{Name: "artifact.version", Value: version}},
+			Coverage: record.Coverage{Rows: []record.Row{{ID: "row", Observed: result == report.Passed, Gates: map[string]report.Result{"g": result}}}},
+			Gates: []*report.Gate{{ID: "g", Result: result, Checks: []record.Check{{ID: "k", Outcome: outcome}},
+				Files: []*record.GateFile{{Facts: &fact.Attestation{Inner: sbom}}, {Facts: &fact.Scan{Findings: found}}}}},
 		}
 	}
-	good, bad := record(report.Passed, report.True, "1"), record(report.Failed, report.False, "2", fact.Finding{ID: "CVE-1", Package: "core", Severity: "high"})
+	good, bad := verdict(report.Passed, record.True, "1"), verdict(report.Failed, record.False, "2", fact.Finding{ID: "CVE-1", Package: "core", Severity: "high"})
 	var got []string
 	d := Compare(good, bad)
 	for _, changes := range [][]Change{d.Results, d.Checks, d.Coverage, d.Identity, d.Findings, d.Packages} {

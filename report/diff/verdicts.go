@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 )
 
-func results(r *report.Record) *listing {
+func results(r *record.Record) *listing {
 	var l listing
 	l.add(key{name: "record"}, string(r.Result))
 	for _, gate := range r.Gates {
@@ -23,17 +23,17 @@ func results(r *report.Record) *listing {
 
 // worseResult leaves a gate that is gone to the rules, where it shows as removed.
 func worseResult(c Change) bool {
-	return c.Kind == Changed && report.Result(c.New).WorseThan(report.Result(c.Old))
+	return c.Kind == Changed && record.Result(c.New).WorseThan(record.Result(c.Old))
 }
 
 const warningMark = " (a warning)"
 
-func checks(r *report.Record) *listing {
+func checks(r *record.Record) *listing {
 	var l listing
 	for _, gate := range r.Gates {
 		for _, check := range gate.Checks {
 			outcome := string(check.Outcome)
-			if check.Outcome != report.True && check.Severity == report.Warning {
+			if check.Outcome != record.True && check.Severity == record.Warning {
 				outcome += warningMark
 			}
 			l.add(key{gate.ID, check.Leg, check.ID}, outcome)
@@ -43,16 +43,16 @@ func checks(r *report.Record) *listing {
 }
 
 // compareChecks leaves out true checks that came or went, which the rules show.
-func compareChecks(before, after *report.Record) []Change {
-	return slices.DeleteFunc(compare(checks(before), checks(after), failingCheck), func(c Change) bool { return c.Old+c.New == string(report.True) })
+func compareChecks(before, after *record.Record) []Change {
+	return slices.DeleteFunc(compare(checks(before), checks(after), failingCheck), func(c Change) bool { return c.Old+c.New == string(record.True) })
 }
 
 func failingCheck(c Change) bool {
-	return c.Old == string(report.True) && c.Kind == Changed && !strings.HasSuffix(c.New, warningMark)
+	return c.Old == string(record.True) && c.Kind == Changed && !strings.HasSuffix(c.New, warningMark)
 }
 
 // coverage has each row, and each cell that some case or check covers.
-func coverage(r *report.Record) *listing {
+func coverage(r *record.Record) *listing {
 	var l listing
 	for _, row := range r.Coverage.Rows {
 		state := "not observed"
@@ -61,7 +61,7 @@ func coverage(r *report.Record) *listing {
 		}
 		l.add(key{name: row.ID}, state)
 		for _, gate := range r.Gates {
-			if result := row.Gates[gate.ID]; result != "" && result != report.NotRun {
+			if result := row.Gates[gate.ID]; result != "" && result != record.NotRun {
 				l.add(key{gate: gate.ID, name: row.ID}, string(result))
 			}
 		}
@@ -69,9 +69,9 @@ func coverage(r *report.Record) *listing {
 	return &l
 }
 
-func lostCoverage(c Change) bool { return c.Old == "observed" || c.Old == string(report.Passed) }
+func lostCoverage(c Change) bool { return c.Old == "observed" || c.Old == string(record.Passed) }
 
-func identity(r *report.Record) *listing {
+func identity(r *record.Record) *listing {
 	var l listing
 	for _, value := range r.Identity {
 		l.add(key{value.Gate, value.Leg, value.Name}, value.Value)
@@ -85,7 +85,7 @@ const (
 )
 
 // compareClaims holds it a regression that a gate is newly left out, or a failure accepted anew or for longer.
-func compareClaims(before, after *report.Record) []Change {
+func compareClaims(before, after *record.Record) []Change {
 	changes := compare(claim(before), claim(after), func(c Change) bool {
 		return c.Name == excluded && c.Kind == Added || strings.HasPrefix(c.Name, waived) && c.New > c.Old // dates sort as text
 	})
@@ -102,7 +102,7 @@ func compareClaims(before, after *report.Record) []Change {
 }
 
 // claim has what the release manager said, and what was set aside.
-func claim(r *report.Record) *listing {
+func claim(r *record.Record) *listing {
 	var l listing
 	l.add(key{name: "scope"}, strings.TrimSpace(r.Claim.Scope))
 	for _, limit := range r.Claim.Limits {
@@ -116,7 +116,7 @@ func claim(r *report.Record) *listing {
 	}
 	for _, kept := range r.Kept {
 		for _, file := range kept.Files {
-			l.add(key{gate: kept.Gate, name: "not judged: " + strings.TrimPrefix(file, report.EvidenceDir)}, kept.Why)
+			l.add(key{gate: kept.Gate, name: "not judged: " + strings.TrimPrefix(file, record.EvidenceDir)}, kept.Why)
 		}
 	}
 	for _, gate := range r.Gates {

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/templates"
 	"github.com/dossier/dossier/viewer"
 )

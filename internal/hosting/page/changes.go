@@ -7,7 +7,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/dossier/dossier/internal/hosting/records"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/templates"
 )
 

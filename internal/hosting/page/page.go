@@ -11,9 +11,9 @@ import (
 
 	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/plain"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/templates"
 )
 

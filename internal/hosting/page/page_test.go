@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/dossier/dossier/internal/hosting/records"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/site"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 // ErrTaken means that something else has the name under which a record would be stored.

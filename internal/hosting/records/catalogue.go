@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/current"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/site"
 )
 
 // Row is a record among the others.

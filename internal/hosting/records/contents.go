@@ -5,10 +5,10 @@ import (
 	"strings"
 	"unique"
 
-	"github.com/dossier/dossier/evidence"
+	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/plain"
-	"github.com/dossier/dossier/report"
 )
 
 // Contents is what charts and search need of a record's evidence. It holds nothing from a restricted file.
@@ -37,7 +37,7 @@ type finding struct {
 	setAside bool
 }
 
-func contentsOf(r *report.Record, artifact []string, restricted func(path string) bool) Contents {
+func contentsOf(r *record.Record, artifact []string, restricted func(path string) bool) Contents {
 	var c Contents
 	var images []*fact.Images
 	seen := map[string]bool{} // legs and gates may share a file
@@ -96,7 +96,7 @@ func mayListPackages(format string) bool {
 	return !evidence.GivesCases(format) && !slices.Contains(others, format)
 }
 
-func (c *Contents) addScan(scan *fact.Scan, suppressed []report.Suppressed) {
+func (c *Contents) addScan(scan *fact.Scan, suppressed []record.Suppressed) {
 	setAside := map[int]bool{}
 	for _, s := range suppressed {
 		setAside[s.Finding] = true

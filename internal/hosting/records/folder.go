@@ -19,8 +19,8 @@ import (
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/verify"
-	"github.com/dossier/dossier/site"
 )
 
 const notARecord = "not a record"

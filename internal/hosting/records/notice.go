@@ -8,8 +8,8 @@ import (
 	"io/fs"
 
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/verify"
-	"github.com/dossier/dossier/site"
 )
 
 // Notice is a withdrawal notice that counts.

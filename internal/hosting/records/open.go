@@ -8,9 +8,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/site"
 )
 
 // OpenRecord is an open, authentic record. Whoever is given one releases it.

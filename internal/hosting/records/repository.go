@@ -9,8 +9,8 @@ import (
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/registry"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/verify"
-	"github.com/dossier/dossier/site"
 )
 
 // repository holds records in a registry. A record's name is its tag.

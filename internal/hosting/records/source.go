@@ -9,7 +9,7 @@ import (
 
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/registry"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 // ErrNoRecord means that a name is not there, or is something other than a record.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/dossier/dossier/internal/current"
 	"github.com/dossier/dossier/internal/plain"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/site"
 )
 
 // State is where a record stands with the viewer.

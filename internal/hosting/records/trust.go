@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 // Policy returns what records are now checked against.

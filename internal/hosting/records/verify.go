@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/verify"
-	"github.com/dossier/dossier/site"
 )
 
 const (

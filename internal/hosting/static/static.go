@@ -24,9 +24,9 @@ import (
 	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/site"
 	"github.com/dossier/dossier/templates"
 )
 

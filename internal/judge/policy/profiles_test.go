@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/fact"
 )
 

@@ -7,7 +7,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/dossier/dossier/evidence"
+	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/receipt"

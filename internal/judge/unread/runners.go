@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/dossier/dossier/evidence"
+	"github.com/dossier/dossier/internal/evidence"
 )
 
 // phrase is a line that a test runner prints. Only a line that holds word is tried.

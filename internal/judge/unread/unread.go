@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/dossier/dossier/evidence"
+	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/source"
 	"github.com/dossier/dossier/internal/unpack"

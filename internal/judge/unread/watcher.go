@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/dossier/dossier/evidence"
+	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/source"
 	"github.com/dossier/dossier/internal/unpack"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/evidence"
+	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/internal/yamltree"

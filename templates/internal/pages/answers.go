@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/markup"
 	"github.com/dossier/dossier/templates/internal/table"
 )
@@ -41,16 +41,16 @@ func (v *view) release() string { return v.title() + prefixed(" ", v.version()) 
 
 // answer says in a sentence what the result means.
 func (v *view) answer() string {
-	passed, gates := v.gateResults()[report.Passed], len(only(v.Gates, func(g **report.Gate) bool { return !(*g).Excluded }))
+	passed, gates := v.gateResults()[record.Passed], len(only(v.Gates, func(g **record.Gate) bool { return !(*g).Excluded }))
 	tally := number(passed) + " of " + number(gates) + " passed"
 	switch {
-	case v.Result == report.Passed && gates == 1:
+	case v.Result == record.Passed && gates == 1:
 		tally = "The one stage of testing (“gate”) that the publisher requires passed."
-	case v.Result == report.Passed:
+	case v.Result == record.Passed:
 		tally = "All " + number(gates) + " stages of testing (“gates”) that the publisher requires passed."
 	case passed == gates && gates > 0:
 		return "Each stage of testing (“gate”) passed, but the release as a whole did not."
-	case v.Result == report.Failed:
+	case v.Result == record.Failed:
 		return "This release did not pass. Of its stages of testing (“gates”), " + tally + "."
 	default:
 		return "This release has not passed, because its testing is incomplete. Of its stages (“gates”), " + tally + "."
@@ -107,14 +107,14 @@ func (s *sheet) failedPoints() (points []point) {
 		return points
 	case len(points) > 0:
 		return slices.Insert(points, 0, point{tone: table.Idle, text: "No failure counts against the result"})
-	case s.Result == report.Passed:
+	case s.Result == record.Passed:
 		return []point{{tone: table.OK, text: "Nothing failed"}}
 	}
 	return []point{{tone: table.Idle, text: "Nothing failed, of what was run"}}
 }
 
 func (s *sheet) untestedPoints() (points []point) {
-	gates := only(s.Gates, func(g **report.Gate) bool { return (*g).Excluded || unmetWords[(*g).Result] != "" })
+	gates := only(s.Gates, func(g **record.Gate) bool { return (*g).Excluded || unmetWords[(*g).Result] != "" })
 	for _, gate := range gates[:min(len(gates), namedPoints)] {
 		p := point{tone: table.Warn, text: brief(gateTitle(gate)), note: "This gate " + unmetWords[gate.Result], href: s.folder.Reach(s.gateHref(gate.ID))}
 		if gate.Excluded {
@@ -137,7 +137,7 @@ func (s *sheet) untestedPoints() (points []point) {
 	if open := s.openQuestions(); len(open) > 0 {
 		points = append(points, point{table.Warn, "Supply chain", "Not checked: " + strings.Join(open, ", "), s.chapterLink("supply-chain")})
 	}
-	gaps := only(s.gaps(), func(gap *report.Statement) bool { return !s.hasOwnPoint(gap) })
+	gaps := only(s.gaps(), func(gap *record.Statement) bool { return !s.hasOwnPoint(gap) })
 	if len(gaps) > 0 {
 		var kinds []string
 		for _, gap := range gaps {
@@ -158,7 +158,7 @@ func (s *sheet) untestedPoints() (points []point) {
 }
 
 // hasOwnPoint reports whether the first screen counts a gap by itself. It does not if the gap is a component's.
-func (v *view) hasOwnPoint(gap *report.Statement) bool {
+func (v *view) hasOwnPoint(gap *record.Statement) bool {
 	switch i, ofGate := v.gateIndex[gap.Gate]; gap.Code {
 	case "cases-skipped", "cases-not-applicable":
 		return ofGate && v.Gates[i].Counts.Skipped > 0
@@ -173,13 +173,13 @@ func (s *sheet) chapterLink(name string) string { return s.folder.Reach(s.chapte
 // buildFacts gives the few values that best say what was tested.
 func (v *view) buildFacts() *table.Table {
 	facts := table.NewFacts()
-	values := only(v.Identity, func(value *report.Value) bool {
+	values := only(v.Identity, func(value *record.Value) bool {
 		return strings.HasPrefix(value.Name, campaign.ArtifactClass) && (value.Kind == campaign.Digest || value.Name == "artifact.version" && !confirmed(value))
 	})
-	if values = values[:min(len(values), 2)]; !slices.ContainsFunc(v.Identity, func(value report.Value) bool { return strings.HasPrefix(value.Name, campaign.ArtifactClass) }) {
+	if values = values[:min(len(values), 2)]; !slices.ContainsFunc(v.Identity, func(value record.Value) bool { return strings.HasPrefix(value.Name, campaign.ArtifactClass) }) {
 		facts.Fact("Build").Text("The record names none.")
 	}
-	source := only(v.Identity, func(value *report.Value) bool {
+	source := only(v.Identity, func(value *record.Value) bool {
 		return value.Name == campaign.SourceCommit || value.Name == campaign.SourceSnapshot && value.Value != "" || value.Name == campaign.SourceDirty && value.Value == "true"
 	})
 	for _, value := range append(values, source[:min(len(source), 3)]...) {
@@ -194,7 +194,7 @@ func (v *view) buildFacts() *table.Table {
 	return facts
 }
 
-func confirmed(value *report.Value) bool {
+func confirmed(value *record.Value) bool {
 	_, tone := valueState(value)
 	return tone == table.OK
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/fact"
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/templates/internal/listing"
 	"github.com/dossier/dossier/templates/internal/table"
 )
@@ -76,7 +76,7 @@ func (v *view) sbomSections(file string, sbom *fact.SBOM) []section {
 	})
 	return []section{
 		{id: "decisions", title: "What was checked of these packages", note: whatAnSBOMIs,
-			table: v.inventories(only(v.Inventories, func(i *report.Inventory) bool { return i.File == file }))},
+			table: v.inventories(only(v.Inventories, func(i *record.Inventory) bool { return i.File == file }))},
 		{id: "licences", title: "Licences", table: licences, rows: 10},
 		{id: "packages", title: "Packages", table: packages, empty: "It lists none.", search: &searchBox{kind: "packages", group: shortPath(file)}, csv: packagesCSV},
 		v.vexSection(file, sbom.VEX),
@@ -90,7 +90,7 @@ func commonestFirst(counts map[string]int) []string {
 }
 
 // suppressedIn returns the indexes of the scan's findings that VEX sets aside.
-func suppressedIn(file *report.GateFile) map[int]bool {
+func suppressedIn(file *record.GateFile) map[int]bool {
 	setAside := map[int]bool{}
 	for _, s := range file.Suppressed {
 		setAside[s.Finding] = true
@@ -98,7 +98,7 @@ func suppressedIn(file *report.GateFile) map[int]bool {
 	return setAside
 }
 
-func (v *view) scanSections(file *report.GateFile, scan *fact.Scan) []section {
+func (v *view) scanSections(file *record.GateFile, scan *fact.Scan) []section {
 	setAside := suppressedIn(file)
 	var standing []*fact.Finding
 	for i := range scan.Findings {
@@ -117,7 +117,7 @@ func (v *view) scanSections(file *report.GateFile, scan *fact.Scan) []section {
 		}
 		row.Cell().Text(f.Package + prefixed(" ", f.Version)).Note().Text(f.Location).Cell().Text(f.FixedIn)
 	})
-	suppressed := table.Of(file.Suppressed, []string{"Finding", "Package", "Why", "Statement"}, func(row *table.Row, s *report.Suppressed) {
+	suppressed := table.Of(file.Suppressed, []string{"Finding", "Package", "Why", "Statement"}, func(row *table.Row, s *record.Suppressed) {
 		var spot listing.Spot
 		if s.Finding >= 0 && s.Finding < len(scan.Findings) {
 			spot = scanSpot(&scan.Findings[s.Finding])
@@ -139,7 +139,7 @@ func textList(items []string, tone table.Tone) *table.Table {
 func (v *view) vexSection(file string, statements []fact.VEXStatement) section {
 	return section{id: "statements", title: "VEX statements",
 		table: table.Of(statements, []string{"Vulnerability", "Status", "Products"}, func(row *table.Row, s *fact.VEXStatement) {
-			row.Cell().Link(s.Vulnerability, v.href(report.Place{File: file, Line: s.Line})).Cell().Text(s.Status).Note().Text(s.Justification).Cell()
+			row.Cell().Link(s.Vulnerability, v.href(record.Place{File: file, Line: s.Line})).Cell().Text(s.Status).Note().Text(s.Justification).Cell()
 			some(row, slices.Concat(s.Products, s.Subcomponents), 6, func(product string) { row.Code(product) })
 		})}
 }

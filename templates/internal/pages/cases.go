@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/dossier/dossier/internal/fact"
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
@@ -33,7 +33,7 @@ var standings = [...]struct {
 	passed:        {"passed", table.OK},
 }
 
-func standingOf(c *report.Case) standing {
+func standingOf(c *record.Case) standing {
 	switch {
 	case c.Status == fact.Passed && len(c.Earlier) > 0:
 		return recovered
@@ -49,20 +49,20 @@ func standingOf(c *report.Case) standing {
 	return failed
 }
 
-func casePlace(c *report.Case) report.Place { return report.Place{File: c.File, Line: c.Line} }
+func casePlace(c *record.Case) record.Place { return record.Place{File: c.File, Line: c.Line} }
 
 // caseOrder is the cases of a gate by standing, and otherwise in order of appearance. There may be
 // a million, so they are sorted once, and what concerns only a few does not look at the rest.
 type caseOrder struct {
-	worstFirst   []*report.Case
+	worstFirst   []*record.Case
 	starts       [len(standings) + 1]int // where each standing begins
-	failedByName map[string]*report.Case
+	failedByName map[string]*record.Case
 	timed        bool // a case has a duration
 	dated        bool // a case has a time
 }
 
-func orderCases(gate *report.Gate) *caseOrder {
-	o, of := &caseOrder{worstFirst: make([]*report.Case, len(gate.Cases))}, make([]standing, len(gate.Cases))
+func orderCases(gate *record.Gate) *caseOrder {
+	o, of := &caseOrder{worstFirst: make([]*record.Case, len(gate.Cases))}, make([]standing, len(gate.Cases))
 	for i := range gate.Cases {
 		c := &gate.Cases[i]
 		of[i], o.timed, o.dated = standingOf(c), o.timed || c.Duration > 0, o.dated || !c.Time.IsZero()
@@ -79,21 +79,21 @@ func orderCases(gate *report.Gate) *caseOrder {
 		o.worstFirst[next[s]] = &gate.Cases[i]
 		next[s]++
 	}
-	o.failedByName = map[string]*report.Case{}
+	o.failedByName = map[string]*record.Case{}
 	for _, c := range slices.Backward(o.with(failed)) {
 		o.failedByName[c.Name] = c
 	}
 	return o
 }
 
-func (o *caseOrder) with(s standing) []*report.Case { return o.worstFirst[o.starts[s]:o.starts[s+1]] }
+func (o *caseOrder) with(s standing) []*record.Case { return o.worstFirst[o.starts[s]:o.starts[s+1]] }
 
 // notable returns the cases that did not simply pass.
-func (o *caseOrder) notable() []*report.Case { return o.worstFirst[:o.starts[passed]] }
+func (o *caseOrder) notable() []*record.Case { return o.worstFirst[:o.starts[passed]] }
 
 func (v *view) casesChapter() chapter {
-	gates := only(v.Gates, func(g **report.Gate) bool { return len((*g).Cases) > 0 })
-	counts := table.Of(gates, []string{"Gate", "Result", "Failed", "Passed", "Skipped"}, func(row *table.Row, gate **report.Gate) {
+	gates := only(v.Gates, func(g **record.Gate) bool { return len((*g).Cases) > 0 })
+	counts := table.Of(gates, []string{"Gate", "Result", "Failed", "Passed", "Skipped"}, func(row *table.Row, gate **record.Gate) {
 		g := *gate
 		href := v.gateHref(g.ID)
 		if href != "" && v.medium == linkedPages {
@@ -114,7 +114,7 @@ func (v *view) casesChapter() chapter {
 func (v *view) notableCases() *table.Table {
 	type gateCase struct {
 		gate string
-		*report.Case
+		*record.Case
 	}
 	var kept []gateCase
 	for s := range passed {
@@ -129,7 +129,7 @@ func (v *view) notableCases() *table.Table {
 	}).As(table.Stack)
 }
 
-func (v *view) cases(gate *report.Gate) *table.Table {
+func (v *view) cases(gate *record.Gate) *table.Table {
 	columns := []string{"Result", "Test"}
 	legs := len(gate.Legs) > 0
 	if legs {
@@ -139,7 +139,7 @@ func (v *view) cases(gate *report.Gate) *table.Table {
 	if order.timed {
 		columns = append(columns, "Took")
 	}
-	return table.Of(order.worstFirst, columns, func(row *table.Row, item **report.Case) {
+	return table.Of(order.worstFirst, columns, func(row *table.Row, item **record.Case) {
 		c := *item
 		v.caseCells(row, c)
 		if legs {
@@ -151,7 +151,7 @@ func (v *view) cases(gate *report.Gate) *table.Table {
 	}).As(table.Stack)
 }
 
-func (v *view) caseCells(row *table.Row, c *report.Case) *table.Row {
+func (v *view) caseCells(row *table.Row, c *record.Case) *table.Row {
 	s := standings[standingOf(c)]
 	href, line := v.spotHref(c.File, caseSpot(c))
 	row.Word(s.word, s.tone).Cell().LineLink(cmp.Or(c.Name, "(no name)"), href, line)
@@ -164,7 +164,7 @@ func (v *view) caseCells(row *table.Row, c *report.Case) *table.Row {
 	if c.Cached {
 		row.Note().Text("The runner replayed this result from its cache.")
 	}
-	some(row, c.Earlier, 5, func(e report.EarlierFailure) {
+	some(row, c.Earlier, 5, func(e record.EarlierFailure) {
 		v.placeAt(row.Text("Failed earlier at "), e.Place, v.spotLink(e.File, earlierSpot(c, &e))).Text(prefixed(": ", e.Message))
 	})
 	if c.Explained != "" {

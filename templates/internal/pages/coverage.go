@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/dossier/dossier/internal/campaign"
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/templates/internal/listing"
 	"github.com/dossier/dossier/templates/internal/table"
 )
@@ -63,7 +63,7 @@ type tier struct {
 	title  string
 	levels []campaign.Level
 	always bool // shown even when the campaign has no such gate
-	gates  []*report.Gate
+	gates  []*record.Gate
 }
 
 func (v *view) tiers() []tier {
@@ -77,23 +77,23 @@ func (v *view) tiers() []tier {
 	}
 	covering := v.coveringGates()
 	for i := range tiers {
-		tiers[i].gates = only(covering, func(g **report.Gate) bool { return slices.Contains(tiers[i].levels, (*g).Level) })
+		tiers[i].gates = only(covering, func(g **record.Gate) bool { return slices.Contains(tiers[i].levels, (*g).Level) })
 	}
 	return only(tiers, func(t *tier) bool { return t.always || len(t.gates) > 0 })
 }
 
-func (v *view) coveringGates() []*report.Gate {
+func (v *view) coveringGates() []*record.Gate {
 	covers := map[string]bool{}
 	for i := range v.Coverage.Rows {
 		for id := range v.Coverage.Rows[i].Evidence {
 			covers[id] = true
 		}
 	}
-	return only(v.Gates, func(g **report.Gate) bool { return covers[(*g).ID] })
+	return only(v.Gates, func(g **record.Gate) bool { return covers[(*g).ID] })
 }
 
-func (t *tier) covering(row *report.Row) []*report.Gate {
-	return only(t.gates, func(g **report.Gate) bool { return len(row.Evidence[(*g).ID]) > 0 })
+func (t *tier) covering(row *record.Row) []*record.Gate {
+	return only(t.gates, func(g **record.Gate) bool { return len(row.Evidence[(*g).ID]) > 0 })
 }
 
 func (v *view) matrix() *table.Table {
@@ -103,7 +103,7 @@ func (v *view) matrix() *table.Table {
 		columns = append(columns, t.title)
 	}
 	columns = append(columns, "Failures exercised", "Side-effect controls", "Review decision")
-	return table.Of(v.Coverage.Rows, columns, func(row *table.Row, r *report.Row) {
+	return table.Of(v.Coverage.Rows, columns, func(row *table.Row, r *record.Row) {
 		if row.Cell().CodeLink(r.Key, v.href(r.Source)); r.ID != r.Key {
 			row.Note().Text(r.ID)
 		}
@@ -126,21 +126,21 @@ func (v *view) matrix() *table.Table {
 	}).As(table.Wide)
 }
 
-func (v *view) matrixCell(row *table.Row, r *report.Row, gates []*report.Gate) {
+func (v *view) matrixCell(row *table.Row, r *record.Row, gates []*record.Gate) {
 	if len(gates) == 0 {
 		row.Word("not tested", table.Plain)
 		return
 	}
 	row.Cell()
-	some(row, gates, 5, func(gate *report.Gate) {
+	some(row, gates, 5, func(gate *record.Gate) {
 		result := r.Gates[gate.ID]
 		if v.gateLink(row.State(resultWord(result), resultTone(result)).Text(" in "), gate.ID, ""); gate.Excluded {
 			row.Text(" (left out)")
 		}
 		some(row, v.covers(gate, r), 6, func(c cover) {
-			if row.Link(c.name, c.href); result == report.Failed && c.failed {
+			if row.Link(c.name, c.href); result == record.Failed && c.failed {
 				row.Text(" (failed)")
-			} else if result == report.Failed {
+			} else if result == record.Failed {
 				row.Text(" (passed)")
 			}
 		})
@@ -154,7 +154,7 @@ type cover struct {
 }
 
 // covers returns what tests a row in a gate, the failed first.
-func (v *view) covers(gate *report.Gate, row *report.Row) []cover {
+func (v *view) covers(gate *record.Gate, row *record.Row) []cover {
 	var failing, others []cover
 	for _, c := range row.Evidence[gate.ID] {
 		// The place on the record is that of the first variant, which may have passed.
@@ -167,7 +167,7 @@ func (v *view) covers(gate *report.Gate, row *report.Row) []cover {
 	return append(failing, others...)
 }
 
-func contract(r *report.Row) []string {
+func contract(r *record.Row) []string {
 	var fields []string
 	for _, name := range slices.Sorted(maps.Keys(r.Contract)) {
 		fields = append(fields, name+": "+r.Contract[name])
@@ -175,7 +175,7 @@ func contract(r *report.Row) []string {
 	return fields
 }
 
-func decision(d report.RowDecision) []string {
+func decision(d record.RowDecision) []string {
 	fields := []string{prefixed("Scope: ", d.Scope), prefixed("Limitation: ", d.Limitation), prefixed("Owner: ", d.Owner), prefixed("Reviewer: ", d.Reviewer)}
 	if d.Time != nil {
 		fields = append(fields, "Time: "+timeText(*d.Time))
@@ -201,8 +201,8 @@ func (v *view) heatMap() *grid {
 		row := &v.Coverage.Rows[index]
 		for i, gate := range gates {
 			switch covers, result := v.covers(gate, row), row.Gates[gate.ID]; {
-			case len(covers) == 0 || result == report.NotRun:
-			case result == report.Failed && !covers[0].failed:
+			case len(covers) == 0 || result == record.NotRun:
+			case result == record.Failed && !covers[0].failed:
 				cells[i] = gridCell{mark{table.Warn, "passed, but its gate failed", dash}, v.gateHref(gate.ID)}
 			default:
 				cells[i] = gridCell{resultMark(result, gate.Excluded), covers[0].href}
@@ -212,13 +212,13 @@ func (v *view) heatMap() *grid {
 	return g
 }
 
-func resultMark(result report.Result, excluded bool) mark {
+func resultMark(result record.Result, excluded bool) mark {
 	switch {
-	case result == report.Passed && excluded:
+	case result == record.Passed && excluded:
 		return mark{table.Past, "passed in a gate that is left out", dot}
-	case result == report.Passed:
+	case result == record.Passed:
 		return mark{table.OK, "passed", tick}
-	case result == report.Failed:
+	case result == record.Failed:
 		return mark{table.Bad, "failed", cross}
 	}
 	return mark{resultTone(result), resultWord(result), dash}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/fact"
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/templates/internal/markup"
 )
 
@@ -41,7 +41,7 @@ func (s *spreadsheet) flush() {
 }
 
 func (s *site) writeCSV() error {
-	s.csv[casesCSV] = slices.ContainsFunc(s.Gates, func(gate *report.Gate) bool { return len(gate.Cases) > 0 })
+	s.csv[casesCSV] = slices.ContainsFunc(s.Gates, func(gate *record.Gate) bool { return len(gate.Cases) > 0 })
 	s.csv[packagesCSV] = slices.ContainsFunc(s.artifacts, func(a artifact) bool { return len(a.packages()) > 0 })
 	s.csv[coverageCSV] = len(s.Coverage.Rows) > 0
 	s.csv[requirementsCSV] = len(s.Requirements) > 0
@@ -114,9 +114,9 @@ func (v *view) coverageRows(rows *spreadsheet) {
 	}
 }
 
-func coverText(row *report.Row, gates []*report.Gate) string {
+func coverText(row *record.Row, gates []*record.Gate) string {
 	if len(gates) == 0 {
-		return string(report.NotRun)
+		return string(record.NotRun)
 	}
 	var parts []string
 	for _, gate := range gates {

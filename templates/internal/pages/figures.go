@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/words"
-	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
@@ -41,13 +41,13 @@ func (v *view) figures() []figure {
 		rest := countsText(fact.Counts{Failed: cases.Failed, Skipped: cases.Skipped})
 		figures = append(figures, figure{number(cases.Passed), "of " + counted(total(cases), "test") + " passed", cmp.Or(rest, "none skipped"), v.chapterHref("cases"), countParts(cases)})
 	}
-	checks := map[report.Outcome]int{}
+	checks := map[record.Outcome]int{}
 	for _, gate := range v.Gates {
 		for _, check := range gate.Checks {
 			checks[check.Outcome]++
 		}
 	}
-	c := fact.Counts{Passed: checks[report.True], Failed: checks[report.False] + checks[report.Errored], Skipped: checks[report.NotEvaluated]}
+	c := fact.Counts{Passed: checks[record.True], Failed: checks[record.False] + checks[record.Errored], Skipped: checks[record.NotEvaluated]}
 	if total(c) > 0 {
 		rest := strings.Replace(countsText(fact.Counts{Failed: c.Failed, Skipped: c.Skipped}), "skipped", "not run", 1)
 		figures = append(figures, figure{number(c.Passed), "of " + counted(total(c), "check") + " passed", cmp.Or(rest, "rules set for tools' output"), "", countParts(c)})
@@ -99,8 +99,8 @@ func (v *view) supplyFigures() (figures []figure) {
 }
 
 // gateResults counts the gates that are not excluded.
-func (v *view) gateResults() map[report.Result]int {
-	results := map[report.Result]int{}
+func (v *view) gateResults() map[record.Result]int {
+	results := map[record.Result]int{}
 	for _, gate := range v.Gates {
 		if !gate.Excluded {
 			results[gate.Result]++
@@ -113,16 +113,16 @@ func (v *view) gatesFigure() figure {
 	var f figure
 	var details []string
 	results, required := v.gateResults(), 0
-	for _, result := range []report.Result{report.Failed, report.Blocked, report.Passed, report.Historical, report.NotRun} {
+	for _, result := range []record.Result{record.Failed, record.Blocked, record.Passed, record.Historical, record.NotRun} {
 		required += results[result]
-		if f.parts = append(f.parts, part{resultTone(result), results[result]}); results[result] > 0 && result != report.Passed {
+		if f.parts = append(f.parts, part{resultTone(result), results[result]}); results[result] > 0 && result != record.Passed {
 			details = append(details, number(results[result])+" "+resultWord(result))
 		}
 	}
 	if excluded := len(v.Gates) - required; excluded > 0 {
 		details = append(details, number(excluded)+" more left out")
 	}
-	f.value, f.of, f.detail = number(results[report.Passed]), "of "+counted(required, "gate")+" passed", cmp.Or(strings.Join(details, ", "), "none left out")
+	f.value, f.of, f.detail = number(results[record.Passed]), "of "+counted(required, "gate")+" passed", cmp.Or(strings.Join(details, ", "), "none left out")
 	if v.medium == linkedPages {
 		f.href = "#gates"
 	}

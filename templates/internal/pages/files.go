@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
@@ -15,20 +15,20 @@ type role struct {
 	word       string // rules, judged, historical or retained
 	gate       string
 	why        string
-	declared   *report.GateFile
+	declared   *record.GateFile
 	restricted bool
 }
 
 func (v *view) assignRoles() {
 	v.roles = map[string]role{}
-	for _, file := range []string{report.CampaignPath, report.ReleasePath, report.SetPath, report.RedactionsPath, report.HistoryPath} {
+	for _, file := range []string{record.CampaignPath, record.ReleasePath, record.SetPath, record.RedactionsPath, record.HistoryPath} {
 		v.roles[file] = role{word: "input"}
 	}
 	restricted := slices.Clone(v.Restricted)
 	for _, gate := range slices.Backward(v.Gates) {
 		for _, a := range gate.Attempts {
 			word := "judged"
-			if a.Result == report.Historical {
+			if a.Result == record.Historical {
 				word = "historical"
 			}
 			v.roles[a.File], v.roles[a.Output] = role{word: word, gate: gate.ID}, role{word: word, gate: gate.ID}
@@ -107,7 +107,7 @@ func (v *view) filesChapter() chapter {
 	for _, file := range v.Files {
 		size += file.Size
 	}
-	list := table.Of(v.Files, []string{"File", "Role", "Size"}, func(row *table.Row, file *report.File) {
+	list := table.Of(v.Files, []string{"File", "Role", "Size"}, func(row *table.Row, file *record.File) {
 		row.Cell().Link(shortPath(file.Path), v.fileHref(file)).Note().Code(file.Digest)
 		row.Word(v.roleText(file.Path), table.Plain).Word(sizeText(file.Size), table.Plain)
 	}).As(table.Stack)
@@ -115,7 +115,7 @@ func (v *view) filesChapter() chapter {
 		lead: counted(len(v.Files), "file") + ", " + sizeText(size) + ". The evidence root is the SHA-256 of the list of their names and digests.",
 		sections: []section{
 			{id: "all", table: list, rows: 200, search: &searchBox{kind: "files"}},
-			{id: "pictures", title: "Pictures", table: v.gallery(report.EvidenceDir), rows: 12},
+			{id: "pictures", title: "Pictures", table: v.gallery(record.EvidenceDir), rows: 12},
 		}}
 }
 
@@ -139,7 +139,7 @@ func (v *view) gallery(folder string) *table.Table {
 }
 
 // fileNotes adds what the judge found of a file besides its content.
-func (v *view) fileNotes(row *table.Row, f *report.GateFile) {
+func (v *view) fileNotes(row *table.Row, f *record.GateFile) {
 	if f.Corrupt {
 		row.Note().State("corrupt", table.Bad)
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
@@ -16,20 +16,20 @@ func (v *view) findingsChapter() chapter {
 
 // finding is a finding with the failed test or check that it reports, if it reports one.
 type finding struct {
-	report.Finding
-	test  *report.Case
-	check *report.Check
+	record.Finding
+	test  *record.Case
+	check *record.Check
 }
 
 // testKey is what a finding knows of its test.
 type testKey struct {
 	gate, leg string
-	place     report.Place
+	place     record.Place
 	name      string
 }
 
 func (v *view) indexFailedTests() {
-	v.failedTests = map[testKey]*report.Case{}
+	v.failedTests = map[testKey]*record.Case{}
 	for _, gate := range v.Gates {
 		for _, s := range []standing{waived, failed} {
 			for _, c := range v.caseOrders[gate].with(s) {
@@ -40,7 +40,7 @@ func (v *view) indexFailedTests() {
 }
 
 // testOf finds the test of a message that reads "NAME failed…". A place is not enough: one line may hold every test.
-func (v *view) testOf(f *report.Finding) *report.Case {
+func (v *view) testOf(f *record.Finding) *record.Case {
 	for end := 0; f.Code == "case-failed"; end++ {
 		next := strings.Index(f.Message[end:], " failed")
 		if next < 0 {
@@ -55,7 +55,7 @@ func (v *view) testOf(f *report.Finding) *report.Case {
 }
 
 // checkOf finds the check of a message that reads "check ID …", if its title can stand for the message.
-func (v *view) checkOf(f *report.Finding) *report.Check {
+func (v *view) checkOf(f *record.Finding) *record.Check {
 	i, ok := v.gateIndex[f.Gate]
 	if !ok || f.Code != "check-failed" {
 		return nil
@@ -69,9 +69,9 @@ func (v *view) checkOf(f *report.Finding) *report.Check {
 }
 
 // unmet names a failed check. Its title says what should be true, and must not read as if it were.
-func unmet(c *report.Check) string { return "Not met: “" + c.Title + "”" }
+func unmet(c *record.Check) string { return "Not met: “" + c.Title + "”" }
 
-func (v *view) withSubjects(findings []report.Finding) []finding {
+func (v *view) withSubjects(findings []record.Finding) []finding {
 	all := make([]finding, len(findings))
 	for i := range findings {
 		all[i] = finding{findings[i], v.testOf(&findings[i]), v.checkOf(&findings[i])}
@@ -81,8 +81,8 @@ func (v *view) withSubjects(findings []report.Finding) []finding {
 
 // failures lists what went wrong: the errors, then the failed tests that have no finding of their own.
 func (v *view) failures() []finding {
-	failures := v.withSubjects(only(v.Findings, func(f *report.Finding) bool { return f.Severity != report.Warning && !absent(f.Code) }))
-	reported := map[*report.Case]bool{}
+	failures := v.withSubjects(only(v.Findings, func(f *record.Finding) bool { return f.Severity != record.Warning && !absent(f.Code) }))
+	reported := map[*record.Case]bool{}
 	for _, f := range failures {
 		reported[f.test] = true
 	}
@@ -90,19 +90,19 @@ func (v *view) failures() []finding {
 		for _, c := range v.caseOrders[gate].with(failed) {
 			if !reported[c] {
 				message := c.Name + " failed" + prefixed(": ", c.Message)
-				failures = append(failures, finding{report.Finding{Code: "case-failed", Severity: report.Error, Gate: gate.ID, Leg: c.Leg, Place: casePlace(c), Message: message}, c, nil})
+				failures = append(failures, finding{record.Finding{Code: "case-failed", Severity: record.Error, Gate: gate.ID, Leg: c.Leg, Place: casePlace(c), Message: message}, c, nil})
 			}
 		}
 	}
 	return failures
 }
 
-func (v *view) missing() []report.Finding {
-	return only(v.Findings, func(f *report.Finding) bool { return f.Severity != report.Warning && absent(f.Code) })
+func (v *view) missing() []record.Finding {
+	return only(v.Findings, func(f *record.Finding) bool { return f.Severity != record.Warning && absent(f.Code) })
 }
 
-func (v *view) warningList() []report.Finding {
-	return only(v.Findings, func(f *report.Finding) bool { return f.Severity == report.Warning })
+func (v *view) warningList() []record.Finding {
+	return only(v.Findings, func(f *record.Finding) bool { return f.Severity == record.Warning })
 }
 
 func (v *view) failureHref(f finding) string {
@@ -112,7 +112,7 @@ func (v *view) failureHref(f finding) string {
 	return v.spotLink(f.File, findingSpot(&f.Finding))
 }
 
-func (v *view) findings(findings []report.Finding) *table.Table {
+func (v *view) findings(findings []record.Finding) *table.Table {
 	return v.findingTable(v.withSubjects(findings), false)
 }
 
@@ -121,7 +121,7 @@ func (v *view) findingTable(findings []finding, forPublisher bool) *table.Table 
 	forPublisher = forPublisher || v.medium == jobSummary
 	return table.Of(findings, []string{"Kind", "What was found", "Where"}, func(row *table.Row, f *finding) {
 		href := v.failureHref(*f)
-		if row.Word(findingLabel(f.Code), severityTone(f.Severity)); f.Severity == report.Warning {
+		if row.Word(findingLabel(f.Code), severityTone(f.Severity)); f.Severity == record.Warning {
 			row.Note().Text("warning")
 		}
 		if forPublisher {
@@ -163,8 +163,8 @@ func advice(row *table.Row, text string) {
 	}
 }
 
-func severityTone(s report.Severity) table.Tone {
-	if s == report.Warning {
+func severityTone(s record.Severity) table.Tone {
+	if s == record.Warning {
 		return table.Warn
 	}
 	return table.Bad

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/receipt"
-	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
@@ -23,13 +23,13 @@ func (v *view) gateChapter(index int) chapter {
 			{id: "checks", title: "Checks", note: whatACheckIs, table: v.checks(gate)},
 			{id: "cases", title: "Tests", note: countsText(gate.Counts), table: v.cases(gate), search: &searchBox{kind: "cases", group: gate.ID}},
 			{id: "attempts", title: "Attempts", table: v.attempts(gate)},
-			{id: "inventories", title: "Supply chain", note: whatAnSBOMIs, table: v.inventories(only(v.Inventories, func(i *report.Inventory) bool { return i.Gate == gate.ID }))},
+			{id: "inventories", title: "Supply chain", note: whatAnSBOMIs, table: v.inventories(only(v.Inventories, func(i *record.Inventory) bool { return i.Gate == gate.ID }))},
 			{id: "files", title: "Evidence", table: v.gateFiles(gate)},
-			{id: "pictures", title: "Pictures in its folder", table: v.gallery(report.EvidenceDir + gate.ID + "/"), rows: 12},
+			{id: "pictures", title: "Pictures in its folder", table: v.gallery(record.EvidenceDir + gate.ID + "/"), rows: 12},
 		}}
 }
 
-func (v *view) gateFacts(gate *report.Gate) *table.Table {
+func (v *view) gateFacts(gate *record.Gate) *table.Table {
 	facts := table.NewFacts()
 	if gate.Excluded {
 		facts.Fact("Left out by the publisher").Text(cmp.Or(gate.Exclusion, "No reason is given."))
@@ -48,7 +48,7 @@ func (v *view) gateFacts(gate *report.Gate) *table.Table {
 	return facts
 }
 
-func (v *view) boundHref(gate *report.Gate) string {
+func (v *view) boundHref(gate *record.Gate) string {
 	if len(gate.BoundTo) == 0 || len(v.Identity) == 0 {
 		return ""
 	}
@@ -56,36 +56,36 @@ func (v *view) boundHref(gate *report.Gate) string {
 }
 
 // provesLabel keeps a gate that did not pass from seeming to prove anything.
-func provesLabel(gate *report.Gate) string {
-	if gate.Result == report.Passed {
+func provesLabel(gate *record.Gate) string {
+	if gate.Result == record.Passed {
 		return "Shows"
 	}
 	return "Would show"
 }
 
 // methodText says how a gate tests, and on what.
-func methodText(gate *report.Gate) string {
-	if level := levelMeanings[gate.Level]; level != "" && gate.Result == report.Passed {
+func methodText(gate *record.Gate) string {
+	if level := levelMeanings[gate.Level]; level != "" && gate.Result == record.Passed {
 		return level + ". " + tieText(gate) + "."
 	}
 	return tieText(gate) + "."
 }
 
 // gateTallies sums up a gate's tests, and its checks.
-func gateTallies(gate *report.Gate) []string {
+func gateTallies(gate *record.Gate) []string {
 	var parts []string
 	if total(gate.Counts) > 0 {
 		parts = append(parts, "Tests: "+countsText(gate.Counts))
 	}
 	if len(gate.Checks) > 0 {
-		passed := len(only(gate.Checks, func(c *report.Check) bool { return c.Outcome == report.True }))
+		passed := len(only(gate.Checks, func(c *record.Check) bool { return c.Outcome == record.True }))
 		parts = append(parts, number(passed)+" of "+counted(len(gate.Checks), "check")+" passed")
 	}
 	return parts
 }
 
 func (v *view) gates() *table.Table {
-	return table.Of(v.Gates, []string{"Result", "Gate", "Level", "Evidence"}, func(row *table.Row, gate **report.Gate) {
+	return table.Of(v.Gates, []string{"Result", "Gate", "Level", "Evidence"}, func(row *table.Row, gate **record.Gate) {
 		g := *gate
 		if resultCell(row, g.Result); g.Excluded {
 			row.Note().Text("left out")
@@ -94,44 +94,44 @@ func (v *view) gates() *table.Table {
 	})
 }
 
-func legs(gate *report.Gate) *table.Table {
-	return table.Of(gate.Legs, []string{"Result", "Variant", "Tests"}, func(row *table.Row, leg *report.Leg) {
+func legs(gate *record.Gate) *table.Table {
+	return table.Of(gate.Legs, []string{"Result", "Variant", "Tests"}, func(row *table.Row, leg *record.Leg) {
 		resultCell(row, leg.Result).Cell().Text(leg.Name).Cell().Text(countsText(leg.Counts))
 	})
 }
 
-func checkWord(c *report.Check) (string, table.Tone) {
+func checkWord(c *record.Check) (string, table.Tone) {
 	switch {
-	case c.Outcome == report.True:
+	case c.Outcome == record.True:
 		return "passed", table.OK
-	case c.Outcome == report.NotEvaluated:
+	case c.Outcome == record.NotEvaluated:
 		return "not run", table.Idle
 	case c.Waived:
 		return "failed, waived", table.Warn
-	case c.Outcome == report.Errored:
+	case c.Outcome == record.Errored:
 		return "error", table.Bad
-	case c.Severity == report.Warning:
+	case c.Severity == record.Warning:
 		return "warning", table.Warn
 	}
 	return "failed", table.Bad
 }
 
-func (v *view) checks(gate *report.Gate) *table.Table {
-	passed := func(c *report.Check) bool { return c.Outcome == report.True }
-	ordered := append(only(gate.Checks, func(c *report.Check) bool { return !passed(c) }), only(gate.Checks, passed)...)
-	return table.Of(ordered, []string{"Result", "Check", "Rule and evidence"}, func(row *table.Row, c *report.Check) {
+func (v *view) checks(gate *record.Gate) *table.Table {
+	passed := func(c *record.Check) bool { return c.Outcome == record.True }
+	ordered := append(only(gate.Checks, func(c *record.Check) bool { return !passed(c) }), only(gate.Checks, passed)...)
+	return table.Of(ordered, []string{"Result", "Check", "Rule and evidence"}, func(row *table.Row, c *record.Check) {
 		row.Word(checkWord(c)).Cell().Text(cmp.Or(c.Title, c.ID))
 		if c.Leg != "" {
 			row.Text(" (" + c.Leg + ")")
 		}
 		row.Note().Code(strings.TrimSpace(c.Expr)).Note().Text(prefixed("Decides: ", c.Decides)).Block("", c.Detail)
 		row.Cell().CodeLink(c.ID, v.href(c.Rule))
-		some(row, c.Reads, 6, func(p report.Place) { v.place(row, p) })
+		some(row, c.Reads, 6, func(p record.Place) { v.place(row, p) })
 	}).As(table.Stack)
 }
 
-func (v *view) gateFiles(gate *report.Gate) *table.Table {
-	return table.Of(gate.Files, []string{"File", "Read as"}, func(row *table.Row, file **report.GateFile) {
+func (v *view) gateFiles(gate *record.Gate) *table.Table {
+	return table.Of(gate.Files, []string{"File", "Read as"}, func(row *table.Row, file **record.GateFile) {
 		f := *file
 		v.fileLink(row.Cell(), f.Path).Note().Text(prefixed("Variant ", f.Leg))
 		v.fileNotes(row.Prose(f.About), f)
@@ -142,16 +142,16 @@ func (v *view) gateFiles(gate *report.Gate) *table.Table {
 	}).As(table.Stack)
 }
 
-func (v *view) attempts(gate *report.Gate) *table.Table {
-	return table.Of(gate.Attempts, []string{"Result", "Attempt", "What was run", "Recorded by"}, func(row *table.Row, a *report.Attempt) {
+func (v *view) attempts(gate *record.Gate) *table.Table {
+	return table.Of(gate.Attempts, []string{"Result", "Attempt", "What was run", "Recorded by"}, func(row *table.Row, a *record.Attempt) {
 		r := a.Receipt
 		if resultCell(row, a.Result).Cell(); r == nil {
 			v.fileLink(row, a.File).Cell().Text("The receipt is restricted.").Cell().Text(signerText(a))
 			return
 		}
-		row.Link("No. "+strconv.Itoa(r.Attempt), v.href(report.Place{File: a.File})).Text(prefixed(" on ", a.Leg)).Note().Text(timeText(r.Started))
+		row.Link("No. "+strconv.Itoa(r.Attempt), v.href(record.Place{File: a.File})).Text(prefixed(" on ", a.Leg)).Note().Text(timeText(r.Started))
 		if a.Output != "" {
-			row.Note().Link("Output", v.href(report.Place{File: a.Output}))
+			row.Note().Link("Output", v.href(record.Place{File: a.Output}))
 		}
 		describeRun(row.Cell(), r)
 		row.Cell().Text(cmp.Or(r.Operator, "not stated"))
@@ -166,7 +166,7 @@ func (v *view) attempts(gate *report.Gate) *table.Table {
 	}).As(table.Stack)
 }
 
-func signerText(a *report.Attempt) string {
+func signerText(a *record.Attempt) string {
 	return cmp.Or(prefixed("Signed by ", a.Signer), "No accepted signature")
 }
 

@@ -3,7 +3,7 @@ package pages
 import (
 	"slices"
 
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
@@ -16,24 +16,24 @@ func (v *view) identityChapter() chapter {
 			{id: "values", title: "Values", table: v.values(), rows: 200},
 		}
 	}
-	claim := slices.Concat([]report.Statement{{Text: v.Claim.Headline}}, v.Claim.Passed, v.Claim.Unmet)
+	claim := slices.Concat([]record.Statement{{Text: v.Claim.Headline}}, v.Claim.Passed, v.Claim.Unmet)
 	c.sections = append(c.sections, section{id: "claim", title: "The claim, word for word", note: "As record.json states it. Its gaps and limits are on the first page.",
-		table: table.ListOf(claim, table.Idle, func(row *table.Row, s *report.Statement) { row.Text(s.Text) })})
+		table: table.ListOf(claim, table.Idle, func(row *table.Row, s *record.Statement) { row.Text(s.Text) })})
 	return c
 }
 
-func valueLabel(value *report.Value) string {
+func valueLabel(value *record.Value) string {
 	if value.Gate == "" {
 		return ValueLabel(value.Name)
 	}
 	return ValueLabel(value.Name) + " (" + value.Gate + prefixed(", ", value.Leg) + ")"
 }
 
-func contradicted(value *report.Value) bool {
-	return slices.ContainsFunc(value.Observations, func(o report.Observation) bool { return !o.Agrees })
+func contradicted(value *record.Value) bool {
+	return slices.ContainsFunc(value.Observations, func(o record.Observation) bool { return !o.Agrees })
 }
 
-func valueState(value *report.Value) (string, table.Tone) {
+func valueState(value *record.Value) (string, table.Tone) {
 	switch {
 	case contradicted(value):
 		return "contradicted", table.Bad
@@ -46,11 +46,11 @@ func valueState(value *report.Value) (string, table.Tone) {
 }
 
 func (v *view) values() *table.Table {
-	return table.Of(v.Identity, []string{"State", "Value", "Stated in"}, func(row *table.Row, value *report.Value) {
+	return table.Of(v.Identity, []string{"State", "Value", "Stated in"}, func(row *table.Row, value *record.Value) {
 		row.Word(valueState(value)).Cell().Text(valueLabel(value)).Note().Code(value.Name + prefixed(" = ", value.Value)).Cell()
-		differs := func(o *report.Observation) bool { return !o.Agrees }
-		ordered := append(only(value.Observations, differs), only(value.Observations, func(o *report.Observation) bool { return o.Agrees })...)
-		some(row, ordered, 20, func(o report.Observation) {
+		differs := func(o *record.Observation) bool { return !o.Agrees }
+		ordered := append(only(value.Observations, differs), only(value.Observations, func(o *record.Observation) bool { return o.Agrees })...)
+		some(row, ordered, 20, func(o record.Observation) {
 			switch v.place(row, o.Place); {
 			case !o.Agrees:
 				row.Text(" ").State("differs", table.Bad).Text(" ").Code(o.Value)
@@ -78,7 +78,7 @@ func (v *view) identityGrid() *grid {
 	}
 	g.moreColumns = len(v.Gates) - len(column)
 	var names []string
-	byName := map[string][]*report.Value{}
+	byName := map[string][]*record.Value{}
 	for i, value := range v.Identity {
 		if byName[value.Name] == nil {
 			names, g.rows = append(names, value.Name), append(g.rows, ValueLabel(value.Name))
@@ -101,7 +101,7 @@ func (v *view) identityGrid() *grid {
 	return g
 }
 
-func observationMark(o report.Observation) mark {
+func observationMark(o record.Observation) mark {
 	switch {
 	case !o.Agrees:
 		return contradicts

@@ -4,16 +4,16 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/secrets"
-	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
 // overview is what the first page says below its first screen, in groups that each medium arranges in its own way.
 type overview struct {
 	failed    []section
-	amended   []report.Statement // it stands by the result
+	amended   []record.Statement // it stands by the result
 	untested  []section
 	scope     []section
 	warnings  []section
@@ -59,15 +59,15 @@ func (v *view) overview() overview {
 	}
 }
 
-func isAmendment(s *report.Statement) bool { return s.Code == "amended" }
+func isAmendment(s *record.Statement) bool { return s.Code == "amended" }
 
-func (v *view) setAside() []report.Statement {
-	return only(v.Claim.Disclosures, func(s *report.Statement) bool { return !isAmendment(s) })
+func (v *view) setAside() []record.Statement {
+	return only(v.Claim.Disclosures, func(s *record.Statement) bool { return !isAmendment(s) })
 }
 
 // gaps leaves out the waivers that the page lists as such: those were tested, and failed.
-func (v *view) gaps() []report.Statement {
-	return only(v.Claim.Gaps, func(gap *report.Statement) bool {
+func (v *view) gaps() []record.Statement {
+	return only(v.Claim.Gaps, func(gap *record.Statement) bool {
 		i, ok := v.gateIndex[gap.Gate]
 		return gap.Code != "waived" || !ok || len(v.Gates[i].Waivers) == 0
 	})
@@ -77,7 +77,7 @@ func (v *view) missingList() *table.Table {
 	if v.medium == jobSummary {
 		return v.findings(v.missing())
 	}
-	return table.ListOf(v.missing(), table.Warn, func(row *table.Row, f *report.Finding) {
+	return table.ListOf(v.missing(), table.Warn, func(row *table.Row, f *record.Finding) {
 		if f.Gate != "" {
 			v.gateLink(row, f.Gate, f.Leg).Text(": ")
 		}
@@ -93,8 +93,8 @@ func (v *view) onFirstPage(sections ...section) []section {
 	return v.shown(sections...)
 }
 
-func (v *view) statements(statements []report.Statement, tone table.Tone) *table.Table {
-	return table.ListOf(statements, tone, func(row *table.Row, s *report.Statement) {
+func (v *view) statements(statements []record.Statement, tone table.Tone) *table.Table {
+	return table.ListOf(statements, tone, func(row *table.Row, s *record.Statement) {
 		text, names := s.Text, ""
 		if s.Gate == "" {
 			text = v.plainValueNames(text)
@@ -167,16 +167,16 @@ func proseList(items []string) *table.Table {
 	return table.ListOf(items, table.Idle, func(row *table.Row, item *string) { row.Prose(*item) })
 }
 
-func phraseList(phrases []report.Phrase) *table.Table {
-	return table.ListOf(phrases, table.Idle, func(row *table.Row, p *report.Phrase) {
+func phraseList(phrases []record.Phrase) *table.Table {
+	return table.ListOf(phrases, table.Idle, func(row *table.Row, p *record.Phrase) {
 		row.Strong("“" + p.Phrase + "”").Text(prefixed(": ", p.Means)).Note().Text(prefixed("Proved by ", joined(p.ProvedBy)))
 	})
 }
 
-func (v *view) waivers(gates ...*report.Gate) *table.Table {
+func (v *view) waivers(gates ...*record.Gate) *table.Table {
 	type waiver struct {
 		gate string
-		report.Waiver
+		record.Waiver
 	}
 	var waivers []waiver
 	for _, gate := range gates {
@@ -191,7 +191,7 @@ func (v *view) waivers(gates ...*report.Gate) *table.Table {
 
 func (v *view) redactions() *table.Table {
 	return table.ListOf(v.Redactions, table.Bad, func(row *table.Row, r *secrets.Redaction) {
-		v.place(row, report.Place{File: r.File, Line: r.Line}).Text(": " + r.Rule)
+		v.place(row, record.Place{File: r.File, Line: r.Line}).Text(": " + r.Rule)
 	})
 }
 
@@ -202,7 +202,7 @@ func (v *view) unscanned() *table.Table {
 }
 
 func (v *view) kept() *table.Table {
-	return table.ListOf(v.Kept, table.Past, func(row *table.Row, k *report.Kept) {
+	return table.ListOf(v.Kept, table.Past, func(row *table.Row, k *record.Kept) {
 		if row.Strong(cmp.Or(map[string]string{"historical": "Of another build", "retained": "For reference"}[k.Kind], k.Kind)); k.Gate != "" {
 			v.gateLink(row.Text(", for "), k.Gate, "")
 		}
@@ -225,7 +225,7 @@ func (v *view) verification() *table.Table {
 		facts.Fact("Without dossier").Link("VERIFY.md", href).Text(" has the steps for standard tools.")
 	}
 	facts.Fact("Evidence root").Code(v.EvidenceRoot).Note().Text("One fingerprint of all the evidence: it changes if any file does.")
-	facts.Fact("The rules").CodeLink(v.CampaignDigest, v.href(report.Place{File: report.CampaignPath})).Note().Text("The fingerprint of the publisher's test plan (“campaign”).")
+	facts.Fact("The rules").CodeLink(v.CampaignDigest, v.href(record.Place{File: record.CampaignPath})).Note().Text("The fingerprint of the publisher's test plan (“campaign”).")
 	facts.Fact("Made").Text(timeText(v.Built) + prefixed(" by ", v.Generator))
 	return facts
 }

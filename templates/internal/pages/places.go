@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/dossier/dossier/internal/fact"
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/templates/internal/listing"
 	"github.com/dossier/dossier/templates/internal/table"
 )
@@ -13,13 +13,13 @@ import (
 type pointers struct {
 	lines    []int
 	marks    map[int]listing.Mark
-	findings []report.Finding
-	cases    [][]report.Case
+	findings []record.Finding
+	cases    [][]record.Case
 }
 
 type pointerSet map[string]*pointers
 
-func (set pointerSet) link(p report.Place) *pointers {
+func (set pointerSet) link(p record.Place) *pointers {
 	in := set[p.File]
 	if in == nil {
 		in = new(pointers)
@@ -32,13 +32,13 @@ func (set pointerSet) link(p report.Place) *pointers {
 }
 
 // addCases takes the cases a file at a time, which is how they come.
-func (set pointerSet) addCases(cases []report.Case) {
+func (set pointerSet) addCases(cases []record.Case) {
 	for len(cases) > 0 {
 		n := 1
 		for n < len(cases) && cases[n].File == cases[0].File {
 			n++
 		}
-		in := set.link(report.Place{File: cases[0].File})
+		in := set.link(record.Place{File: cases[0].File})
 		in.cases, cases = append(in.cases, cases[:n]), cases[n:]
 	}
 }
@@ -54,7 +54,7 @@ func (in *pointers) linkCaseLines() {
 	}
 }
 
-func (set pointerSet) flag(p report.Place, tone table.Tone, note string) {
+func (set pointerSet) flag(p record.Place, tone table.Tone, note string) {
 	in := set.link(p)
 	if p.Line <= 0 {
 		return
@@ -84,7 +84,7 @@ func (v *view) flagged() pointerSet {
 		set[f.File].findings = append(set[f.File].findings, f)
 	}
 	for _, r := range v.Redactions {
-		set.flag(report.Place{File: r.File, Line: r.Line}, table.Warn, "")
+		set.flag(record.Place{File: r.File, Line: r.Line}, table.Warn, "")
 	}
 	for _, gate := range v.Gates {
 		set.addCases(gate.Cases)
@@ -136,7 +136,7 @@ func (v *view) linked() pointerSet {
 		}
 	}
 	for _, a := range v.artifacts {
-		in := set.link(report.Place{File: a.file.Path})
+		in := set.link(record.Place{File: a.file.Path})
 		in.lines = append(in.lines, linesOf(a.facts())...)
 	}
 	return set

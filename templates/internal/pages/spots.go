@@ -6,21 +6,21 @@ import (
 	"sync"
 
 	"github.com/dossier/dossier/internal/fact"
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/templates/internal/listing"
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
 // A minified file has everything on one line, so a link into it leads to a spot within that line.
 
-func caseSpot(c *report.Case) listing.Spot {
+func caseSpot(c *record.Case) listing.Spot {
 	if c.Status == fact.Failed {
 		return listing.Spot{Line: c.Line, Name: c.Name, Kind: "failed"}
 	}
 	return listing.Spot{Line: c.Line, Name: c.Name}
 }
 
-func earlierSpot(c *report.Case, e *report.EarlierFailure) listing.Spot {
+func earlierSpot(c *record.Case, e *record.EarlierFailure) listing.Spot {
 	return listing.Spot{Line: e.Line, Name: c.Name, Kind: "earlier"}
 }
 
@@ -32,7 +32,7 @@ func scanSpot(f *fact.Finding) listing.Spot {
 	return listing.Spot{Line: f.Line, Name: f.ID, Kind: f.Package}
 }
 
-func findingSpot(f *report.Finding) listing.Spot {
+func findingSpot(f *record.Finding) listing.Spot {
 	return listing.Spot{Line: f.Line, Name: f.Message, Kind: "finding"}
 }
 
@@ -46,7 +46,7 @@ func (v *view) spotHref(file string, spot listing.Spot) (href string, line int) 
 			return "#" + shown.prefix + anchor, 0
 		}
 	}
-	return v.lineHref(report.Place{File: file, Line: spot.Line})
+	return v.lineHref(record.Place{File: file, Line: spot.Line})
 }
 
 func (v *view) spotLink(file string, spot listing.Spot) string {
@@ -87,9 +87,9 @@ func (v *view) targets(file string, pointed *pointers) func(line int) []listing.
 		}
 		return lines
 	})
-	findings := sync.OnceValue(func() map[int][]*report.Finding {
+	findings := sync.OnceValue(func() map[int][]*record.Finding {
 		const mostOnALine = 50 // each is compared with every name there
-		lines := map[int][]*report.Finding{}
+		lines := map[int][]*record.Finding{}
 		for i, f := range pointed.findings {
 			if len(lines[f.Line]) < mostOnALine {
 				lines[f.Line] = append(lines[f.Line], &pointed.findings[i])
@@ -105,7 +105,7 @@ func (v *view) targets(file string, pointed *pointers) func(line int) []listing.
 }
 
 // attachFindings makes each finding lead to its test, or else to the longest name that its message holds.
-func (v *view) attachFindings(targets []listing.Target, findings []*report.Finding) {
+func (v *view) attachFindings(targets []listing.Target, findings []*record.Finding) {
 	for _, f := range findings {
 		var best *listing.Target
 		test := v.testOf(f)

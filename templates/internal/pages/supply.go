@@ -4,14 +4,14 @@ import (
 	"slices"
 
 	"github.com/dossier/dossier/internal/fact"
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
 // artifact is a file whose facts get a chapter: an image, an SBOM, a scan and the like.
 type artifact struct {
 	gate string
-	file *report.GateFile
+	file *record.GateFile
 }
 
 // facts returns what the file holds, looking through an attestation that wraps it.
@@ -92,15 +92,15 @@ func (v *view) supplyChapter() chapter {
 var questions = []string{"signature", "vulnerabilities", "licenses", "provenance"}
 
 // decided returns the checks that passed on a question about an SBOM, or else those that failed on it.
-func (v *view) decided(inventory *report.Inventory, question string) (passed []string, failed []gateCheck) {
+func (v *view) decided(inventory *record.Inventory, question string) (passed []string, failed []gateCheck) {
 	for _, d := range inventory.Decisions {
 		if d.Question == question && len(d.DecidedBy) > 0 {
 			passed = d.DecidedBy
 		}
 	}
 	for _, c := range v.failedDeciders {
-		this := slices.ContainsFunc(c.Reads, func(p report.Place) bool { return p.File == inventory.File })
-		others := slices.ContainsFunc(c.Reads, func(p report.Place) bool {
+		this := slices.ContainsFunc(c.Reads, func(p record.Place) bool { return p.File == inventory.File })
+		others := slices.ContainsFunc(c.Reads, func(p record.Place) bool {
 			i, ok := v.artifactAt[p.File]
 			return ok && v.artifacts[i].packages() != nil
 		})
@@ -112,14 +112,14 @@ func (v *view) decided(inventory *report.Inventory, question string) (passed []s
 }
 
 type gateCheck struct {
-	gate *report.Gate
-	*report.Check
+	gate *record.Gate
+	*record.Check
 }
 
 func (v *view) findFailedDeciders() {
 	for _, gate := range v.Gates {
 		for i := range gate.Checks {
-			if c := &gate.Checks[i]; c.Decides != "" && (c.Outcome == report.False || c.Outcome == report.Errored) {
+			if c := &gate.Checks[i]; c.Decides != "" && (c.Outcome == record.False || c.Outcome == record.Errored) {
 				v.failedDeciders = append(v.failedDeciders, gateCheck{gate, c})
 			}
 		}
@@ -129,7 +129,7 @@ func (v *view) findFailedDeciders() {
 // openQuestions names what no check has looked at, for some SBOM.
 func (v *view) openQuestions() (open []string) {
 	for _, question := range questions {
-		if slices.ContainsFunc(v.Inventories, func(inventory report.Inventory) bool {
+		if slices.ContainsFunc(v.Inventories, func(inventory record.Inventory) bool {
 			passed, failed := v.decided(&inventory, question)
 			return len(passed)+len(failed) == 0
 		}) {
@@ -139,8 +139,8 @@ func (v *view) openQuestions() (open []string) {
 	return open
 }
 
-func (v *view) inventories(inventories []report.Inventory) *table.Table {
-	return table.Of(inventories, []string{"SBOM", "Signature", "Vulnerabilities", "Licences", "Origin of the build"}, func(row *table.Row, inventory *report.Inventory) {
+func (v *view) inventories(inventories []record.Inventory) *table.Table {
+	return table.Of(inventories, []string{"SBOM", "Signature", "Vulnerabilities", "Licences", "Origin of the build"}, func(row *table.Row, inventory *record.Inventory) {
 		v.fileLink(row.Cell(), inventory.File).Note().Link(counted(inventory.Packages, "package"), v.artifactHref(inventory.File))
 		for _, question := range questions {
 			switch passed, failed := v.decided(inventory, question); {

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/templates/internal/listing"
 	"github.com/dossier/dossier/templates/internal/markup"
 	"github.com/dossier/dossier/templates/internal/table"
@@ -28,14 +28,14 @@ const pagesFolder = "pages/"
 
 // view is a record on its way into one medium. Addresses are relative to the record.
 type view struct {
-	*report.Record
+	*record.Record
 	medium         medium
 	nesting        *nesting // nil unless it is a component
 	gateIndex      map[string]int
 	valueNames     map[string]bool
-	gateFindings   map[string][]report.Finding
-	caseOrders     map[*report.Gate]*caseOrder
-	failedTests    map[testKey]*report.Case
+	gateFindings   map[string][]record.Finding
+	caseOrders     map[*record.Gate]*caseOrder
+	failedTests    map[testKey]*record.Case
 	roles          map[string]role // of the files that the campaign or the release names
 	attemptIn      map[string]int  // their numbers, by folder
 	failedDeciders []gateCheck
@@ -53,9 +53,9 @@ type source struct {
 	listing *listing.Listing
 }
 
-func newView(r *report.Record, m medium) *view {
-	v := &view{Record: r, medium: m, gateIndex: map[string]int{}, gateFindings: map[string][]report.Finding{},
-		caseOrders: map[*report.Gate]*caseOrder{}, attemptIn: map[string]int{}, sources: map[string]*source{}, artifactAt: map[string]int{}}
+func newView(r *record.Record, m medium) *view {
+	v := &view{Record: r, medium: m, gateIndex: map[string]int{}, gateFindings: map[string][]record.Finding{},
+		caseOrders: map[*record.Gate]*caseOrder{}, attemptIn: map[string]int{}, sources: map[string]*source{}, artifactAt: map[string]int{}}
 	for i, gate := range r.Gates {
 		v.gateIndex[gate.ID], v.caseOrders[gate] = i, orderCases(gate)
 	}
@@ -137,7 +137,7 @@ func (v *view) rawHref(file string) string {
 	return v.storedHref(&v.Files[i])
 }
 
-func (v *view) storedHref(file *report.File) string {
+func (v *view) storedHref(file *record.File) string {
 	if slices.Contains(activeExtensions, extension(file.Path)) {
 		return ""
 	}
@@ -145,25 +145,25 @@ func (v *view) storedHref(file *report.File) string {
 }
 
 // fileHref is href for one of the record's files, which need not be looked up.
-func (v *view) fileHref(file *report.File) string {
+func (v *view) fileHref(file *record.File) string {
 	if v.sources[file.Path] == nil {
 		return v.storedHref(file)
 	}
-	return v.href(report.Place{File: file.Path})
+	return v.href(record.Place{File: file.Path})
 }
 
 func extension(file string) string { return strings.ToLower(path.Ext(file)) }
 
-func byPath(f report.File, name string) int { return strings.Compare(f.Path, name) }
+func byPath(f record.File, name string) int { return strings.Compare(f.Path, name) }
 
 // href leads as close to a place as the medium allows.
-func (v *view) href(p report.Place) string {
+func (v *view) href(p record.Place) string {
 	href, line := v.lineHref(p)
 	return href + string(table.AppendAnchor(nil, line))
 }
 
 // lineHref is href with the line's anchor kept apart, which spares a long list a string for each row.
-func (v *view) lineHref(p report.Place) (href string, line int) {
+func (v *view) lineHref(p record.Place) (href string, line int) {
 	if shown := v.sources[p.File]; shown != nil {
 		page, found := shown.listing.Find(p.Line)
 		switch {
@@ -186,11 +186,11 @@ func (v *view) lineHref(p report.Place) (href string, line int) {
 }
 
 // place adds a link that reads as file:line.
-func (v *view) place(row *table.Row, p report.Place) *table.Row {
+func (v *view) place(row *table.Row, p record.Place) *table.Row {
 	return v.placeAt(row, p, v.href(p))
 }
 
-func (v *view) placeAt(row *table.Row, p report.Place, href string) *table.Row {
+func (v *view) placeAt(row *table.Row, p record.Place, href string) *table.Row {
 	name, attempt := p.File, ""
 	if v.medium == linkedPages && href != "" {
 		name, attempt = v.cutAttempt(name)
@@ -212,7 +212,7 @@ func (v *view) cutAttempt(file string) (name, attempt string) {
 }
 
 func (v *view) fileLink(row *table.Row, file string) *table.Row {
-	return v.place(row, report.Place{File: file})
+	return v.place(row, record.Place{File: file})
 }
 
 // gateName is a gate's title, which tells a reader more than its ID.

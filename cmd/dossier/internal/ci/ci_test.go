@@ -9,16 +9,16 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/ci"
-	"github.com/dossier/dossier/evidence"
+	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/fact"
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 )
 
 func TestAnnotationsKeepTextFromBecomingCommands(t *testing.T) {
-	r := &report.Record{Findings: []report.Finding{
-		{Code: "case-failed", Severity: report.Error, Gate: "unit", Leg: "linux", Place: report.Place{File: "data/evidence/a,b:c.xml", Line: 7},
+	r := &record.Record{Findings: []record.Finding{
+		{Code: "case-failed", Severity: record.Error, Gate: "unit", Leg: "linux", Place: record.Place{File: "data/evidence/a,b:c.xml", Line: 7},
 			Message: "100% wrong\n::add-mask::x\x1b[0m", Fix: "fix it"},
-		{Code: "gate-unbound", Severity: report.Warning, Message: "m", Fix: "f"},
+		{Code: "gate-unbound", Severity: record.Warning, Message: "m", Fix: "f"},
 	}}
 	var out bytes.Buffer
 	if err := ci.Annotations(&out, r, "sub"); err != nil {
@@ -34,8 +34,8 @@ func TestAnnotationsKeepTextFromBecomingCommands(t *testing.T) {
 
 func TestAnnotationsSayHowManyAreLeftOut(t *testing.T) {
 	var out bytes.Buffer
-	findings := slices.Repeat([]report.Finding{{Severity: report.Error}, {Severity: report.Warning}}, 15)
-	if err := ci.Annotations(&out, &report.Record{Findings: findings}, "."); err != nil {
+	findings := slices.Repeat([]record.Finding{{Severity: record.Error}, {Severity: record.Warning}}, 15)
+	if err := ci.Annotations(&out, &record.Record{Findings: findings}, "."); err != nil {
 		t.Fatal(err)
 	}
 	if strings.Count(out.String(), "::error") != 10 || strings.Count(out.String(), "::warning") != 10 || !strings.Contains(out.String(), "::notice::10 more") {
@@ -44,13 +44,13 @@ func TestAnnotationsSayHowManyAreLeftOut(t *testing.T) {
 }
 
 func TestJUnitPassesOnlyWhatPassed(t *testing.T) {
-	r := &report.Record{Name: "w", Result: report.Failed, Gates: []*report.Gate{
-		{ID: "ok", Result: report.Passed},
-		{ID: "late", Result: report.NotRun},
-		{ID: "old", Result: report.Historical},
-		{ID: "out", Result: report.Failed, Excluded: true, Exclusion: "<none> & \x00"},
-		{ID: "matrix", Result: report.Blocked, Legs: []report.Leg{{Name: "a", Result: report.Passed}, {Name: "b", Result: report.Blocked}}},
-		{ID: "leak", Result: report.Failed, Legs: []report.Leg{{Name: "a", Result: report.Passed}}},
+	r := &record.Record{Name: "w", Result: record.Failed, Gates: []*record.Gate{
+		{ID: "ok", Result: record.Passed},
+		{ID: "late", Result: record.NotRun},
+		{ID: "old", Result: record.Historical},
+		{ID: "out", Result: record.Failed, Excluded: true, Exclusion: "<none> & \x00"},
+		{ID: "matrix", Result: record.Blocked, Legs: []record.Leg{{Name: "a", Result: record.Passed}, {Name: "b", Result: record.Blocked}}},
+		{ID: "leak", Result: record.Failed, Legs: []record.Leg{{Name: "a", Result: record.Passed}}},
 	}}
 	var out bytes.Buffer
 	if err := ci.JUnit(&out, r); err != nil {

@@ -7,8 +7,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/plain"
-	"github.com/dossier/dossier/report"
 )
 
 type suite struct {
@@ -34,7 +34,7 @@ type outcome struct {
 
 // JUnit writes the verdict as test results: one case for the claim, and one for each gate or leg.
 // Whatever is claimed and did not pass is a failure, since CI systems take a skip for a success.
-func JUnit(w io.Writer, r *report.Record) error {
+func JUnit(w io.Writer, r *record.Record) error {
 	s := &suite{Name: plain.Line(r.Name)}
 	class := s.Name
 	if r.Illustrative {
@@ -48,18 +48,18 @@ func JUnit(w io.Writer, r *report.Record) error {
 	for _, gate := range r.Gates {
 		legs := gate.Legs
 		if len(legs) == 0 {
-			legs = []report.Leg{{Result: gate.Result}}
+			legs = []record.Leg{{Result: gate.Result}}
 		}
 		for _, leg := range legs {
 			c := testCase{Class: class, Name: "gate " + path.Join(gate.ID, leg.Name)}
 			// A fault of the whole gate may be in none of its legs.
 			result := leg.Result
-			if gate.Result != report.Passed && allPassed(legs) {
+			if gate.Result != record.Passed && allPassed(legs) {
 				result = gate.Result
 			}
 			if gate.Excluded {
 				c.Skipped = &outcome{Message: plain.Line(fmt.Sprintf("excluded (%s): %s", result, gate.Exclusion))}
-			} else if result != report.Passed {
+			} else if result != record.Passed {
 				c.Failure = &outcome{string(result), errorsOf(r, gate.ID, leg.Name)}
 			}
 			s.add(c)
@@ -75,9 +75,9 @@ func JUnit(w io.Writer, r *report.Record) error {
 	return err
 }
 
-func allPassed(legs []report.Leg) bool {
+func allPassed(legs []record.Leg) bool {
 	for _, leg := range legs {
-		if leg.Result != report.Passed {
+		if leg.Result != record.Passed {
 			return false
 		}
 	}
@@ -95,10 +95,10 @@ func (s *suite) add(c testCase) {
 	}
 }
 
-func errorsOf(r *report.Record, gate, leg string) string {
+func errorsOf(r *record.Record, gate, leg string) string {
 	var b strings.Builder
 	for _, f := range r.Findings {
-		if f.Severity == report.Error && f.Gate == gate && (f.Leg == "" || f.Leg == leg) {
+		if f.Severity == record.Error && f.Gate == gate && (f.Leg == "" || f.Leg == leg) {
 			fmt.Fprintf(&b, "%s: %s\nfix: %s\n", f.Code, plain.Cut(f.Message, maxMessage), f.Fix)
 		}
 	}

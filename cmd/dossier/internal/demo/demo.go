@@ -20,8 +20,8 @@ import (
 	"github.com/dossier/dossier/internal/atomicfs"
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/site"
 )
 
 const keySuffix = ".demo.pub"

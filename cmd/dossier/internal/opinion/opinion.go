@@ -19,12 +19,12 @@ import (
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/judge"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/tree"
 	"github.com/dossier/dossier/internal/verify"
-	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/site"
 )
 
 // Options are what the reader brings.
@@ -38,7 +38,7 @@ type Options struct {
 
 // Opinion is the reader's verdict. Its findings name the reader's own files by their paths on disk.
 type Opinion struct {
-	Verdict    *report.Record
+	Verdict    *record.Record
 	Exceptions []Exception
 }
 
@@ -64,9 +64,9 @@ func Judge(ctx context.Context, supplied *site.Record, o Options) (*Opinion, err
 		return nil, err
 	}
 	files := layers{supplied: supplied.FS, with: tree.FS(o.With), own: map[string]bool{}, made: fstest.MapFS{
-		report.CampaignPath: {Data: text}, record.ReleasePath: {Data: release}, record.SetPath: {Data: set},
+		record.CampaignPath: {Data: text}, record.ReleasePath: {Data: release}, record.SetPath: {Data: set},
 	}}
-	in := report.Input{
+	in := record.Input{
 		FS: files, Root: supplied.Verification.EvidenceRoot, Built: o.At.UTC().Truncate(time.Second),
 		OwnRules: true, EarlierLimits: supplied.Report.Generator != verify.Generator(), Restricted: supplied.Report.Restricted,
 		NoExceptions: !o.AcceptExceptions,
@@ -85,25 +85,25 @@ func Judge(ctx context.Context, supplied *site.Record, o Options) (*Opinion, err
 			in.Reviews = append(in.Reviews, record.ReviewFile{Path: file.Path, Bundle: bundle})
 		}
 	}
-	verdict, err := report.Judge(in)
+	verdict, err := judge.Judge(in)
 	if err != nil {
 		return nil, inRules(err, o.Rules)
 	}
 	for i := range verdict.Findings {
 		switch finding := &verdict.Findings[i]; {
-		case finding.File == report.CampaignPath:
+		case finding.File == record.CampaignPath:
 			finding.File = o.Rules
 		case finding.File == record.ReleasePath: // the line is of the restated file
 			finding.Line = 0
 		case files.own[finding.File]:
-			finding.File = filepath.Join(o.With, strings.TrimPrefix(finding.File, report.EvidenceDir))
+			finding.File = filepath.Join(o.With, strings.TrimPrefix(finding.File, record.EvidenceDir))
 		}
 	}
 	return &Opinion{verdict, append(exceptions, amendedVEX(supplied.Report, o.AcceptExceptions)...)}, nil
 }
 
 // amendedVEX lists the VEX that the supplier added later, which no path of the reader's rules asked for.
-func amendedVEX(supplied *report.Record, counted bool) (found []Exception) {
+func amendedVEX(supplied *record.Record, counted bool) (found []Exception) {
 	for _, amendment := range supplied.Amendments {
 		for _, path := range amendment.Files {
 			isVEX := func(f *record.GateFile) bool {
@@ -163,20 +163,20 @@ func (l layers) Open(name string) (fs.File, error) {
 	case l.made[name] != nil:
 		return l.made.Open(name)
 	case l.own[name]:
-		return l.with.Open(strings.TrimPrefix(name, report.EvidenceDir))
+		return l.with.Open(strings.TrimPrefix(name, record.EvidenceDir))
 	}
 	return l.supplied.Open(name)
 }
 
-func (l layers) list(ctx context.Context, supplied []report.File) ([]report.File, error) {
-	files := map[string]report.File{}
+func (l layers) list(ctx context.Context, supplied []record.File) ([]record.File, error) {
+	files := map[string]record.File{}
 	for _, file := range supplied {
 		if strings.HasPrefix(file.Path, bag.PayloadDir) {
 			files[file.Path] = file
 		}
 	}
 	for name, file := range l.made {
-		files[name] = report.File{Path: name, Size: int64(len(file.Data)), Digest: bag.Digest(file.Data)}
+		files[name] = record.File{Path: name, Size: int64(len(file.Data)), Digest: bag.Digest(file.Data)}
 	}
 	own, err := l.hashOwn(ctx)
 	if err != nil {
@@ -189,10 +189,10 @@ func (l layers) list(ctx context.Context, supplied []report.File) ([]report.File
 		}
 		files[file.Path], l.own[file.Path] = file, true
 	}
-	return slices.SortedFunc(maps.Values(files), func(a, b report.File) int { return strings.Compare(a.Path, b.Path) }), nil
+	return slices.SortedFunc(maps.Values(files), func(a, b record.File) int { return strings.Compare(a.Path, b.Path) }), nil
 }
 
-func (l layers) hashOwn(ctx context.Context) ([]report.File, error) {
+func (l layers) hashOwn(ctx context.Context) ([]record.File, error) {
 	const fix = "give --with a folder that holds only regular files, which you can read"
 	if l.with == "" {
 		return nil, nil
@@ -208,12 +208,12 @@ func (l layers) hashOwn(ctx context.Context) ([]report.File, error) {
 		}
 	}
 	sums, err := bag.Hash(ctx, l.with, names, nil)
-	files := make([]report.File, len(sums))
+	files := make([]record.File, len(sums))
 	for i, sum := range sums {
 		if sum.Err != nil {
 			return nil, problem.New("%w", sum.Err).Hint(fix)
 		}
-		files[i] = report.File{Path: report.EvidenceDir + names[i], Size: sum.Size, Digest: sum.Digest}
+		files[i] = record.File{Path: record.EvidenceDir + names[i], Size: sum.Size, Digest: sum.Digest}
 	}
 	return files, err
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/receipt"

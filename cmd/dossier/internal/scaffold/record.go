@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/site"
 )
 
 // FromRecord writes campaign.yaml in dir from a record's evidence. It takes nothing from the record's

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/scaffold"
-	"github.com/dossier/dossier/evidence"
+	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/report"
 )

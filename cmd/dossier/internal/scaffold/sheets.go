@@ -5,7 +5,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/dossier/dossier/evidence"
+	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/lazy"
 )

@@ -19,9 +19,9 @@ import (
 
 	"github.com/dossier/dossier/cmd/dossier/internal/starters"
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/receipt"
-	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 // project is an input folder by name. Evidence goes without "evidence/". A file GATE[/LEG]/attempts
@@ -113,7 +113,7 @@ func demoSample(t *testing.T) project {
 	return p
 }
 
-func judge(t *testing.T, dir string) *report.Record {
+func judge(t *testing.T, dir string) *record.Record {
 	t.Helper()
 	r, err := site.Check(t.Context(), dir, site.BuildOptions{At: time.Date(2026, 12, 2, 0, 0, 0, 0, time.UTC)})
 	if err != nil {
@@ -122,7 +122,7 @@ func judge(t *testing.T, dir string) *report.Record {
 	return r
 }
 
-func explain(r *report.Record) string {
+func explain(r *record.Record) string {
 	text := string(r.Result)
 	for _, f := range r.Findings {
 		text += fmt.Sprintf("\n%s %s:%s %s", f.Severity, f.Gate, f.Code, f.Message)
@@ -154,7 +154,7 @@ func TestStarters(t *testing.T) {
 			spoils := good["spoils"]
 			delete(good, "spoils")
 			clean := judge(t, good.write(t))
-			if clean.Result != report.Passed {
+			if clean.Result != record.Passed {
 				t.Fatal(explain(clean))
 			}
 			for _, gap := range clean.Claim.Gaps {
@@ -164,7 +164,7 @@ func TestStarters(t *testing.T) {
 			}
 			for _, gate := range clean.Gates {
 				for _, check := range gate.Checks {
-					if check.Outcome != report.True {
+					if check.Outcome != record.True {
 						t.Errorf("%s.%s is %s on good evidence", gate.ID, check.ID, check.Outcome)
 					}
 					if check.Expr != "" && !strings.Contains(spoils, "."+check.ID+" |") {
@@ -204,19 +204,19 @@ func spoil(t *testing.T, good project, line string) (want string, spoiled projec
 	return fields[0], spoiled
 }
 
-func shows(r *report.Record, want string) bool {
+func shows(r *record.Record, want string) bool {
 	if want == "passed" {
-		return r.Result == report.Passed
+		return r.Result == record.Passed
 	}
 	if gate, code, ok := strings.Cut(want, ":"); ok {
-		return r.Result != report.Passed && slices.ContainsFunc(r.Findings, func(f report.Finding) bool {
+		return r.Result != record.Passed && slices.ContainsFunc(r.Findings, func(f record.Finding) bool {
 			return string(f.Code) == code && (gate == "" || f.Gate == gate)
 		})
 	}
 	for _, gate := range r.Gates {
 		for _, check := range gate.Checks {
-			if gate.ID+"."+check.ID == want && (check.Outcome == report.False || check.Outcome == report.Errored) {
-				return (r.Result == report.Passed) == (check.Severity == report.Warning)
+			if gate.ID+"."+check.ID == want && (check.Outcome == record.False || check.Outcome == record.Errored) {
+				return (r.Result == record.Passed) == (check.Severity == record.Warning)
 			}
 		}
 	}

@@ -14,9 +14,9 @@ import (
 	"github.com/dossier/dossier/internal/atomicfs"
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/report/diff"
-	"github.com/dossier/dossier/site"
 )
 
 // Updated says what [Update] changed, and what it left to a person.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 )
 
 // ofJSON describes a type as encoding/json writes it.
@@ -18,12 +18,12 @@ func ofJSON(t reflect.Type) *node {
 	switch reflect.Zero(t).Interface().(type) {
 	case time.Time:
 		return &node{Type: types{"string"}, Format: "date-time"}
-	case report.Result:
-		return oneOf(report.Passed, report.Failed, report.Blocked, report.NotRun, report.Historical)
-	case report.Severity:
-		return oneOf(report.Error, report.Warning)
-	case report.Outcome:
-		return oneOf(report.True, report.False, report.Errored, report.NotEvaluated)
+	case record.Result:
+		return oneOf(record.Passed, record.Failed, record.Blocked, record.NotRun, record.Historical)
+	case record.Severity:
+		return oneOf(record.Error, record.Warning)
+	case record.Outcome:
+		return oneOf(record.True, record.False, record.Errored, record.NotEvaluated)
 	}
 	switch t.Kind() {
 	case reflect.Bool:

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/report"
 )
 
 // Names lists the documents that have a schema.
@@ -34,9 +34,9 @@ func For(name string) ([]byte, error) {
 		root = ofYAML(reflect.TypeFor[campaign.Release]())
 		root.Title, root.Description = "release.yaml", "Which artifact this is, and what is claimed of it."
 	case "record", "record.json":
-		root = ofJSON(reflect.TypeFor[report.Record]())
+		root = ofJSON(reflect.TypeFor[record.Record]())
 		root.Title, root.Description = "record.json", "A verdict with its grounds. Later versions may add fields."
-		root.Properties["format"].Const = report.Format
+		root.Properties["format"].Const = record.Format
 	default:
 		return nil, problem.New("there is no schema named %q", name).Hint("use one of %s", strings.Join(Names(), ", "))
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/dossier/dossier/cmd/dossier/internal/schema"
 	"github.com/dossier/dossier/internal/campaign"
-	"github.com/dossier/dossier/site"
+	"github.com/dossier/dossier/internal/site"
 )
 
 var update = flag.Bool("update", false, "write the schemas under docs/schema")

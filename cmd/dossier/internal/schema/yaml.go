@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/evidence"
 	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/evidence"
 )
 
 // word is any scalar: dossier reads 1.10 and no as the text typed, where an editor sees a number and a bool.

@@ -1,0 +1,97 @@
+package site
+
+import (
+	"bytes"
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/judge/record"
+	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/site/payload"
+	"github.com/dossier/dossier/internal/textenc"
+	"github.com/dossier/dossier/internal/verify"
+)
+
+// isDraft tells a record or an export from an input folder.
+func isDraft(path string) bool {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		extension := strings.ToLower(filepath.Ext(path))
+		return extension != ".yaml" && extension != ".yml"
+	}
+	exists := func(name string) bool {
+		_, err := os.Lstat(filepath.Join(path, name))
+		return err == nil
+	}
+	return !exists("campaign.yaml") && (exists(bag.TagManifestName) || exists(bag.ManifestName))
+}
+
+// builtOfHolder returns the time of the record whose unchanged data/ is dir, or zero. Its tests are no newer for being built again.
+func builtOfHolder(ctx context.Context, dir string) time.Time {
+	dir, _ = filepath.Abs(dir)
+	if filepath.Base(dir)+"/" != bag.PayloadDir || !isDraft(filepath.Dir(dir)) {
+		return time.Time{}
+	}
+	holder, err := Open(ctx, filepath.Dir(dir), Policy{Unanchored: true})
+	if err != nil {
+		return time.Time{}
+	}
+	defer holder.Close()
+	return holder.Report.Built
+}
+
+func (b *builder) openDraft(ctx context.Context, path string) (err error) {
+	b.step("verifying the draft")
+	if b.draft, err = Open(ctx, path, Policy{Unanchored: true}); err != nil {
+		return err
+	}
+	for _, name := range b.draft.pathsUnder(verify.ReviewDir) {
+		bundle, err := fs.ReadFile(b.draft.FS, name)
+		if err != nil {
+			return err
+		}
+		b.reviews = append(b.reviews, record.ReviewFile{Path: name, Bundle: bundle})
+	}
+	b.input, err = payload.FromRecord(b.draft.FS, b.draft.pathsUnder(bag.PayloadDir), b.Set)
+	return err
+}
+
+// readReviews names each review by its content, so that the order of the flags makes no difference.
+func (b *builder) readReviews() error {
+	const fix = "pass the file that `dossier review -o FILE` wrote"
+	for _, path := range b.Reviews {
+		bundle, err := payload.ReadSmall(path, verify.MaxBundleBytes)
+		if err != nil {
+			return problem.New("%w", err).Hint(fix)
+		}
+		bundle = textenc.Decode(bundle)
+		if !isReview(bundle) {
+			return problem.New("not a signed review").At(path, 0).Hint(fix)
+		}
+		if b.input.HoldsSecret(bundle) {
+			return problem.New("the review holds a secret, and masking it would break the signature").At(path, 0).
+				Hint("revoke the secret, and sign the review again without it")
+		}
+		if !slices.ContainsFunc(b.reviews, func(kept record.ReviewFile) bool { return bytes.Equal(kept.Bundle, bundle) }) {
+			name := strings.TrimPrefix(verify.ShortDigest(bag.Digest(bundle)), "sha256:")
+			b.reviews = append(b.reviews, record.ReviewFile{Path: verify.ReviewDir + name + verify.BundleSuffix, Bundle: bundle})
+		}
+	}
+	slices.SortFunc(b.reviews, func(x, y record.ReviewFile) int { return strings.Compare(x.Path, y.Path) })
+	return nil
+}
+
+func isReview(bundle []byte) bool {
+	envelope, err := dsse.Open(bundle)
+	if err != nil {
+		return false
+	}
+	statement, err := envelope.Statement()
+	return err == nil && statement.PredicateType == record.ReviewPredicateType
+}
