@@ -61,6 +61,8 @@ const (
 	Producer          // who made it, which may be another than who supplies it
 	ProducerContact
 	Identifier // a package URL, CPE or the like
+	Reference  // an ID within the document that no other package has
+	Primary    // that the document describes it, perhaps among others
 	Hash
 	DeployableHash // the SHA-512 of the file that is shipped
 	DeclaredLicense

@@ -37,10 +37,12 @@ var (
 	packageName  = element{name: "name", spdx: "name", cyclonedx: "name", pkg: func(p *fact.Package) bool { return known(p.Name) }}
 	knownVersion = element{name: "version", spdx: "versionInfo", cyclonedx: "version", pkg: func(p *fact.Package) bool { return known(p.Version) }}
 	topLevel     = element{
-		name: "dependencies of the primary component", spdx: "one DESCRIBES relationship, and DEPENDS_ON or CONTAINS from that package",
+		name: "dependencies of the primary component", spdx: "a DESCRIBES relationship, and from that package DEPENDS_ON or CONTAINS to a listed one, or to NONE",
 		cyclonedx: "metadata.component, and its entry in dependencies",
 		document: func(s *fact.SBOM) bool {
-			return slices.ContainsFunc(s.Packages, func(p fact.Package) bool { return p.Root && p.States.Any(fact.Dependencies|fact.Completeness) })
+			primary := func(p fact.Package) bool { return p.States.Any(fact.Primary) }
+			silent := func(p fact.Package) bool { return primary(p) && !p.States.Any(fact.Dependencies|fact.Completeness) }
+			return slices.ContainsFunc(s.Packages, primary) && !slices.ContainsFunc(s.Packages, silent)
 		},
 	}
 )
@@ -57,6 +59,7 @@ var profiles = map[campaign.Profile]struct {
 		{name: "author", spdx: "creationInfo.creators", cyclonedx: "metadata.authors", document: func(s *fact.SBOM) bool { return s.States.Any(fact.Author) || known(s.Tool) }},
 		timestamp, topLevel, packageName, knownVersion,
 		ofPackage("supplier", "supplier", "supplier.name", fact.Supplier|fact.Producer),
+		ofPackage("unique identifier", "a purl in externalRefs, or an SPDXID of its own", "purl, or a bom-ref of its own", fact.Identifier|fact.Reference),
 	}},
 	"cisa": {"CISA's minimum elements of July 2026", []element{
 		ofDocument("author", "a Person or Organization in creationInfo.creators", "metadata.authors", fact.Author),

@@ -9,7 +9,7 @@ import (
 	"github.com/dossier/dossier/internal/fact"
 )
 
-// Illustrative SBOMs that state all that their form can. The vectors have CycloneDX's JSON.
+// Illustrative SBOMs that state all that their form can. The vectors have a whole one in CycloneDX's JSON.
 var wholeSBOMs = map[string]string{
 	"SPDX 2": `{"spdxVersion": "SPDX-2.3", "documentNamespace": "urn:x", "documentDescribes": ["SPDXRef-a"],
 "creationInfo": {"created": "2026-01-02T03:04:05Z", "creators": ["Tool: lister-1.0", "Organization: Example"], "comment": "Made at build."},
@@ -52,10 +52,15 @@ Relationship: SPDXRef-a DEPENDS_ON NONE`,
 <property name="bsi:component:archive">archive</property><property name="bsi:component:structured">structured</property></properties></component></metadata>
 <dependencies><dependency ref="a"/></dependencies>
 <compositions><composition><aggregate>complete</aggregate><dependencies><dependency ref="a"/></dependencies></composition></compositions></bom>`,
+	"CycloneDX": `{"bomFormat": "CycloneDX", "specVersion": "1.6", "metadata": {"timestamp": "2026-01-02T03:04:05Z", "authors": [{"name": "Example"}],
+"component": {"bom-ref": "a", "name": "a", "version": "1", "publisher": "Example"}},
+"components": [{"bom-ref": "b", "name": "b", "version": "1", "publisher": "Example"}], "dependencies": [{"ref": "a", "dependsOn": ["b"]}]}`,
 	"Syft": `{"artifacts": [], "artifactRelationships": [], "source": {}}`,
 }
 
 func TestShortfalls(t *testing.T) {
+	const other = `"name": "b", "versionInfo": "1", "supplier": "Organization: Example"`
+	const secondRoot = "PackageName: b\nSPDXID: SPDXRef-b\nPackageVersion: 1\nPackageSupplier: Organization: Example\nRelationship: SPDXRef-DOCUMENT DESCRIBES SPDXRef-b\n"
 	for _, c := range []struct {
 		form, old, with string
 		profile         campaign.Profile
@@ -69,6 +74,24 @@ func TestShortfalls(t *testing.T) {
 		{"SPDX 2", `"1"`, `"n/a"`, "ntia", "version", 1},
 		{"XML", "a@example.test", "N/A", "ntia", "supplier", 1},
 		{"SPDX 2", `"NONE"`, `"NOASSERTION"`, "ntia", "dependencies of the primary component", 1},
+		{"SPDX 2", `"NONE"`, `"SPDXRef-unlisted"`, "ntia", "dependencies of the primary component", 1},
+		{"SPDX 2", `"NONE"`, `"SPDXRef-a"`, "ntia", "dependencies of the primary component", 1},
+		{"SPDX 2", `"NONE"`, `"DocumentRef-other:SPDXRef-b"`, "ntia", "", 0},
+		{"SPDX 2", "DEPENDS_ON", "HAS_PREREQUISITE", "ntia", "", 0},
+		{"SPDX 2", "DEPENDS_ON", "VARIANT_OF", "ntia", "dependencies of the primary component", 1},
+		{"SPDX 2", `"packages": [`, `"packages": [null, {}, `, "ntia", "", 0},
+		{"SPDX 2", `"packages": [`, `"packages": [{"versionInfo": "1", "supplier": "Organization: Example"}, `, "ntia", "name", 2},
+		{"SPDX 2", `"packages": [`, `"packages": [{` + other + `}, `, "ntia", "unique identifier", 1},
+		{"SPDX 2", `"packages": [`, `"packages": [{"SPDXID": "SPDXRef-a", ` + other + `}, `, "ntia", "unique identifier", 1},
+		{"SPDX 2", `"packages": [`, `"packages": [{"SPDXID": "SPDXRef-b", ` + other + `}, `, "ntia", "", 0},
+		{"tag-value", "Relationship:", secondRoot + "Relationship:", "ntia", "dependencies of the primary component", 1},
+		{"tag-value", "Relationship:", secondRoot + "Relationship: SPDXRef-a PREREQUISITE_FOR SPDXRef-b\nRelationship:", "ntia", "", 0},
+		{"SPDX 3", `["NoneElement"], "completeness": "complete"`, `["unlisted"]`, "ntia", "dependencies of the primary component", 1},
+		{"SPDX 3", `["NoneElement"], "completeness": "complete"`, `["b"]}, {"type": "SpdxDocument", "import": [{"externalSpdxId": "b"}]`, "ntia", "", 0},
+		{"CycloneDX", "", "", "ntia", "", 0},
+		{"CycloneDX", `["b"]`, `["a", "unlisted"]`, "ntia", "dependencies of the primary component", 1},
+		{"CycloneDX", `"components": [`, `"components": [{"name": "c", "version": "1", "publisher": "Example"}, `, "ntia", "unique identifier", 1},
+		{"CycloneDX", `"components": [`, `"components": [{"bom-ref": "c", "version": "1", "publisher": "Example"}, `, "ntia", "name", 1},
 		{"SPDX 2", `"1"`, `"UNKNOWN"`, "ntia", "version", 1},
 		{"SPDX 2", `"1"`, `"UNKNOWN"`, "cisa", "signature", 1},
 		{"SPDX 2", `, "Organization: Example"]`, "]", "cisa", "author", 2},

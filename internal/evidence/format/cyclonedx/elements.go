@@ -80,13 +80,22 @@ func (b *bom) elements() fact.Elements {
 	return e
 }
 
-// graphElements returns what the dependencies and compositions state of each component, by its reference.
+// graphElements returns what the references, dependencies and compositions state of each component, by its reference.
 func (b *bom) graphElements() map[string]fact.Elements {
 	stated := map[string]fact.Elements{}
+	uses := map[string]int{}
+	b.each(func(e *entry[component]) { uses[e.Value.Ref]++ })
+	delete(uses, "")
+	for ref, n := range uses {
+		if n == 1 {
+			stated[ref] = fact.Reference
+		}
+	}
 	root := b.Metadata.Component
 	for _, d := range b.Dependencies {
-		// An empty list says that there are none, which cannot be so of a root that has components.
-		if len(d.On) > 0 || root == nil || string(d.Ref) != root.Value.Ref || len(b.Components) == 0 {
+		// A list that names no component says that there are none, which cannot be so of a root that has some.
+		listed := func(ref jsondoc.Text) bool { return ref != d.Ref && uses[string(ref)] > 0 }
+		if root == nil || string(d.Ref) != root.Value.Ref || len(b.Components) == 0 || slices.ContainsFunc(d.On, listed) {
 			stated[string(d.Ref)] |= fact.Dependencies
 		}
 	}
@@ -103,7 +112,7 @@ func (b *bom) graphElements() map[string]fact.Elements {
 
 // rootElements returns what the metadata state on the root's behalf.
 func (b *bom) rootElements() fact.Elements {
-	var e fact.Elements
+	e := fact.Primary
 	e.Add(fact.Supplier, b.Metadata.Supplier.named)
 	e.Add(fact.Producer, b.Metadata.Manufacture.named)
 	e.Add(fact.ProducerContact, b.Metadata.Manufacture.contact)

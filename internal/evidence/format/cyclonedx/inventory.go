@@ -39,7 +39,7 @@ func (b *bom) sbom() *fact.SBOM {
 			p.Grouping = p.Grouping || property.name == trivyPrefix+"Class"
 		}
 		// A file is no package, unless it is given a package's marks.
-		if isFile := c.Type == "file" && p.PURL == "" && len(p.Licenses)+len(p.Detected) == 0; !isFile && p.Name+p.PURL != "" {
+		if p.PURL != "" || len(p.Licenses)+len(p.Detected) > 0 || c.Type != "file" && p.Name+p.Version != "" {
 			sbom.Packages = append(sbom.Packages, p)
 		}
 	})

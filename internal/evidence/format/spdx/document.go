@@ -107,16 +107,19 @@ func (d *document) sbom() (fact.Facts, error) {
 		}
 	}
 	subject := artifact.Subject{Name: d.DocumentName}
-	described, dependents := d.described(), d.dependents()
+	uses := d.packageIDs()
+	described, dependents := d.described(), d.dependents(uses)
 	if len(described) == 0 {
 		subject.Digest(artifact.Pinned(d.DocumentName))
 	}
 	var roots []int
 	for _, p := range d.packages {
-		if p.id == "" && p.Name == "" {
+		if p.id == "" && p.Name+p.Version+p.PURL == "" && len(p.Licenses)+len(p.Detected) == 0 {
 			continue
 		}
 		p.States.Add(fact.Dependencies, dependents[p.id])
+		p.States.Add(fact.Reference, uses[p.id] == 1)
+		p.States.Add(fact.Primary, described[p.id])
 		if p.describe(&subject, described[p.id]); described[p.id] {
 			roots = append(roots, len(sbom.Packages))
 		}

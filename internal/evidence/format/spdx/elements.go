@@ -52,22 +52,35 @@ func elementsOf(p *spdx.Package) fact.Elements {
 // identifiers has the words of SPDX 2 and 3.
 var identifiers = []string{"purl", "cpe22Type", "cpe23Type", "swid", "swh", "gitoid", "cpe22", "cpe23", "swhid"}
 
-// dependents returns the packages that state which others they need or contain, or that there are none.
-func (d *document) dependents() map[common.ElementID]bool {
-	files := make(map[common.ElementID]bool, len(d.files))
-	for _, file := range d.files {
-		files[file.id] = true
+// packageIDs counts the packages that have each ID.
+func (d *document) packageIDs() map[common.ElementID]int {
+	uses := make(map[common.ElementID]int, len(d.packages))
+	for _, p := range d.packages {
+		uses[p.id]++
 	}
+	delete(uses, "")
+	delete(uses, noID)
+	return uses
+}
+
+// The relationships by which one package needs or includes another, and their inverses but for those that end in DEPENDENCY_OF.
+var (
+	needs    = []string{spdx.RelationshipDependsOn, spdx.RelationshipContains, spdx.RelationshipStaticLink, spdx.RelationshipDynamicLink, spdx.RelationshipHasPrerequisite}
+	neededBy = []string{spdx.RelationshipContainedBy, spdx.RelationshipPrerequisiteFor, spdx.RelationshipOptionalComponentOf}
+)
+
+// dependents returns the packages that state which others they need or contain, or that there are none.
+func (d *document) dependents(packages map[common.ElementID]int) map[common.ElementID]bool {
 	ids := map[common.ElementID]bool{}
 	for _, r := range d.Relationships {
 		from, to := r.RefA, r.RefB
 		switch kind := strings.ToUpper(r.Relationship); {
-		case kind == spdx.RelationshipContainedBy || strings.HasSuffix(kind, spdx.RelationshipDependencyOf):
+		case slices.Contains(neededBy, kind) || strings.HasSuffix(kind, spdx.RelationshipDependencyOf):
 			from, to = to, from
-		case kind != spdx.RelationshipDependsOn && kind != spdx.RelationshipContains && kind != spdx.RelationshipStaticLink && kind != spdx.RelationshipDynamicLink:
+		case !slices.Contains(needs, kind):
 			continue
 		}
-		if from.ElementRefID != "" && !files[to.ElementRefID] && to.SpecialID != "NOASSERTION" {
+		if from.DocumentRefID == "" && from.ElementRefID != "" && from != to && (packages[to.ElementRefID] > 0 || to.DocumentRefID != "" || to.SpecialID == "NONE") {
 			ids[from.ElementRefID] = true
 		}
 	}

@@ -45,6 +45,9 @@ type element struct {
 		Algorithm string `json:"algorithm"`
 		Value     string `json:"hashValue"`
 	}] `json:"verifiedUsing"`
+	Imports artifact.Many[struct {
+		ID string `json:"externalSpdxId"`
+	}] `json:"import"`
 
 	Expression   string              `json:"simplelicensing_licenseExpression"`
 	Members      artifact.Many[link] `json:"expandedlicensing_member"`
@@ -63,8 +66,13 @@ type link = artifact.TextOr[*element]
 func (e *element) kind() string { return cmp.Or(e.Type, e.AtType) }
 func (e *element) id() string   { return cmp.Or(e.ID, e.AtID) }
 
+func (e *element) isPackage() bool {
+	return slices.Contains([]string{"software_Package", "ai_AIPackage", "dataset_DatasetPackage"}, e.kind())
+}
+
 type graph struct {
 	byID     map[string]*element
+	imported map[string]bool // the IDs that it says are another document's
 	licenses map[*element]string
 	stated   map[[2]string][]string   // licences, by relationship and package
 	states   map[string]fact.Elements // what relationships state of each package
@@ -91,16 +99,19 @@ func parseGraph(src *source.Source, span jsondoc.Span) (fact.Facts, error) {
 		return nil, err
 	}
 	nodes := slices.DeleteFunc(file.Graph, func(node jsondoc.At[*element]) bool { return node.Value == nil })
-	g := graph{byID: map[string]*element{}, licenses: map[*element]string{}, stated: map[[2]string][]string{}, states: map[string]fact.Elements{}}
+	g := graph{byID: map[string]*element{}, imported: map[string]bool{}, licenses: map[*element]string{}, stated: map[[2]string][]string{}, states: map[string]fact.Elements{}}
 	for _, node := range nodes {
 		g.byID[node.Value.id()] = node.Value
+		for _, external := range node.Value.Imports {
+			g.imported[external.ID] = true
+		}
 	}
 	d := &document{Document: spdx.Document{CreationInfo: &spdx.CreationInfo{}}}
 	for _, node := range nodes {
 		g.add(d, node.Value)
 	}
 	for _, node := range nodes {
-		if e := node.Value; slices.Contains([]string{"software_Package", "ai_AIPackage", "dataset_DatasetPackage"}, e.kind()) {
+		if e := node.Value; e.isPackage() {
 			listed := listPackage(g.asPackage(e))
 			listed.Line, listed.States = node.Line(src, span), listed.States|g.states[e.id()]
 			d.packages, d.SPDXVersion = append(d.packages, listed), cmp.Or(d.SPDXVersion, "SPDX-3")
@@ -149,8 +160,8 @@ func (g *graph) relate(d *document, e *element) {
 			if kind := from.kind(); kind == "SpdxDocument" || kind == "software_Sbom" {
 				d.describe(common.MakeDocElementID("", to.id()))
 			}
-		case "dependsOn", "contains", "hasStaticLink", "hasDynamicLink":
-			states.Add(fact.Dependencies, to.kind() != "software_File" && !strings.HasSuffix(to.id(), "NoAssertionElement"))
+		case "dependsOn", "contains", "hasStaticLink", "hasDynamicLink", "hasPrerequisite", "hasOptionalComponent", "hasOptionalDependency", "hasProvidedDependency":
+			states.Add(fact.Dependencies, to != from && (to.isPackage() || g.imported[to.id()] || strings.HasSuffix(to.id(), "NoneElement")))
 			states.Add(fact.Completeness, e.Completeness != "")
 		case "hasDistributionArtifact":
 			states.Add(fact.FileName, to.Name != "")
