@@ -26,7 +26,17 @@ func TestRequirements(t *testing.T) {
 		return gate("legs: [a, b]", "files: {results: 'unit/{leg}.xml'}").add(campaignYAML, "requirements: {path: list.csv, required: true}\n").write("list.csv", listCSV).
 			write("unit/a.xml", junit("REQ-1", "REQ-10:skip")).write("unit/b.xml", junit("REQ-1", second))
 	}
+	withSubtest := func(ends string) *project {
+		var events string
+		for _, e := range []string{`run", "Test": "T`, `attr", "Test": "T", "Key": "requirement", "Value": "REQ-1 REQ-10`, `run", "Test": "T/a`, `pass", "Test": "T/a`,
+			`run", "Test": "T/b`, ends + `", "Test": "T/b`, `pass", "Test": "T`, "pass"} {
+			events += `{"Package": "p", "Action": "` + e + "\"}\n"
+		}
+		return gate("files: {results: go.json}").add(campaignYAML, "requirements: {path: list.csv, required: true}\n").write("list.csv", listCSV).write("go.json", events)
+	}
 	run(t, []scenario{
+		{"subtests passed", withSubtest("pass"), verdict{result: passed}},
+		{"a subtest skipped", withSubtest("skip"), verdict{notRun, "requirement-untested requirement-untested", "did not run: p.T/b", ""}},
 		{"all tested", traced(required, "a|['REQ-1~2', 'REQ-10']"), verdict{result: passed}},
 		{"untested is a gap", traced("", "a|REQ-1"), verdict{passed, "", "1 of the 2 requirements: REQ-10.", ""}},
 		{"untested and required", traced(required, "a|REQ-1"), verdict{notRun, "requirement-untested", "REQ-10 (Prints labels) has no test", "list.csv:3"}},
@@ -59,6 +69,8 @@ func TestManualSheets(t *testing.T) {
 	run(t, []scenario{
 		{"signed off", signed("Label,Pass,Quality desk,2026-12-01,REQ-1,\"BUG-7, REQ-10\"\n"), verdict{passed, "", "only a person's word: Quality desk.", ""}},
 		{"by nobody", signed("Label,Pass,,,\"REQ-1,REQ-10\",\n"), verdict{passed, "", "missing from 1 row", ""}},
+		{"a step under a merged cell", signed("Label,Pass,Quality desk,2026-12-01,REQ-1,REQ-10\n,Blocked,,,,\n"), verdict{notRun, "requirement-untested requirement-untested", "did not run: Label (row 2)", ""}},
+		{"another test with no requirement", signed("Label,Pass,Quality desk,2026-12-01,REQ-1,REQ-10\nLid,Blocked,,,,\n"), verdict{result: passed}},
 		{"no plain pass", signed("Label,Pass with exception,Quality desk,2026-12-01,REQ-1,REQ-10\n"), verdict{failed, "requirement-untested requirement-untested case-failed", "no plain word for a pass", ""}},
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/dossier/dossier/internal/source"
 )
@@ -19,7 +20,21 @@ type Sheet struct {
 	table   *table
 }
 
-var nameSeparators = strings.NewReplacer("_", " ", "-", " ", ".", "", ":", "", "*", "")
+var nameMarks = strings.NewReplacer("_", " ", "-", " ", ".", " ", "/", " ", ":", "", "*", "", "#", " no", "(s)", "s", "custom field (", "", "(", " ", ")", " ")
+
+// columnName spells "Req. ID", "ReqID" and Jira's "Custom field (Req ID)" alike.
+func columnName(cell string) string {
+	var spaced strings.Builder
+	last := ' '
+	for _, r := range cell {
+		if unicode.IsLower(last) && unicode.IsUpper(r) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		last = r
+	}
+	return strings.Join(strings.Fields(nameMarks.Replace(spaced.String())), " ")
+}
 
 // FindSheet returns the table whose header is the first row that isHeader accepts, or nil.
 func FindSheet(src *source.Source, isHeader func(*Sheet) bool) *Sheet {
@@ -28,7 +43,7 @@ func FindSheet(src *source.Source, isHeader func(*Sheet) bool) *Sheet {
 		for rows := 0; rows < sampleRows && s.table.next(); rows++ {
 			s.header, s.columns, s.Line = s.table.cells, map[string][]int{}, s.table.line
 			for i, name := range s.header {
-				name = strings.Join(strings.Fields(nameSeparators.Replace(strings.ToLower(name))), " ")
+				name = columnName(name)
 				s.columns[name] = append(s.columns[name], i)
 			}
 			if isHeader(s) && (separator != '|' || s.header[0] != "") { // not a table in Markdown
@@ -79,8 +94,10 @@ func (s *Sheet) Cells(names ...string) []string {
 	return cells
 }
 
-// Columns returns the names in the header, as [Sheet.Column] spells them.
-func (s *Sheet) Columns() []string { return slices.Sorted(maps.Keys(s.columns)) }
+// Columns returns those names in the header, as [Sheet.Column] spells them, that keep accepts.
+func (s *Sheet) Columns(keep func(name string) bool) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.columns)), func(name string) bool { return !keep(name) })
+}
 
 // Overflows reports whether the row has text to the right of the header's last column.
 func (s *Sheet) Overflows() bool {

@@ -101,9 +101,11 @@ func (r *reader) takeForTest(p *pkg, e *event) {
 
 func (r *reader) start(p *pkg, e *event) {
 	r.run.Begin(e.line)
-	p.running[e.Test], p.seen[e.Test] = &test{name: e.Test, line: e.line}, true
+	t := &test{name: e.Test, line: e.line}
+	p.running[e.Test], p.seen[e.Test] = t, true
 	if parent := p.running[p.parentOf(e.Test)]; parent != nil {
-		parent.measured = true
+		// A subtest that is skipped leaves its parent's requirement untested.
+		parent.measured, t.labels = true, testrun.Inherit(parent.labels)
 	}
 }
 
