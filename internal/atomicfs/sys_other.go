@@ -33,18 +33,18 @@ func writeUnnamed(string, []byte, fs.FileMode) error { return errors.ErrUnsuppor
 
 func swap(string, string) error { return errors.ErrUnsupported }
 
-func syncTree(root string) error {
-	return syncEach(root, math.MaxInt, func(path string) error {
-		if info, err := os.Lstat(path); err != nil || info.IsDir() {
+func syncTree(root string) error { return syncEach(root, math.MaxInt, fsync) }
+
+func fsync(path string) error {
+	if info, err := os.Lstat(path); err != nil || info.IsDir() {
+		return err
+	}
+	// Windows flushes only a file that is open for writing.
+	return patiently(func() error {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
 			return err
 		}
-		// Windows flushes only a file that is open for writing.
-		return patiently(func() error {
-			file, err := os.OpenFile(path, os.O_WRONLY, 0)
-			if err != nil {
-				return err
-			}
-			return cmp.Or(file.Sync(), file.Close())
-		})
+		return cmp.Or(file.Sync(), file.Close())
 	})
 }

@@ -53,7 +53,7 @@ func TestManyLiterals(t *testing.T) {
 	s := NewScanner(options)
 	for i, literal := range options.Literals {
 		pad := strings.Repeat(".", i%37)
-		if got := s.MaskBytes([]byte(pad + strings.TrimSpace(literal.Value) + pad)); string(got) != pad+maskWord+pad {
+		if got := s.Mask(pad + strings.TrimSpace(literal.Value) + pad); got != pad+maskWord+pad {
 			t.Errorf("%q became %q", literal.Value, got)
 		}
 	}

@@ -10,7 +10,6 @@ package secrets
 
 import (
 	"bytes"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -89,7 +88,8 @@ const maxFinds = 1000
 // Scanner is a set of rules. It is safe for concurrent use, and its zero value has the built-in rules.
 type Scanner struct {
 	options     Options
-	literals    *index // those that are not left in options
+	literals    *index   // those that are not left in options
+	values      []string // of the literals that are masked anywhere
 	sparedLines []int
 	depth       int // of the base64 around the text
 
@@ -100,13 +100,16 @@ type Scanner struct {
 
 // NewScanner returns a scanner with those options.
 func NewScanner(options Options) *Scanner {
+	s := &Scanner{options: options}
 	var literals []Literal
 	for _, literal := range options.Literals {
 		for _, line := range tellingLines(literal.Value) {
 			literals = append(literals, Literal{literal.Name, line, literal.BesideName})
+			if !literal.BesideName {
+				s.values = append(s.values, line)
+			}
 		}
 	}
-	s := &Scanner{options: options}
 	s.literals, s.options.Literals = indexLiterals(literals)
 	return s
 }
@@ -140,19 +143,6 @@ func (s *Scanner) Mask(text string) string {
 	_, _ = w.ReadFrom(strings.NewReader(text))
 	_ = w.Close()
 	return masked.String()
-}
-
-// MaskBytes is Mask for a short piece of output. It returns text itself if that has no secret.
-func (s *Scanner) MaskBytes(text []byte) []byte {
-	w := s.NewWriter(io.Discard)
-	defer w.release()
-	if len(text) <= windowSize {
-		w.syntax = syntaxOf(text)
-		if edits, _ := w.window.scan(w, text, len(text), true); len(edits) == 0 {
-			return text
-		}
-	}
-	return []byte(s.Mask(string(text)))
 }
 
 // Sparing returns a scanner that does not apply Patterns on those lines. It is for the file that

@@ -34,6 +34,7 @@ type Writer struct {
 	recent     []byte // then, the text before the window
 	masks      map[string]string
 	maskCount  int
+	emitted    func(text []byte, edits []edit) // is told of what has been passed on
 	result     Result
 	err        error
 }
@@ -184,7 +185,9 @@ func (w *Writer) emit(text []byte, edits []edit) {
 		w.pass(w.replacement(text[e.start:e.end], e))
 		done = e.end
 	}
-	w.pass(text[done:])
+	if w.pass(text[done:]); w.emitted != nil {
+		w.emitted(text, edits)
+	}
 }
 
 func (w *Writer) pass(text []byte) {

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/dossier/dossier/internal/atomicfs"
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/internal/judge/unread"
@@ -38,10 +39,10 @@ func (in *Input) Copy(ctx context.Context, dir string, progress func(files, tota
 		c.progress(int(c.files.Add(1)), len(in.items), c.bytes.Load())
 		return err
 	})
-	if err == nil {
+	if err = cmp.Or(err, c.early.Wait()); err == nil {
 		err = c.followDigests()
 	}
-	if err != nil {
+	if err = cmp.Or(err, c.early.Wait()); err != nil {
 		return nil, err
 	}
 	files := make([]report.File, 0, len(in.items)+4)
@@ -109,6 +110,7 @@ type copier struct {
 	progress     func(files, total int, bytes int64)
 	files, bytes atomic.Int64
 	restricted   map[string]bool
+	early        atomicfs.EarlySync
 }
 
 func (c *copier) findRestricted() {
@@ -148,68 +150,76 @@ type sink struct {
 	copier  *copier
 	hasher  *bag.Hasher
 	watcher unread.Watcher
-	file    *tree.File // nil when nothing is written
+	out     *parallel.Fanout // to the hasher and the file
+	size    int64
 	err     error
 }
 
 var sinks = sync.Pool{New: func() any { return &sink{hasher: bag.NewHasher()} }}
 
-// spareCache is told that a file has moved on from one offset to another. Past cachedBytes, a copy
-// would only push all else out of the system's cache, and the same few pages serve it faster.
-func (c *copier) spareCache(file *tree.File, from, to int64) {
-	const cachedBytes, step = 2 << 30, 16 << 20
-	if from/step != to/step && c.bytes.Load() > cachedBytes {
+func (s *sink) Write(p []byte) (int, error) {
+	c := s.copier
+	if s.err = cmp.Or(s.err, c.ctx.Err()); s.err != nil {
+		return 0, s.err
+	}
+	if s.size += int64(len(p)); s.size > parallel.WorthSpreading && len(c.items)-int(c.files.Load()) < runtime.GOMAXPROCS(0) {
+		s.out.Spread()
+	}
+	if _, s.err = s.out.Write(p); s.err != nil {
+		return 0, s.err
+	}
+	if bytes := c.bytes.Add(int64(len(p))); s.size >= 16<<10 {
+		c.progress(int(c.files.Load()), len(c.items), bytes)
+	}
+	return s.watcher.Write(p)
+}
+
+// Past these sizes, of the whole copy or of one file in it, more would only push all else out of the
+// system's cache, and the same few pages serve it faster.
+const cachedBytes, cachedOfFile = 2 << 30, 128 << 20
+
+// spareCache is told that a file has moved on from one offset to another.
+func spareCache(file *tree.File, from, to int64) {
+	const step = 16 << 20
+	if from/step != to/step {
 		file.Uncache()
 	}
 }
 
-func (s *sink) Write(p []byte) (int, error) {
-	before := s.hasher.Size()
-	hash := func() error { _, err := s.hasher.Write(p); return err }
-	write := func() error { _, err := s.file.Write(p); return err }
-	watch := func() error { _, err := s.watcher.Write(p); return err }
-	switch s.err = cmp.Or(s.err, s.copier.ctx.Err()); {
-	case s.err != nil:
-	case s.file == nil:
-		s.err = cmp.Or(hash(), watch())
-	case before > largeFile && len(p) > 64<<10 && s.copier.hasIdleCores():
-		s.err = parallel.Do(hash, write, watch)
-	default:
-		s.err = cmp.Or(hash(), write(), watch())
-	}
-	if s.err != nil {
-		return 0, s.err
-	}
-	if bytes := s.copier.bytes.Add(int64(len(p))); s.hasher.Size() >= 16<<10 {
-		s.copier.progress(int(s.copier.files.Load()), len(s.copier.items), bytes)
-	}
-	if s.file != nil {
-		s.copier.spareCache(s.file, before, s.hasher.Size())
-	}
-	return len(p), nil
+// written is a file of the record.
+type written struct {
+	*tree.File
+	copier *copier
+	size   int64
 }
 
-const largeFile = 4 << 20
-
-// hasIdleCores reports whether each file that is left has several cores to itself.
-func (c *copier) hasIdleCores() bool {
-	return 3*(len(c.items)-int(c.files.Load())) <= runtime.GOMAXPROCS(0)
+func (w *written) Write(p []byte) (int, error) {
+	n, err := w.File.Write(p)
+	if w.size += int64(n); w.size > parallel.WorthSpreading {
+		w.copier.early.Wrote(w.Name(), n)
+	}
+	if w.size > cachedOfFile || w.copier.bytes.Load() > cachedBytes {
+		spareCache(w.File, w.size-int64(n), w.size)
+	}
+	return n, err
 }
 
 func (c *copier) write(name string, fill func(io.Writer) error) (report.File, error) {
 	s := sinks.Get().(*sink)
-	defer func() { s.copier = nil; sinks.Put(s) }()
+	defer func() { _ = s.out.Wait(); s.copier, s.out = nil, nil; sinks.Put(s) }()
 	s.hasher.Reset()
 	s.watcher.Reset(name)
-	s.copier, s.file, s.err = c, nil, nil
+	s.copier, s.out, s.size, s.err = c, parallel.NewFanout(s.hasher), 0, nil
+	var file *tree.File
 	if c.dir != "" {
-		if s.file, s.err = tree.Create(c.dir + string(filepath.Separator) + filepath.FromSlash(name)); s.err != nil {
+		if file, s.err = tree.Create(c.dir + string(filepath.Separator) + filepath.FromSlash(name)); s.err != nil {
 			return report.File{}, s.err
 		}
+		s.out = parallel.NewFanout(s.hasher, &written{File: file, copier: c})
 	}
 	readErr := fill(s)
-	if s.file != nil {
-		s.err = cmp.Or(s.err, s.file.Close())
+	if s.err = cmp.Or(s.err, s.out.Wait()); file != nil {
+		s.err = cmp.Or(s.err, file.Close())
 	}
 	switch {
 	case s.err != nil:
@@ -269,7 +279,9 @@ func (b bounded) Read(p []byte) (int, error) {
 		if at > b.Stamp().Size {
 			return 0, &fs.PathError{Op: "read", Path: b.Name(), Err: bag.ErrChanged}
 		}
-		b.copier.spareCache(b.File, at-int64(n), at)
+		if b.copier.bytes.Load() > cachedBytes {
+			spareCache(b.File, at-int64(n), at)
+		}
 	}
 	return n, err
 }

@@ -13,10 +13,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
+	"github.com/dossier/dossier/internal/atomicfs"
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/internal/secrets"
 )
@@ -133,11 +134,20 @@ func (k *keeper) seal(ctx context.Context) {
 
 // keptStream is one of the command's outputs.
 type keptStream struct {
-	io.Writer
-	kept   *keptFile
-	behind *writeBehind
-	masked *secrets.Writer
-	shown  *liveMask
+	*secrets.Live
+	kept *keptFile
+}
+
+// hidingCommand starts the line that tells the CI system of a secret. The system does not show that
+// line, and needs the value in order to hide it in later steps.
+func hidingCommand() string {
+	switch {
+	case os.Getenv("GITHUB_ACTIONS") != "":
+		return "::add-mask::"
+	case os.Getenv("TF_BUILD") != "":
+		return "##vso[task.set"
+	}
+	return ""
 }
 
 func (k *keeper) keepStream(name string, terminal io.Writer) (*keptStream, error) {
@@ -145,20 +155,16 @@ func (k *keeper) keepStream(name string, terminal io.Writer) (*keptStream, error
 	if err != nil {
 		return nil, err
 	}
-	behind := &writeBehind{to: kept}
-	s := &keptStream{kept: kept, behind: behind, masked: k.secrets.scanner.NewWriter(behind), shown: &liveMask{secrets: k.secrets, to: terminal}}
-	s.Writer = io.MultiWriter(s.masked, s.shown)
-	return s, nil
+	return &keptStream{k.secrets.scanner.NewLive(kept, terminal, hidingCommand()), kept}, nil
 }
 
 func (k *keeper) endStream(s *keptStream) {
-	_, _ = s.shown.to.Write(s.shown.pending)
 	name := s.kept.name
-	err := cmp.Or(s.masked.Close(), s.behind.wait(), k.reattach(s.kept))
+	streamed, err := s.Close()
+	err = cmp.Or(err, s.kept.wait(), k.reattach(s.kept))
 	head := make([]byte, 4096)
 	n, _ := s.kept.file.ReadAt(head, 0)
-	c := &maskedCopy{File: receipt.File{Name: name, Digest: s.kept.hash.Digest(), Size: s.kept.hash.Size()}, source: k.path(name), streamed: s.masked.Result().Finds}
-	c.result.LeftOut = s.masked.Result().LeftOut
+	c := &maskedCopy{File: receipt.File{Name: name, Digest: s.kept.hash.Digest(), Size: s.kept.hash.Size()}, source: k.path(name), streamed: streamed.Finds}
 	if err = cmp.Or(err, s.kept.close()); err == nil && (bytes.IndexByte(head[:n], 0) >= 0 || !utf8.Valid(head[:min(n, 8)])) {
 		// It is an archive or UTF-16, which can be read only as a whole.
 		c.result, err = k.write(c, k.secrets.scanner)
@@ -170,27 +176,6 @@ func (k *keeper) endStream(s *keptStream) {
 	if name != receipt.ErrorsName || c.Size > 0 || slices.Contains(k.receipt.Cut, name) || os.Remove(c.source) != nil {
 		k.copies = append(k.copies, c)
 	}
-}
-
-// writeBehind lets another core hash and write a large piece while the next is being scanned.
-type writeBehind struct {
-	to      *keptFile
-	piece   []byte
-	writing sync.WaitGroup
-}
-
-func (w *writeBehind) Write(p []byte) (int, error) {
-	if w.writing.Wait(); len(p) < 16<<10 {
-		return w.to.Write(p)
-	}
-	w.piece = append(w.piece[:0], p...)
-	w.writing.Go(func() { _, _ = w.to.Write(w.piece) }) // the file keeps its error
-	return len(p), nil
-}
-
-func (w *writeBehind) wait() error {
-	w.writing.Wait()
-	return w.to.err
 }
 
 // reattach puts back a file that the command removed while it was being written.
@@ -212,7 +197,9 @@ type keptFile struct {
 	name   string
 	file   *os.File
 	hash   *bag.Hasher
-	err    error
+	both   *parallel.Fanout
+	size   int64
+	early  atomicfs.EarlySync
 	synced bool
 }
 
@@ -224,21 +211,26 @@ func (k *keeper) create(name string) (*keptFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &keptFile{name: name, file: file, hash: bag.NewHasher(), synced: !k.staged}, nil
+	hash := bag.NewHasher()
+	return &keptFile{name: name, file: file, hash: hash, both: parallel.NewFanout(file, hash), synced: !k.staged}, nil
 }
 
 func (k *keptFile) Write(p []byte) (int, error) {
-	if k.err == nil {
-		var n int
-		n, k.err = k.file.Write(p)
-		_, _ = k.hash.Write(p[:n])
+	if k.size += int64(len(p)); k.size > parallel.WorthSpreading {
+		k.both.Spread()
 	}
+	_, _ = k.both.Write(p)
+	k.early.Wrote(k.file.Name(), len(p))
 	return len(p), nil
 }
 
+// wait returns once the file and its hash have all that was written.
+func (k *keptFile) wait() error { return cmp.Or(k.both.Wait(), k.early.Wait()) }
+
 func (k *keptFile) close() error {
-	if k.synced && k.err == nil {
-		k.err = k.file.Sync()
+	err := k.wait()
+	if k.synced && err == nil {
+		err = k.file.Sync()
 	}
-	return cmp.Or(k.err, k.file.Close())
+	return cmp.Or(err, k.file.Close())
 }

@@ -46,6 +46,16 @@ func TestSecretThatTheGateGaveAwayIsALeak(t *testing.T) {
 	}
 }
 
+func TestLiveOutputIsMaskedToo(t *testing.T) {
+	t.Chdir(t.TempDir())
+	sh(t, "echo using "+madeUpToken+" > log")
+	var stdout, stderr strings.Builder
+	keep(t, "cat log; head -c 20 log >&2; sleep 0.1; tail -c +21 log >&2; printf done", Options{Stdout: &stdout, Stderr: &stderr})
+	if stdout.String() != "using REDACTED\ndone" || !strings.HasPrefix(stderr.String(), "using REDACTED\n") {
+		t.Errorf("showed %q and %q", stdout.String(), stderr.String())
+	}
+}
+
 func TestGivenSecretIsOnlyMasked(t *testing.T) {
 	t.Setenv("CARD_PIN_SECRET", "482193")
 	t.Setenv("DATABASE_URL", "postgres://app:Autumn-Kettle-41@db.test/orders")

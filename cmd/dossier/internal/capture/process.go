@@ -17,6 +17,8 @@ const (
 	killGrace = 5 * time.Second
 	// outputGrace is how long output is awaited from processes that the command left running.
 	outputGrace = 2 * time.Second
+	// pipeSize is the most that Linux lets a pipe hold by default.
+	pipeSize = 1 << 20
 )
 
 // ending is how a command came to an end.
@@ -72,6 +74,7 @@ func execute(ctx context.Context, cmd *exec.Cmd, timeout time.Duration, signals 
 		}
 		defer r.Close()
 		defer w.Close()
+		widen(r)
 		pipes[i].r, pipes[i].w = r, w
 	}
 	cmd.Stdout, cmd.Stderr = pipes[0].w, pipes[1].w
@@ -138,7 +141,7 @@ func relay(pipe io.Reader, to io.Writer, exited <-chan struct{}) bool {
 	defer close(abandoned)
 	go func() {
 		defer close(chunks)
-		buffer := make([]byte, 1<<20) // a whole pipe in one read
+		buffer := make([]byte, pipeSize) // a whole pipe in one read
 		for {
 			n, err := pipe.Read(buffer)
 			if err != nil {

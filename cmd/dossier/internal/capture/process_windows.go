@@ -45,6 +45,8 @@ func (*group) release() {}
 
 func (*group) endsWithin(time.Duration) bool { return true }
 
+func widen(*os.File) {}
+
 // openForWriting asks to be the only writer, which Windows refuses while there is another.
 func openForWriting(file *os.File) (open, known bool) {
 	name, err := syscall.UTF16PtrFromString(file.Name())

@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -31,11 +30,12 @@ func newScreen(remarks io.Writer) *screen {
 	return s
 }
 
-func (s *screen) writer(to io.Writer) io.Writer { return &shownStream{s, to} }
+func (s *screen) writer(to io.Writer) io.Writer { return &shownStream{screen: s, to: to} }
 
 type shownStream struct {
 	screen *screen
 	to     io.Writer // nil once given up
+	piece  []byte    // a copy, since a write that is given up goes on
 }
 
 func (s *shownStream) Write(p []byte) (int, error) {
@@ -45,11 +45,12 @@ func (s *shownStream) Write(p []byte) (int, error) {
 	if s.to == nil || len(p) == 0 {
 		return len(p), nil
 	}
+	s.piece = append(s.piece[:0], p...)
 	done := make(chan struct{})
 	go func(to io.Writer, p []byte) {
 		_, _ = to.Write(p)
 		close(done)
-	}(s.to, bytes.Clone(p))
+	}(s.to, s.piece)
 	select {
 	case <-done:
 	case <-s.screen.hurried:

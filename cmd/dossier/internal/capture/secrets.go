@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"bytes"
 	"encoding/base64"
 	"io"
 	"net/url"
@@ -57,10 +56,8 @@ func short(value string) bool {
 // only masked. Any other secret that it meets is one that the gate gave away.
 type masker struct {
 	scanner *secrets.Scanner
-	given   *secrets.Scanner // knows those values alone
-	lines   []string         // of the values
-	command []string         // masked
-	met     map[string]bool  // the names of the values
+	command []string        // masked
+	met     map[string]bool // the names of the values
 }
 
 func newMasker(rules campaign.Secrets, environment, command []string) *masker {
@@ -96,13 +93,10 @@ func newMasker(rules campaign.Secrets, environment, command []string) *masker {
 		default:
 			for _, spelling := range spellings(secret.Value) {
 				options.Literals = append(options.Literals, secrets.Literal{Name: secret.Name, Value: spelling})
-				for line := range strings.Lines(spelling) {
-					m.lines = append(m.lines, strings.TrimSpace(line))
-				}
 			}
 		}
 	}
-	m.scanner, m.given = secrets.NewScanner(options), secrets.NewScanner(secrets.Options{Literals: options.Literals, NoBuiltIn: true})
+	m.scanner = secrets.NewScanner(options)
 	for _, word := range masked {
 		m.command = append(m.command, strings.ToValidUTF8(m.text(word), "\uFFFD")) // as it will read back
 	}
@@ -167,32 +161,4 @@ func (m *masker) text(text string) string {
 	_ = w.Close()
 	m.leaks(w.Result().Finds)
 	return masked.String()
-}
-
-// liveMask masks the given values for a person watching. It does not wait for the end of a line, or prompts and
-// progress would not show; it holds back only what may be the start of a secret.
-type liveMask struct {
-	secrets *masker
-	to      io.Writer
-	pending []byte
-}
-
-func (m *liveMask) Write(p []byte) (int, error) {
-	text := p
-	if len(m.pending) > 0 {
-		m.pending = append(m.pending, p...)
-		text = m.pending
-	}
-	text = m.secrets.given.MaskBytes(text)
-	hold := 0
-	for _, line := range m.secrets.lines {
-		for n := min(len(line)-1, len(text)); n > hold; n-- {
-			if tail := text[len(text)-n:]; string(tail) == line[:n] {
-				hold = n
-			}
-		}
-	}
-	m.pending = bytes.Clone(text[len(text)-hold:])
-	_, err := m.to.Write(text[:len(text)-hold])
-	return len(p), err
 }

@@ -14,6 +14,13 @@ import (
 // dieWithParent keeps a command from running on, unrecorded, after dossier is killed.
 func dieWithParent(attr *syscall.SysProcAttr) { attr.Pdeathsig = syscall.SIGKILL }
 
+// widen lets a command write on while its earlier output is scanned. A refusal costs only speed.
+func widen(pipe *os.File) {
+	if raw, err := pipe.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { _, _ = unix.FcntlInt(fd, unix.F_SETPIPE_SZ, pipeSize) })
+	}
+}
+
 // processParents reads /proc, since a small image has no ps.
 func processParents() map[int]int {
 	parents := map[int]int{}

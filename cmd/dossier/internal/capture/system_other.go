@@ -13,6 +13,8 @@ import (
 // dieWithParent needs Linux. Elsewhere an orphaned command ends when it next writes output.
 func dieWithParent(*syscall.SysProcAttr) {}
 
+func widen(*os.File) {}
+
 func processParents() map[int]int {
 	parents := map[int]int{}
 	out, _ := exec.Command("ps", "-A", "-o", "pid=", "-o", "ppid=").Output()

@@ -1,0 +1,40 @@
+package atomicfs
+
+import (
+	"errors"
+	"io/fs"
+	"sync"
+	"sync/atomic"
+)
+
+// EarlySync syncs large files while they are still being written. A disk keeps what it is sent in a
+// cache of its own until it is told to sync, so the last sync would otherwise take as long as the writing.
+// Its zero value is ready, and it is safe for concurrent use.
+type EarlySync struct {
+	unsynced atomic.Int64
+	busy     sync.Mutex
+	err      error
+}
+
+// Wrote is told of each write to the file at path. It never waits.
+func (e *EarlySync) Wrote(path string, n int) {
+	const step = 32 << 20
+	if e.unsynced.Add(int64(n)) < step || !e.busy.TryLock() {
+		return
+	}
+	e.unsynced.Store(0)
+	go func() {
+		defer e.busy.Unlock()
+		if err := fsync(path); e.err == nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+			e.err = err
+		}
+	}()
+}
+
+// Wait returns the first error of a sync, which the system may not report to a later one. It does not
+// stand in for that later sync.
+func (e *EarlySync) Wait() error {
+	e.busy.Lock()
+	defer e.busy.Unlock()
+	return e.err
+}
