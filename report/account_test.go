@@ -32,6 +32,19 @@ func TestUnreadFiles(t *testing.T) {
 		return green("", "waivable: true").write("unit/r.xml", redXML).write("unit/job.log", log).
 			write(releaseYAML, "waived: {unit: {p.TestKnown: {why: Known., owner: Release team, until: 2027-06-01}}}")
 	}
+	linted := func(errors string) change {
+		return collecting(receipt.OutputName, "✖ 3 problems ("+errors+", 1 warning)\n")
+	}
+	semgrep := func(severity string) *project {
+		return green("").write("lint.json", `{"results": [{"check_id": "a", "path": "a.py", "extra": {"severity": "`+severity+`"}}], "errors": []}`)
+	}
+	checkstyle := func(severity string) *project {
+		return green("").write("lint.xml", `<checkstyle><file name="A.java"><error line="1" severity="`+severity+`"/></file></checkstyle>`)
+	}
+	analysis := func(level string) *project {
+		return green("").write("lint.sarif", `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "lint"}}, "results": [{"ruleId": "a", "level": "`+level+`"}]}]}`)
+	}
+	unreadFailure := verdict{blocked, "unread-failure", "", ""}
 	run(t, []scenario{
 		{"a document that says failed", green("").write("soak.json", failing), verdict{report.Blocked, "unread-failure", `string(report.summary.status)`, "soak.json:1"}},
 		{"a document that does not", green("").write("soak.json", `{"errors": 0, "name": "handles failed login"}`), verdict{result: passed, says: "documents: soak.json"}},
@@ -44,6 +57,23 @@ func TestUnreadFiles(t *testing.T) {
 		{"a high finding", green("").write("scan.json", strings.Replace(critical, "Critical", "High", 1)), verdict{result: passed, says: "files-unread"}},
 		{"a runner's summary behind a pipe", gate().ran("unit", collecting(receipt.OutputName, "=== 1 failed in 0.1s ===\n")), verdict{failed, "stray-failure", "pipefail", "output.log:1"}},
 		{"a summary of passes", gate().ran("unit", collecting(receipt.OutputName, "=== 1 passed, 1 xfailed in 0.1s ===\n")), verdict{result: passed}},
+		{"a linter's summary behind a pipe", gate().ran("unit", linted("2 errors")), verdict{failed, "stray-failure", "pipefail", "output.log:1"}},
+		{"a linter's warnings", gate().ran("unit", linted("0 errors")), verdict{result: passed}},
+		{"a linter's summary of an accepted exit code", gate().ran("unit", linted("2 errors"), exit(1), edit(func(r *receipt.Receipt) { r.OKExit = []int{1} })), verdict{result: passed}},
+		{"a target that make gave up on", green("").write("job.log", "make: *** [Makefile:3: test] Error 1\n"), verdict{failed, "stray-failure", "", ""}},
+		{"an error that make ignored", green("").write("job.log", "make: [Makefile:3: clean] Error 1 (ignored)\n"), verdict{result: passed}},
+		{"a record of a program's log", green("").write("app.jsonl", `{"severity": "INFO", "message": "GET /a", "status": "error"}`), verdict{result: passed}},
+		{"a record that names a check", green("").write("app.jsonl", `{"severity": "INFO", "message": "old", "check": "tls", "status": "error"}`), unreadFailure},
+		{"a dependency named like a count", green("").write("package.json", `{"dependencies": {"critical": "7"}}`), verdict{result: passed}},
+		{"a count of dependencies", green("").write("audit.json", `{"dependencies": {"critical": 7}}`), unreadFailure},
+		{"an error of Semgrep", semgrep("ERROR"), unreadFailure},
+		{"a warning of Semgrep", semgrep("WARNING"), verdict{result: passed}},
+		{"an error of Checkstyle", checkstyle("error"), unreadFailure},
+		{"a warning of Checkstyle", checkstyle("warning"), verdict{result: passed}},
+		{"an error in SARIF", analysis("error"), verdict{blocked, "unread-failure", "fail_on: high", ""}},
+		{"a warning in SARIF", analysis("warning"), verdict{result: passed}},
+		{"a finding of gitleaks", green("").write("leaks.json", `[{"RuleID": "generic", "Secret": "REDACTED", "File": "a.py"}]`), verdict{blocked, "unread-failure", "report == []", ""}},
+		{"no finding of gitleaks", green("").write("leaks.json", `[]`), verdict{result: passed}},
 		{"a declared log", green(", log: {path: job.log, format: text}").write("job.log", knownLog), verdict{failed, "stray-failure", "", "job.log:1"}},
 		{"the log of a gate that failed", green("").write("unit/r.xml", redXML).write("unit/job.log", "--- FAIL: TestNew (0.00s)\n"), verdict{failed, "case-failed", "", ""}},
 		{"the log of a waived failure", waived(knownLog), verdict{result: passed}},

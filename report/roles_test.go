@@ -24,6 +24,13 @@ func TestPartialRetry(t *testing.T) {
 		return gate("retries: disclose", results).ran("unit", append([]change{exit(1), out("a", "b:fail")}, changes...)...)
 	}
 	gaveUp := collecting(receipt.OutputName, "!!!! stopping after 1 failures !!!!\n")
+	broken := func(line string) *project {
+		return failure(command(line), collecting("out.xml", strings.Replace(junit("a"), "</testsuite>", `<error message="no database"/></testsuite>`, 1)))
+	}
+	uncollected := func() *project {
+		return failure(command("pytest"), collecting(receipt.OutputName, "!!! Interrupted: 1 error during collection !!!\n"),
+			collecting("out.xml", `<testsuite><testcase classname="" name="b"><error message="collection failure"/></testcase></testsuite>`))
+	}
 	short := verdict{notRun, "case-missing", "stopped early", ""}
 	run(t, []scenario{
 		{"only the failed case", failure().ran("unit", retry, out("b")), verdict{passed, "", gap, ""}},
@@ -39,6 +46,11 @@ func TestPartialRetry(t *testing.T) {
 		{"the same cases by another command", failure(gaveUp).ran("unit", retry, command("pytest test_a.py"), out("a", "b")), short},
 		{"the same cases by the same command", failure(gaveUp).ran("unit", retry, out("a", "b")), verdict{passed, "", whole, ""}},
 		{"more cases by another command", failure(timedOut).ran("unit", retry, command("make slow"), out("a", "b", "c")), verdict{passed, "", whole, ""}},
+		{"a suite that failed and then ran", broken("go test ./...").ran("unit", retry, command("go test ./..."), out("a", "b")), verdict{passed, "", whole, ""}},
+		{"a suite that failed and then ran alone", broken("go test ./...").ran("unit", retry, command("go test ./b"), out("b")), verdict{passed, "", gap, ""}},
+		{"a suite that failed and was left out", broken("go test ./...").ran("unit", retry, command("go test ."), out("a")), short},
+		{"a module that was not collected and then ran", uncollected().ran("unit", retry, command("pytest"), out("a", "b")), verdict{passed, "", whole, ""}},
+		{"a module that was not collected and then ignored", uncollected().ran("unit", retry, command("pytest --ignore=b.py"), out("a")), short},
 		{"a timeout that left no results", gate("retries: disclose", results).ran("unit", timedOut, command("pytest")).ran("unit", retry, command("pytest t.py::b"), out("b")), short},
 	})
 }
@@ -57,10 +69,10 @@ func TestReasonBelongsToOneCommit(t *testing.T) {
 			write(releaseYAML, "explained: {unit: {s.a: {why: Slow., commit: "+commitA+"}}}"), verdict{failed, "earlier-failure", "", ""}},
 	})
 	bare := flaky(commitA).write(releaseYAML, "explained: {unit: {exit-code: An outage.}}\n")
-	if _, err := judge.Preflight(bare.input()); err == nil {
+	if _, err := judge.Preflight(bare.input(), false); err == nil {
 		t.Error("a new record may hold a reason that names no commit")
 	}
-	if _, err := judge.Preflight(bare.add(releaseYAML, "identity: {source.commit: "+commitA+"}").input()); err != nil {
+	if _, err := judge.Preflight(bare.add(releaseYAML, "identity: {source.commit: "+commitA+"}").input(), true); err != nil {
 		t.Errorf("the release declares its commit, and yet: %v", err)
 	}
 }
@@ -82,7 +94,7 @@ func TestReceiptGaps(t *testing.T) {
 
 // withoutHistory does to a project what build does.
 func withoutHistory(t *testing.T, p *project) *project {
-	plan, err := judge.Preflight(p.input())
+	plan, err := judge.Preflight(p.input(), false)
 	if err != nil || len(plan.Omit) == 0 {
 		t.Fatalf("nothing is left out: %v", err)
 	}

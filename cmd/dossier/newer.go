@@ -18,7 +18,7 @@ import (
 // noteNewerCommits warns when the verdict is of a commit that nobody asked for and that is no
 // longer checked out. The judge cannot know, since it sees the record's files alone.
 func noteNewerCommits(cmd *cobra.Command, dir string, record *report.Record) {
-	commit := adoptedCommit(record)
+	commit := adopted(record, campaign.SourceCommit)
 	if commit == "" {
 		return
 	}
@@ -31,7 +31,11 @@ func noteNewerCommits(cmd *cobra.Command, dir string, record *report.Record) {
 // refuseOtherBranch keeps what the gates last printed on another branch, such as an embargoed fix,
 // from becoming the record of this one.
 func refuseOtherBranch(cmd *cobra.Command, dir string, record *report.Record) error {
-	commit := adoptedCommit(record)
+	if snapshot := adopted(record, campaign.SourceSnapshot); snapshot != "" && capture.Stashed(cmd.Context(), dir, snapshot) {
+		return problem.New("the gates last ran on uncommitted changes that are now in a stash or on another branch, and the record would publish their output").
+			Hint("run the gates again; or, for a record of those changes, add --set %s=%s", campaign.SourceSnapshot, snapshot)
+	}
+	commit := adopted(record, campaign.SourceCommit)
 	if commit == "" {
 		return nil
 	}
@@ -42,9 +46,9 @@ func refuseOtherBranch(cmd *cobra.Command, dir string, record *report.Record) er
 	return nil
 }
 
-// adoptedCommit returns the commit of the verdict, if only the evidence chose it.
-func adoptedCommit(judged *report.Record) string {
-	i := slices.IndexFunc(judged.Identity, func(v record.Value) bool { return v.Name == campaign.SourceCommit })
+// adopted returns an identity value of the verdict, if only the evidence chose it.
+func adopted(judged *report.Record, name string) string {
+	i := slices.IndexFunc(judged.Identity, func(v record.Value) bool { return v.Name == name })
 	if i < 0 || judged.Identity[i].Declared || judged.Amends != "" {
 		return ""
 	}

@@ -20,8 +20,8 @@ type Plan struct {
 }
 
 // Preflight looks at an input folder before it becomes a record; its files need no digests yet.
-// It refuses what would be wrong in a new record, though a stored one may hold it.
-func Preflight(in record.Input) (*Plan, error) {
+// It refuses what would be wrong in a new record, though a stored one may hold it. With keepHistory, the plan is empty.
+func Preflight(in record.Input, keepHistory bool) (*Plan, error) {
 	k, err := open(in, new(finding.Notes))
 	if err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func Preflight(in record.Input) (*Plan, error) {
 	}
 	plan := &Plan{Omit: map[string]bool{}, History: rules.History{Failed: []string{}}}
 	for _, f := range k.Index.InFolders {
-		if a := k.Ledger.Of(f); a != nil && a.Role == record.History && !f.IsReceipt() && !f.IsReceiptSignature() {
+		if a := k.Ledger.Of(f); !keepHistory && a != nil && a.Role == record.History && !f.IsReceipt() && !f.IsReceiptSignature() {
 			plan.Omit[f.Path] = true
 		}
 	}

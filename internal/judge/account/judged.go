@@ -37,6 +37,16 @@ func (ac *account) judgedFailures(suspects []*files.File) []func(test string) bo
 	return judged
 }
 
+// tolerates reports whether the file's attempt passed by --ok-exit, or its gate has a false check in view.
+func (ac *account) tolerates(f *files.File) bool {
+	if a := ac.Ledger.Of(f); a != nil && a.Receipt.ExitCode != nil && *a.Receipt.ExitCode != 0 {
+		return true
+	}
+	return slices.ContainsFunc(ac.Ledger.OwnersNear(f.Name), func(leg *rules.Leg) bool {
+		return slices.ContainsFunc(ac.outcomes[leg].Checks, func(c *record.Check) bool { return c.Outcome == record.False })
+	})
+}
+
 // failuresOf takes a leg that fails to answer for every failure. One that lets a failure pass, as
 // waived, explained or retried, answers only for tests of that title and for a runner's totals.
 func failuresOf(outcome *gate.Outcome) func(test string) bool {

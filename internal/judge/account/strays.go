@@ -46,7 +46,7 @@ func (ac *account) examine(suspects []*files.File) (documents []string) {
 		f := suspects[i]
 		isLog := f.IsOutput() || slices.ContainsFunc(ac.Evidence.Uses(f), (*read.Source).IsLog)
 		_ = ac.Index.With(f, func(content io.Reader) (err error) {
-			contents[i], err = unread.Examine(unread.File{Name: path.Base(f.Name), Size: f.Size, IsLog: isLog, Judged: judged[i]}, content)
+			contents[i], err = unread.Examine(unread.File{Name: path.Base(f.Name), Size: f.Size, IsLog: isLog, Judged: judged[i], Tolerated: ac.tolerates(f)}, content)
 			return err
 		})
 		return nil
@@ -107,14 +107,14 @@ func (ac *account) howToRetain(f *files.File) string {
 
 func (ac *account) reportStray(f *files.File, found unread.Content) {
 	at, name := where(f, found)
-	stray := ac.notes.Add(nil, finding.StrayFailure, at, "no gate judges the test results in %s: %s", name, f.Quote(found.What))
+	stray := ac.notes.Add(nil, finding.StrayFailure, at, "no gate judges the results in %s: %s", name, f.Quote(found.What))
 	switch {
 	case found.Member != "":
 		stray.Hint("unpack it into a gate with `dossier import`, or %s", ac.howToRetain(f))
 	case f.IsOutput():
-		stray.Hint("fix the test, and see that its failure reaches the exit code (a pipe needs `set -o pipefail`); if the output only quotes a failure, %s", ac.howToRetain(f))
+		stray.Hint("fix the cause, and see that the failure reaches the exit code (a pipe needs `set -o pipefail`); if the output only quotes a failure, %s", ac.howToRetain(f))
 	case found.Format == "":
-		stray.Hint("fix the test and run it again; if the log is of another run, or only quotes a failure, %s", ac.howToRetain(f))
+		stray.Hint("fix the cause and run it again; if the log is of another run, or only quotes a failure, %s", ac.howToRetain(f))
 	case len(ac.Evidence.Uses(f)) > 0 && evidence.GivesCases(found.Format):
 		stray.Hint("gate %s reads the file as plain data: remove its `format`, so that its cases count", ac.Evidence.Uses(f)[0].Leg.Gate.ID)
 	default:
@@ -129,8 +129,8 @@ func (ac *account) reportUnread(f *files.File, found unread.Content) {
 	switch {
 	case found.Member != "":
 		how = "unpack it into a gate with `dossier import`"
-	case found.IsScan:
-		how = "give a gate " + file + " and `vulnerabilities: {fail_on: critical}`"
+	case found.FailOn != "":
+		how = "give a gate " + file + " and `vulnerabilities: {fail_on: " + found.FailOn + "}`"
 	case found.Check != "" && !f.Restricted:
 		how = "give a gate " + file + " and `checks: [{id: " + unread.Variable + ", expr: " + unread.Literal(found.Check) + "}]`"
 	}

@@ -3,11 +3,10 @@ package files
 import (
 	"path"
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/receipt"
+	"github.com/dossier/dossier/internal/tree"
 )
 
 // File is one evidence file.
@@ -47,7 +46,7 @@ func (f *File) is(name string) bool { return f.Folder != "" && f.Name[len(f.Fold
 // IsSystemFile reports whether a file manager or git, and no gate, left a file of this name.
 func IsSystemFile(name string) bool {
 	base := path.Base(name)
-	return strings.HasPrefix(base, "._") || slices.Contains([]string{".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".gitignore"}, base)
+	return tree.IsFileManagerFile(base) || base == ".gitkeep" || base == ".gitignore"
 }
 
 // Withheld stands for text of a restricted file.

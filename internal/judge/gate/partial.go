@@ -29,9 +29,11 @@ func (j *judge) checkWholeRetries() {
 	ran := j.namesByAttempt()
 	for _, a := range failures {
 		stopped := j.stoppedEarly(a)
+		// A suite that failed as a whole has no case to pass later, so only cases that are new show that it ran.
+		unfinished := stopped || j.Incomplete[a]
 		switch {
-		case slices.ContainsFunc(retriesOf(a), func(retry *attempts.Attempt) bool { return repeats(retry, a, ran, stopped) }):
-		case stopped:
+		case slices.ContainsFunc(retriesOf(a), func(retry *attempts.Attempt) bool { return repeats(retry, a, ran, unfinished) }):
+		case stopped || unfinished && !slices.ContainsFunc(retriesOf(a), func(retry *attempts.Attempt) bool { return !includes(ran[a], ran[retry]) }):
 			j.notes.Find(finding.CaseMissing, a.File.Place(0), "attempt %d at %s stopped early, and only part of it was run again, so some cases may never have run", a.Receipt.Attempt, j.Label()).
 				Following(true).Hint("run the whole gate again, with the command of that attempt: %s", a.Command())
 		default:
@@ -67,21 +69,28 @@ func (j *judge) namesByAttempt() map[*attempts.Attempt]names {
 	return ran
 }
 
-// repeats reports whether a retry ran all that a failed attempt was to run.
-func repeats(retry, failed *attempts.Attempt, ran map[*attempts.Attempt]names, stopped bool) bool {
-	for name := range ran[failed] {
-		if !ran[retry][name] {
+func includes(all, some names) bool {
+	for name := range some {
+		if !all[name] {
 			return false
 		}
+	}
+	return true
+}
+
+// repeats reports whether a retry ran all that a failed attempt was to run.
+func repeats(retry, failed *attempts.Attempt, ran map[*attempts.Attempt]names, unfinished bool) bool {
+	if !includes(ran[retry], ran[failed]) {
+		return false
 	}
 	before := arguments(failed)
 	for _, argument := range arguments(retry) {
-		if (selectsCases.MatchString(argument) || stopped && maySelect.MatchString(argument)) && !slices.Contains(before, argument) {
+		if (selectsCases.MatchString(argument) || unfinished && maySelect.MatchString(argument)) && !slices.Contains(before, argument) {
 			return false
 		}
 	}
-	// Where a run stopped, its cases say nothing of the rest.
-	return !stopped || len(ran[retry]) > len(ran[failed]) || len(ran[failed]) == 0 || slices.Equal(before, arguments(retry))
+	// The cases of an unfinished run say nothing of the rest.
+	return !unfinished || len(ran[retry]) > len(ran[failed]) || len(ran[failed]) == 0 || slices.Equal(before, arguments(retry))
 }
 
 // arguments also splits a script that was handed to a shell.
@@ -89,11 +98,11 @@ func arguments(a *attempts.Attempt) []string {
 	return strings.Fields(strings.Join(a.Receipt.Command, " "))
 }
 
-var selectsCases = regexp.MustCompile(`^(--(lf|last-failed|sw|stepwise|deselect|onlyFailures|only-failures|next-failure|rerun-?failed|testNamePattern|tests|filter|grep|gtest_filter|example)|-k|-run|-Dtest)(=|$)|\w::\w`)
+var selectsCases = regexp.MustCompile(`^(--(lf|last-failed|sw|stepwise|deselect|onlyFailures|only-failures|next-failure|rerun-?failed|testNamePattern|tests|filter|grep|gtest_filter|example)|-k|-run|-skip|-Dtest)(=|$)|\w::\w`)
 
 // maySelect adds the paths of tests, and flags that select in some runners only. After a run that went
 // to its end, the cases show whether they did.
-var maySelect = regexp.MustCompile(`^(-[tgmeR]|-pl|--(spec|test|suite|include|project|package|shard|tags?|name|testPathPatterns?|findRelatedTests))(=|$)|` +
+var maySelect = regexp.MustCompile(`^(-[tgmeR]|-pl|--(spec|test|suite|include|project|package|shard|tags?|name|ignore|ignore-glob|exclude|testPath(Ignore)?Patterns?|findRelatedTests))(=|$)|` +
 	`^[\w./@-]+\.(py|[cm]?[jt]sx?|rb|go|php|exs|dart|feature|robot)(:\d+)?$|^(\./)?(\w[\w-]*/)+([\w-]*|\.\.\.)$|^\./[\w-]+$`)
 
 // stoppedEarly goes by how the command ended, what it was told, and what the runner says.

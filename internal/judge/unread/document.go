@@ -118,6 +118,8 @@ func (s *statements) readJSON(in *lineReader) (whole bool) {
 			continue
 		case k == '{' || k == '[':
 			s.open(key, k == '[')
+		case k == '"':
+			s.text(key, token.String())
 		case k != 'n':
 			s.field(key, token.String())
 		}
@@ -299,7 +301,9 @@ func (s *statements) node(key string, n *yaml.Node) {
 	switch n.Kind {
 	case yaml.ScalarNode:
 		s.line = func() int { return n.Line }
-		if n.Tag != "!!null" {
+		if n.Tag == "!!str" {
+			s.text(key, n.Value)
+		} else if n.Tag != "!!null" {
 			s.field(key, n.Value)
 		}
 	case yaml.MappingNode:
@@ -384,6 +388,8 @@ func (s *statements) value(key string, value any) {
 			s.value("", element)
 		}
 		s.close()
+	case string:
+		s.text(key, value)
 	default:
 		s.field(key, fmt.Sprint(value))
 	}

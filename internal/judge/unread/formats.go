@@ -128,8 +128,12 @@ func (f File) readFacts(format string, text io.Reader) (Content, bool, error) {
 func inFacts(facts fact.Facts) Content {
 	if scan := fact.ScanOf(facts); scan != nil {
 		for _, f := range scan.Findings {
-			if f.Severity == "critical" && !f.Dismissed {
-				return Content{Kind: DocumentFailure, Line: f.Line, What: quote(f.ID) + " is critical", IsScan: true}
+			switch {
+			case f.Dismissed:
+			case f.Severity == "critical":
+				return Content{Kind: DocumentFailure, Line: f.Line, What: quote(f.ID) + " is critical", FailOn: f.Severity}
+			case f.Level == "error" && scan.Examines != fact.Packages: // scanners of packages call a high one an error
+				return Content{Kind: DocumentFailure, Line: f.Line, What: quote(f.ID) + " is an error", FailOn: "high"}
 			}
 		}
 		return Content{Kind: Document}

@@ -10,7 +10,10 @@ import (
 type Key struct {
 	role          role
 	part          part // of the fields beneath it
+	sign          sign
 	listsFailures bool
+	listsFindings bool
+	listsVersions bool
 	flag          bool // true is a failure too
 }
 
@@ -23,6 +26,7 @@ const (
 	count            // failures: 2, failed: true
 	exitCode         // exit_code: 1
 	severity         // severity: critical
+	lintLevel        // severity: error, among an analyser's findings
 	expectation      // expected: failed
 	crossed          // "p(95)<500": true, among the thresholds of k6's exported summary
 )
@@ -56,7 +60,9 @@ var (
 	exitKeys     = set("exitcode exitstatus returncode")
 	severityKeys = set("severity risk risklevel impact severitylevel")
 	// Under these, a key may be the name of a test and its value the outcome.
-	byNameKeys = set("results checks tests outcomes gates steps stages jobs")
+	byNameKeys  = set("results checks tests outcomes gates steps stages jobs")
+	findingKeys = set("results findings issues violations problems offenses diagnostics generaldiagnostics checkstyle")
+	versionKeys = set("dependencies require requires resolutions overrides") // as the last word
 	// A key with one of these names what is wished for, or what was so before.
 	qualifiers  = set("default on if when desired target allowed previous prev last old before baseline notify min max filter ignore")
 	expectWords = set("expected expect expects want wanted should")
@@ -66,6 +72,12 @@ var (
 	settingKeys = set(`config configuration configs setting settings option options defaults schema schemas definitions defs example examples
 		env environment input inputs params parameters when on if filter filters match notifications notify expected expect want request
 		with mutants`)
+
+	levelKeys = set("level loglevel levelname lvl severity severitytext")
+	// "critical" is left out, since that is also how scanners rate a finding.
+	levelWords  = set("trace debug verbose default info information informational notice warn warning err error fatal panic")
+	messageKeys = set("msg message messagetemplate event textpayload body time timestamp ts")
+	ruleKeys    = set("rule ruleid check checkid test testid testname control controlid")
 
 	failedWords = set("fail failed failure failing fails error errored broken crashed aborted timeout timedout notok nok ko unsuccessful fatal critical noncompliant " +
 		"notpassed notpass unhealthy interrupted")
@@ -107,11 +119,22 @@ func ReadKey(name string) Key {
 	has := func(among map[string]bool) bool {
 		return slices.ContainsFunc(all, func(word string) bool { return among[word] })
 	}
-	last := all[len(all)-1]
+	last, whole := all[len(all)-1], strings.Join(all, "")
 	core := strings.Join(slices.DeleteFunc(slices.Clone(all), func(word string) bool { return subjects[word] }), "")
-	k := Key{listsFailures: failureKeys[core] && core != "fail" && core != "failure"}
+	k := Key{listsFailures: failureKeys[core] && core != "fail" && core != "failure",
+		listsFindings: findingKeys[whole], listsVersions: versionKeys[last] || versionKeys[all[0]] && last == "dev"}
 	switch {
-	case settingKeys[strings.Join(all, "")] || last == "config" || last == "settings" || last == "options":
+	case levelKeys[whole]:
+		k.sign = logLevel
+	case messageKeys[whole]:
+		k.sign = messageOrTime
+	case ruleKeys[whole]:
+		k.sign = ruleName
+	case name == "Secret": // as gitleaks spells it
+		k.sign = secret
+	}
+	switch {
+	case settingKeys[whole] || last == "config" || last == "settings" || last == "options":
 		k.part = setting
 	case limitKeys[last] || metKeys[core]:
 		k.part = limits
@@ -136,6 +159,17 @@ func ReadKey(name string) Key {
 	return k
 }
 
+// signOf returns what a field with this value shows of its object. A level may be a number, as pino's are.
+func (k Key) signOf(value string) sign {
+	if k.sign != logLevel || levelWords[strings.ToLower(value)] {
+		return k.sign
+	}
+	if n, _ := strconv.Atoi(value); k.role != severity && (n >= 10 || strings.EqualFold(value, "critical")) {
+		return logLevel
+	}
+	return 0
+}
+
 // Fails reports whether the value, as it is written, plainly reports a failure under the key.
 func (k Key) Fails(value string) bool {
 	number, err := strconv.ParseInt(strings.TrimSuffix(value, ".0"), 10, 64)
@@ -151,6 +185,8 @@ func (k Key) Fails(value string) bool {
 		return err == nil && number != 0
 	case severity:
 		return word == "critical" || word == "blocker"
+	case lintLevel:
+		return word == "error"
 	case expectation:
 		return failedWords[word] || k.flag && (word == "true" || err == nil && number > 0 && number < 128)
 	case crossed:
@@ -197,7 +233,7 @@ func (k Key) Passes(value string) bool {
 func (k Key) IsOutcome() bool { return k.role == outcome || k.role == success }
 
 // IsSeverity reports whether the field rates a finding.
-func (k Key) IsSeverity() bool { return k.role == severity }
+func (k Key) IsSeverity() bool { return k.role == severity || k.role == lintLevel }
 
 // ListsFailures reports whether each element of a list under the key is a failure.
 func (k Key) ListsFailures() bool { return k.listsFailures }

@@ -11,9 +11,12 @@ import (
 // phrase is a line that a test runner prints. Only a line that holds word is tried.
 type phrase struct {
 	word    string // begins with Fail or FAIL, or has at least anchorSize bytes
-	format  string // of results whose own reader knows this line better
+	format  string // of results whose own reader knows this line better; or noTests
 	pattern string // of the line after its margin; a group captures the name of a test
 }
+
+// noTests is the format of a line by which a linter or a build tool says that it fails.
+const noTests = "-"
 
 // margin is what CI systems, Compose, BuildKit and task runners put before each line.
 const margin = `^\x{feff}?(?:[^\t]*\t[^\t]*\t\x{feff}?)?\s*(?:(?:` +
@@ -122,6 +125,16 @@ var failures = newPhrases([]phrase{
 	{"Fail", "", `Fail: {10,}` + some + `$`},
 	{"FAIL", "", `# FAIL: +` + some + `$`},
 	{"failed", "", `\S+ +: ok=\d+ +changed=\d+ +unreachable=(?:` + some + ` +failed=|0 +failed=[1-9])`},
+	// ESLint and Stylelint, mypy, tsc, Ruff, Pyright, make, Ninja, npm, GitLab, Jenkins. An inner make may fail and be ignored.
+	{" problem", noTests, `[✖×⚠] \d+ problems? \(` + some + ` errors?, \d+ warnings?\)$`},
+	{"Found ", noTests, `Found ` + some + ` errors?(?: in \d+ files? \((?:checked \d+ source files?|errors prevented further checking)\)|` +
+		`(?: in \d+ files)?\.| in (?:the same file, starting at: )?\S+\.\w+:\d+)$`},
+	{" information", noTests, some + ` errors?, \d+ warnings?, \d+ informations?$`},
+	{"make: ", noTests, `(?:g|mingw32-)?make: \*\*\* \[.*\] Error ` + some + `$`},
+	{"ninja: ", noTests, `ninja: build stopped: subcommands? failed\.$`},
+	{"Lifecycle script", noTests, "npm (?:error|ERR!) Lifecycle script `[^`]+` failed"},
+	{"Job failed", noTests, `ERROR: Job failed: (?:command terminated with )?exit (?:code|status) ` + some + `$`},
+	{"FAIL", noTests, `Finished: FAILURE$`},
 })
 
 // stops are how runners say that they left tests untried.

@@ -9,12 +9,13 @@ import (
 type statement struct {
 	key, value string
 	line       int
+	summary    string // said in place of the key and value
 	within     []step // the objects and lists around it
 }
 
 func (s *statement) String() string {
 	if s.value == "" {
-		return quote(s.key) + " is not empty"
+		return cmp.Or(s.summary, quote(s.key)+" is not empty")
 	}
 	return quote(s.key) + " is " + quote(s.value)
 }
@@ -33,15 +34,31 @@ type statements struct {
 
 // frame is an open object or list. Its statements wait for its end, since a later field may qualify them.
 type frame struct {
-	key                string
-	list               bool
-	part               part
-	failure, severity  *statement
-	outcomes           []*statement // its own that are failures, in words or booleans
-	expected           string       // the failure that it was meant to have
-	passed             bool
-	hasLevel, hasWords bool
+	key               string
+	list              bool
+	part              part
+	failure, severity *statement
+	outcomes          []*statement // its own that are failures, in words or booleans
+	expected          string       // the failure that it was meant to have
+	passed            bool
+	has               sign
 }
+
+// sign is a set of the fields by which an object is told from a result.
+type sign uint8
+
+const (
+	logLevel sign = 1 << iota
+	messageOrTime
+	ruleName // also that of a test or a check
+	secret
+)
+
+// isLogRecord is true for what a program logs of a request, which is not its verdict on itself.
+func (f *frame) isLogRecord() bool { return f.has&^secret == logLevel|messageOrTime }
+
+// isLeak is true for a secret scanner's finding, which states no severity.
+func (f *frame) isLeak() bool { return f.has&(ruleName|secret) == ruleName|secret }
 
 func (s *statements) meaning(key string) Key {
 	k, known := s.keys[key]
@@ -90,13 +107,17 @@ func (s *statements) close() {
 	s.stack = s.stack[:len(s.stack)-1]
 	if len(s.stack) == 0 {
 		s.records++
-		isLog := f.hasLevel && f.hasWords && !s.noLog
+		isLog := f.isLogRecord() && !s.noLog
 		if s.onlyLog = isLog && (s.onlyLog || s.records == 1); isLog {
-			return // what a program logs of a request is not its verdict on itself
+			return
 		}
 	}
 	if f.qualify(); s.schema {
 		return
+	}
+	if f.isLeak() && f.part == report && len(s.stack) > 0 && s.stack[len(s.stack)-1].list {
+		f.severity = s.state(s.around(0), "")
+		f.severity.summary = "it lists a secret that a scanner found"
 	}
 	if len(s.stack) == 0 {
 		s.said = cmp.Or(s.said, f.failure, f.severity)
@@ -142,17 +163,22 @@ func (s *statements) closeAll() {
 // maxValue is more than any outcome takes.
 const maxValue = 80
 
+// text is field for a value that is written as a string.
+func (s *statements) text(key, value string) {
+	// A version of a package that is named like a count.
+	if len(s.stack) == 0 || !s.meaning(s.around(0)).listsVersions || s.meaning(key).role != count {
+		s.field(key, value)
+	}
+}
+
 func (s *statements) field(key, value string) {
 	if len(s.stack) == 0 {
 		return
 	}
 	s.entered(true)
 	f := &s.stack[len(s.stack)-1]
+	f.has |= s.meaning(key).signOf(value)
 	switch key {
-	case "level", "log.level", "levelname", "lvl":
-		f.hasLevel = true
-	case "msg", "message", "event":
-		f.hasWords = true
 	case "$schema":
 		s.schema = s.schema || strings.Contains(value, "json-schema.org")
 	case "openapi", "swagger", "asyncapi":
@@ -170,13 +196,13 @@ func (s *statements) field(key, value string) {
 		}
 	case !fails:
 		f.passed = f.passed || k.IsOutcome() && k.Passes(value)
-	case f.part == limits && (k.role == count || k.role == severity):
-	case k.role == severity && f.severity == nil:
+	case f.part == limits && (k.role == count || k.IsSeverity()):
+	case k.IsSeverity() && f.severity == nil:
 		f.severity = s.state(key, value)
 	case k.IsOutcome() && len(f.outcomes) < maxOutcomes:
 		f.outcomes = append(f.outcomes, s.state(key, value))
 		f.failure = cmp.Or(f.failure, f.outcomes[0])
-	case k.role != severity && f.failure == nil:
+	case !k.IsSeverity() && f.failure == nil:
 		f.failure = s.state(key, value)
 	}
 }
@@ -184,9 +210,12 @@ func (s *statements) field(key, value string) {
 // maxOutcomes is more than a row has columns for.
 const maxOutcomes = 8
 
+// around returns the key of the innermost object or list, or of the one so many levels up.
+func (s *statements) around(up int) string { return s.stack[max(len(s.stack)-1-up, 0)].key }
+
 // meaningHere is the meaning of a key, where the object around it changes that.
 func (s *statements) meaningHere(key, value string) Key {
-	around := func(up int) string { return s.stack[max(len(s.stack)-1-up, 0)].key }
+	around := s.around
 	switch {
 	case around(0) == "rules" && value == "error": // a linter's setting for the rule of that name
 		return Key{}
@@ -196,8 +225,17 @@ func (s *statements) meaningHere(key, value string) Key {
 		return Key{role: crossed}
 	case key == "name" && around(0) == "exitCode", (key == "level" || key == "severity") && around(1) == "errors":
 		return Key{role: outcome}
+	case strings.EqualFold(value, "error") && s.ratesFinding(key):
+		return Key{role: lintLevel}
 	case byNameKeys[around(0)] && key != "" && isFail(value) && s.meaning(key).role == none && !isQualified(key) && !strings.Contains(strings.ToLower(key), "fail"):
 		return Key{role: outcome}
 	}
 	return s.meaning(key)
+}
+
+// ratesFinding reports whether the key gives the level of an entry in an analyser's list. Semgrep
+// and Checkstyle put it one level deeper than others.
+func (s *statements) ratesFinding(key string) bool {
+	listed := func(up int) bool { return s.meaning(s.around(up)).listsFindings }
+	return key == "level" && listed(1) || s.meaning(key).role == severity && (listed(1) || listed(2))
 }

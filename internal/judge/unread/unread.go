@@ -35,7 +35,7 @@ type Content struct {
 	Member string // where in the archive, if the file is one
 	Line   int    // in the member, if there is one
 	What   string // the failure, in one line that may quote the file
-	IsScan bool
+	FailOn string // of a scan: the severity at which a rule would judge the finding
 	Check  string // an expression over [Variable] that is false for this failure, where one is known
 }
 
@@ -52,6 +52,9 @@ type File struct {
 	// Judged, if set, reports whether the file's gate already judges the failure of a test. The name is
 	// "" where a runner gives only totals.
 	Judged func(test string) bool
+	// Tolerated is set if a person has accepted that a command or a check failed. A linter or a build
+	// tool that reports its failure then says nothing new.
+	Tolerated bool
 }
 
 // Examine reads a file to its end, and each member of an archive likewise. The only error is one of reading.
@@ -127,7 +130,7 @@ func (f File) examine(content io.Reader) (found Content, err error) {
 		log.finish()
 	}
 	if m := lines.first(whole); m != nil {
-		return Content{Kind: TestFailure, Line: m.line, What: "a test runner reports " + quote(m.text)}, nil
+		return Content{Kind: TestFailure, Line: m.line, What: "a runner reports " + quote(m.text)}, nil
 	}
 	if unreadable || hasDocumentName(f.Name) {
 		found.Kind = max(found.Kind, Document)
@@ -158,7 +161,7 @@ type reports struct {
 
 func (r *reports) note(f File, format string, m match) (enough bool) {
 	switch {
-	case f.Judged != nil && f.Judged(m.test):
+	case f.Judged != nil && f.Judged(m.test), f.Tolerated && m.format == noTests:
 	case format != "" && m.format == format:
 		r.own = cmp.Or(r.own, &m)
 	default:

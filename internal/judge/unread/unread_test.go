@@ -63,6 +63,8 @@ var failureLines = []string{
 	"  #  failure         detail", "Tests Passed: 2, Failed: 1, Skipped: 0", "  Tests:    1 failed, 2 passed (3 assertions)", "[ FAIL 1 | WARN 0 | SKIP 0 | PASS 3 ]",
 	"2 passed; 0 skipped; 1 failed.", "test cases: 2 | 1 passed | 1 failed", "[doctest] Status: FAILURE!", "3 Tests 1 Failures 0 Ignored", "Fail:               1",
 	"# FAIL:  1", "##teamcity[testFailed name='a']", "web   : ok=2    changed=0    unreachable=0    failed=1    skipped=0",
+	"✖ 3 problems (2 errors, 1 warning)", "Found 2 errors in 1 file (checked 3 source files)", "Found 1 error in src/a.ts:4", "Found 3 errors.", "1 error, 0 warnings, 0 informations",
+	"make: *** [Makefile:3: test] Error 1", "ninja: build stopped: subcommand failed.", "npm error Lifecycle script `test` failed with error:", "ERROR: Job failed: exit code 1", "Finished: FAILURE",
 }
 
 var chatter = strings.Repeat("restored one more entry of the build cache\n", 400)
@@ -98,6 +100,8 @@ func TestAWordIsNoReport(t *testing.T) {
 		"100% tests passed, 0 tests failed out of 3", "retry 1 failed in 0.3s", "tests/a.py::test_FAILED PASSED", "14:05:00 WARN attempt 1 failed",
 		"[         0 tests failed          ]", "0 failures, 0 errors.", "test cases: 2 | 1 passed | 1 failed as expected", "Expected Fail:      1", "Fail:               0", "# XFAIL: 1",
 		"# FAIL:  0", "web : ok=2 changed=0 unreachable=0 failed=0 ignored=1", "Tests Passed: 2, Failed: 0", "[ FAIL 0 | WARN 0 | SKIP 0 | PASS 3 ]", "synced 2 errors, 3 files in 0.1s",
+		"✖ 3 problems (0 errors, 3 warnings)", "Found 0 errors.", "Found 3 errors (3 fixed, 0 remaining).", "Found 2 errors in the input, as expected", "0 errors, 2 warnings, 0 informations",
+		"make: [Makefile:3: clean] Error 1 (ignored)", "make: *** [clean] Error 1 (ignored)", "make[1]: *** [Makefile:3: probe] Error 1",
 	} {
 		var w Watcher
 		w.Reset("job.log")
@@ -202,6 +206,16 @@ var samples = []struct {
 	{"a.csv", "Sign-off,,\nBuild,1.2,\n,,\nID,Test,Result\n1,a,Fail\n", DocumentFailure},
 	{"a.csv", "Field,Value\nBuild,1\nResult,Fail\n", DocumentFailure},
 
+	{"a.jsonl", `{"check": "tls", "severity": "error", "message": "old cipher", "status": "failed"}` + "\n", DocumentFailure},
+	{"a.jsonl", `{"level": "integration", "message": "no route", "status": "failed"}` + "\n", DocumentFailure},
+	{"a.jsonl", `{"id": "C-1", "severity": "CRITICAL", "message": "overflow"}` + "\n", DocumentFailure},
+	{"a.json", `{"issues": [{"level": "error", "line": 3}]}`, DocumentFailure},
+
+	{"a.jsonl", `{"time": "2026-01-31T14:05:00Z", "severity": "warning", "status": "error"}` + "\n", Document},
+	{"a.jsonl", `{"@level": "info", "@message": "a", "status": "error"}` + "\n" + `{"level": 30, "time": 1, "status": "error"}`, Document},
+	{"a.json", `[{"severity": "ERROR", "textPayload": "retrying"}]`, Document},
+	{"a.json", `{"results": [{"severity": "error", "status": "passed"}, {"logs": [{"level": "error"}]}]}`, Document},
+	{"a.json", `{"require-dev": {"errors": "1"}, "packages": {"a": {"peerDependencies": {"failure": "2"}}}}`, Document},
 	{"log4j2.properties", "status = error\n", Nothing},
 	{"a.json", `{"results": {"failed": "Failed", "on_error": "fail", "login": "passed"}}`, Document},
 	{"a.csv", "Sign-off,,\nSuite,Passed,Failed\nlogin,3,0\nFailed,0,\n", Document},

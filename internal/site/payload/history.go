@@ -29,8 +29,8 @@ func (in *Input) Preflight(keepHistory bool) error {
 		files = append(files, record.File{Path: name, Size: int64(len(in.small[name]))})
 	}
 	slices.SortFunc(files, func(a, b record.File) int { return strings.Compare(a.Path, b.Path) })
-	plan, err := judge.Preflight(record.Input{FS: in.FS(), Files: files})
-	if err != nil || keepHistory || len(plan.Omit) == 0 {
+	plan, err := judge.Preflight(record.Input{FS: in.FS(), Files: files}, keepHistory)
+	if err != nil || len(plan.Omit) == 0 {
 		return err
 	}
 	in.items = slices.DeleteFunc(in.items, func(it item) bool { return plan.Omit[it.path] })

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/checkout"
+	"github.com/dossier/dossier/internal/receipt"
 )
 
 // ChangedSince returns the source files that differ between a commit and the one checked out around
@@ -34,6 +35,20 @@ func LeftBehind(ctx context.Context, dir, commit string) (head string) {
 		return ""
 	}
 	return checkout.HeadWithout(ctx, dir, commit)
+}
+
+// Stashed reports whether the uncommitted changes that gates last ran on have since been stashed,
+// or committed to a branch that is not checked out.
+func Stashed(ctx context.Context, dir, snapshot string) bool {
+	known, _ := readAttempts(filepath.Join(dir, evidenceDir), 3)
+	var last *receipt.Receipt
+	for _, a := range known {
+		if r := a.receipt; r != nil && r.Identity["source.snapshot"] == snapshot && (last == nil || r.Started.After(last.Started)) {
+			last = r
+		}
+	}
+	// What the command itself stashed is part of the attempt.
+	return last != nil && len(last.Rewrote) == 0 && checkout.MovedAway(ctx, dir, last.Identity["source.commit"], last.Started)
 }
 
 // inheritContent returns the content that a recent attempt stated, if the commits since its clean

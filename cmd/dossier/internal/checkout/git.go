@@ -9,7 +9,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dossier/dossier/internal/problem"
 )
@@ -112,6 +114,12 @@ func HeadWithout(ctx context.Context, dir, id string) (head string) {
 	}
 	head, _ = git(ctx, dir, nil, "rev-parse", "HEAD")
 	return strings.TrimSpace(head)
+}
+
+// MovedAway reports whether changes on top of a commit were stashed, or committed to another branch, since that time.
+func MovedAway(ctx context.Context, dir, commit string, since time.Time) bool {
+	out, _ := git(ctx, dir, nil, "-c", "protocol.allow=never", "rev-list", "--parents", "--reflog", "--branches", "--max-age="+strconv.FormatInt(since.Unix(), 10), "^HEAD", "--")
+	return IsObjectID(commit) && strings.Contains(out, " "+commit)
 }
 
 type submoduleKey struct{}

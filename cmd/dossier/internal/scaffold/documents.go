@@ -90,11 +90,18 @@ func addRows(g *gate, f *file, selector string, rows []any) bool {
 	g.add(f)
 	f.cases = [][2]string{{"each", f.name + selector}, {"name", "it." + name}, {"status", "it." + status}}
 	ran := map[any]bool{}
+	var passed []any
 	for _, row := range rows {
-		if fields := row.(map[string]any); fields[status] != "skipped" {
+		fields := row.(map[string]any)
+		if fields[status] != "skipped" {
 			ran[fields[name]] = true
 		}
+		if fields[status] == "passed" || fields[status] == true {
+			passed = append(passed, row)
+		}
 	}
+	// A row may say that it passed, and count failures.
+	g.addVerdicts(f, verdictsIn(f.name+selector+".filter(row, string(row."+status+") in ['passed', 'true'])", []any{passed}, status))
 	if len(g.legs) == 0 { // two files may name the same cases, so their counts do not add up
 		g.count = max(g.count, len(ran))
 	}

@@ -46,6 +46,7 @@ type file struct {
 	describes          string
 	byLayers, optional bool
 	comment            string
+	verdicts           int // the checks on its own fields
 }
 
 type check struct {

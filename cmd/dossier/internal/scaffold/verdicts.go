@@ -47,10 +47,10 @@ func verdictsIn(at string, samples []any, skip string) []verdict {
 }
 
 func (g *gate) addVerdicts(f *file, verdicts []verdict) {
-	for i, v := range verdicts {
+	for _, v := range verdicts {
 		id := f.name + "-verdict"
-		if i > 0 {
-			id += "-" + strconv.Itoa(i+1)
+		if f.verdicts++; f.verdicts > 1 {
+			id += "-" + strconv.Itoa(f.verdicts)
 		}
 		g.checks = append(g.checks, check{id: id, title: scalar("Its field " + v.field + " reports no failure"), expr: v.expr})
 	}

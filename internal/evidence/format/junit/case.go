@@ -82,6 +82,7 @@ func (r *reader) readCase(s suite, parent string) int {
 	case c.Status == fact.Failed:
 		c.Detail = o.output
 	}
+	c.Implied = c.Status == fact.Failed && (c.Message == "collection failure" || suiteFailure().MatchString(c.Name))
 	r.run.Add(scope, c)
 	if c.Status == fact.Failed && o.failed == nil {
 		o.shown++

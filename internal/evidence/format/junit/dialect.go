@@ -3,6 +3,7 @@ package junit
 import (
 	"github.com/dossier/dossier/internal/evidence/testrun"
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // role is what an element inside a case means. One that is not listed fails the case.
@@ -58,6 +59,11 @@ var couldNotStart = map[string]bool{
 	"Fixture dependency failed": true,
 	"Missing Configuration":     true,
 }
+
+// suiteFailure matches the names under which Gradle, unittest, Mocha, Jest and Go's converters write
+// the failure of a whole suite. A run in which the suite works has no such case.
+var suiteFailure = lazy.Regexp(`\.(?:initializationError|executionError|classMethod|TestMain|\[(?:build|setup) failed\])$|` +
+	`(?:^|\.)(?:setUp|tearDown)(?:Class|Module)(?: \(.*\))?$|^unittest\.loader\._FailedTest\.|"(?:before|after) (?:all|each)" hook|^Test suite failed to run\b`)
 
 // ownAttributes are those of the format. Any other is a property, as GoogleTest and pytest can write them.
 var ownAttributes = map[string]bool{
