@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"regexp"
@@ -19,35 +20,39 @@ import (
 
 var repository = os.DirFS("../..")
 
-// keepsCurrent compares a generated page of the manual with its source, and rewrites it if UPDATE_DOCS is set.
+var generated = regexp.MustCompile(`(?s)<!-- generated -->\n.*<!-- end -->`)
+
+// keepsCurrent compares the generated part of a page with its source, and rewrites it if UPDATE_DOCS is set.
 func keepsCurrent(t *testing.T, name, want string) {
+	page, err := fs.ReadFile(repository, name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want = "<!-- generated -->\n\n" + want + "\n<!-- end -->"
 	if os.Getenv("UPDATE_DOCS") != "" {
-		if err := os.WriteFile("../../"+name, []byte(want), 0o644); err != nil {
+		page = generated.ReplaceAllLiteral(page, []byte(want))
+		if err := os.WriteFile("../../"+name, page, 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if got, err := fs.ReadFile(repository, name); err != nil || string(got) != want {
+	if string(generated.Find(page)) != want {
 		t.Errorf("%s is stale; run UPDATE_DOCS=1 go test ./cmd/dossier -run Docs", name)
 	}
 }
 
-func TestDocsDescribeEveryFinding(t *testing.T) {
-	page := `# Findings
-
-Every finding has a code, a place, a message that shows the values, and a fix. ` + "`dossier explain CODE`" + ` prints
-the entries below. A finding that only follows from another is left out. In an excluded gate, a finding that
-affects only the gate is a warning. ` + "`record.json`" + ` lists at most 200 findings of one code for each gate; the pages list every case.
-
-| Code | Meaning | Effect | Fix |
-|---|---|---|---|
-`
+func TestDocsListEveryFinding(t *testing.T) {
+	codes := map[string][]string{}
 	for _, e := range finding.Explanations() {
-		page += fmt.Sprintf("| `%s` | %s | %s | %s |\n", e.Code, e.Meaning, effectOf(e), e.Fix)
+		codes[effectOf(e)] = append(codes[effectOf(e)], "`"+string(e.Code)+"`")
 	}
-	keepsCurrent(t, "docs/findings.md", page)
+	table := "| Effect | Codes |\n|---|---|\n"
+	for _, effect := range slices.Sorted(maps.Keys(codes)) {
+		table += fmt.Sprintf("| %s | %s |\n", effect, strings.Join(codes[effect], ", "))
+	}
+	keepsCurrent(t, "docs/judging.md", table)
 }
 
-// sharedFlags are described once on the page of commands, and named under each verb that has them all.
+// sharedFlags are listed once on the page of commands, and named under each verb that has them all.
 var sharedFlags = []struct {
 	title    string
 	register func(*cobra.Command)
@@ -66,8 +71,8 @@ func flagsOf(register func(*cobra.Command)) *pflag.FlagSet {
 	return cmd.Flags()
 }
 
-// hideShared hides the verb's shared flags, and returns a link to each group of them.
-func hideShared(verb *cobra.Command) (links []string) {
+// hideShared hides the verb's shared flags, and returns the title of each group of them.
+func hideShared(verb *cobra.Command) (titles []string) {
 	for _, group := range sharedFlags {
 		var found []*pflag.Flag
 		whole := true
@@ -82,16 +87,24 @@ func hideShared(verb *cobra.Command) (links []string) {
 		for _, flag := range found {
 			flag.Hidden = true
 		}
-		links = append(links, fmt.Sprintf("[%s](#%s)", strings.ToLower(group.title), anchorOf(group.title)))
+		titles = append(titles, "*"+strings.ToLower(group.title)+"*")
 	}
-	return links
+	return titles
 }
 
-func TestDocsDescribeEveryCommand(t *testing.T) {
-	var contents, verbs, shared string
+func namesOf(flags *pflag.FlagSet) (names []string) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if !flag.Hidden {
+			names = append(names, "`--"+flag.Name+"`")
+		}
+	})
+	return names
+}
+
+func TestDocsListEveryCommand(t *testing.T) {
+	table := "| Verb | Does | Flags |\n|---|---|---|\n"
 	root := newRootCommand()
 	for _, group := range root.Groups() {
-		var links []string
 		for _, verb := range root.Commands() {
 			if verb.GroupID != group.ID {
 				continue
@@ -99,29 +112,15 @@ func TestDocsDescribeEveryCommand(t *testing.T) {
 			if verb.Example == "" {
 				t.Errorf("%s has no example", verb.Name())
 			}
-			links = append(links, fmt.Sprintf("[%s](#%[1]s)", verb.Name()))
-			help, also := verb.UseLine()+"\n\n"+cmp.Or(verb.Long, verb.Short+"."), hideShared(verb)
-			verbs += fmt.Sprintf("\n## %s\n\n```\n%s\n```\n", verb.Name(), strings.TrimSpace(help+"\n\n"+verb.Example+"\n\n"+verb.Flags().FlagUsages()))
-			if len(also) > 0 {
-				verbs += "Shared flags: " + strings.Join(also, ", ") + ".\n"
-			}
+			shared := hideShared(verb)
+			table += fmt.Sprintf("| `%s` | %s | %s |\n", verb.Name(), verb.Short, strings.Join(append(namesOf(verb.Flags()), shared...), ", "))
 		}
-		contents += fmt.Sprintf("- %s %s\n", group.Title, strings.Join(links, ", "))
 	}
+	table += "\n| Shared group | Flags |\n|---|---|\n"
 	for _, group := range sharedFlags {
-		shared += fmt.Sprintf("\n### %s\n\n```\n%s```\n", group.title, flagsOf(group.register).FlagUsages())
+		table += fmt.Sprintf("| *%s* | %s |\n", strings.ToLower(group.title), strings.Join(namesOf(flagsOf(group.register)), ", "))
 	}
-	keepsCurrent(t, "docs/commands.md", "# Commands\n\nThis page is generated from each command's `--help`.\n\n"+contents+`
-| Exit code | Meaning |
-|---|---|
-| 0 | Done. From check, build, verify and attest: the result is passed |
-| 1 | Sound, but the claim is not established; from inspect, a corrupt file; from diff, a regression |
-| 2 | Usage, configuration or I/O; nothing was written |
-| 3 | Not authentic |
-
-`+"`run` exits as its command did. Treat any other code as a failure. With `--json`, standard output holds one JSON document and nothing else.\n\n"+
-		"`source <(dossier completion bash)` completes verbs, flags, presets, formats, and the gates and legs of the campaign in the\n"+
-		"working folder. There are scripts for zsh, fish and powershell too.\n"+verbs+"\n## Shared flags\n"+shared)
+	keepsCurrent(t, "docs/commands.md", table)
 }
 
 var (
@@ -141,12 +140,12 @@ func hasHeading(page, anchor string) bool {
 
 func TestDocsHaveNoDeadLink(t *testing.T) {
 	readme, _ := fs.ReadFile(repository, "README.md")
-	for _, name := range manualPages() {
+	for _, name := range append(manualPages(), otherPages...) {
 		text, err := fs.ReadFile(repository, name)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if name != "README.md" && !strings.Contains(string(readme), "("+name+")") {
+		if path.Dir(name) == "docs" && !strings.Contains(string(readme), "("+name+")") {
 			t.Errorf("the README does not list %s", name)
 		}
 		for _, link := range localLink.FindAllStringSubmatch(string(text), -1) {

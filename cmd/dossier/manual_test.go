@@ -9,7 +9,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,20 +21,18 @@ import (
 	"github.com/dossier/dossier/internal/sigstoretest"
 )
 
-// notRun has every reason for which a command in one of the manual's sh blocks is not run here.
-var notRun = map[string]*regexp.Regexp{
-	"it works on the checkout": regexp.MustCompile(`^(\w+=\S+ )*(go|\.ci/\w+|examples/\S+|apt-get)( |$)`),
-	"it needs Docker":          regexp.MustCompile(`^docker `),
-}
-
 var (
 	headingOrBlock = regexp.MustCompile("(?ms)^(##+ [^\n]*)$|^```(\\w*)\n(.*?)^```$")
 	continuation   = regexp.MustCompile(`\\\n *|(\|)\n +`)
+	namedYAML      = regexp.MustCompile(`^# (\w+\.yaml)\n`)
 	statedExit     = regexp.MustCompile(` +# .*\bexit (\d)$`)
 	argumentForm   = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)
 	wholeLine      = regexp.MustCompile(`(?m)^[ $-]*(?:run: )?(?:\w+=\S+ )*dossier ((?:--\w|[a-z]).*)$`)
 	codeSpan       = regexp.MustCompile("`dossier ([^`\n]+)`")
 )
+
+// otherPages have links and name commands, but have none to run.
+var otherPages = []string{"CHANGELOG.md", "CONTRIBUTING.md", "evidence/README.md", "internal/judge/policy/README.md", "testdata/vectors/README.md"}
 
 func manualPages() []string {
 	pages, _ := fs.Glob(repository, "docs/*.md")
@@ -50,26 +47,24 @@ func readPage(t *testing.T, name string) string {
 	return continuation.ReplaceAllString(string(text), "$1")
 }
 
-// commandsOf returns the commands to run. With a choice, it takes only that one of the page's subsections.
+// commandsOf returns the commands to run. A YAML block that begins with a file's name, as a comment, writes that file.
+// With a choice, it takes only that one of the page's subsections.
 func commandsOf(t *testing.T, page, choice string) (commands []string) {
 	chosen := true
 	for _, match := range headingOrBlock.FindAllStringSubmatch(readPage(t, page), -1) {
-		if heading := match[1]; heading != "" {
+		heading, language, text := match[1], match[2], match[3]
+		if heading != "" {
 			chosen = choice == "" || !strings.HasPrefix(heading, "###") || heading == "### "+choice
 		}
-		if match[2] != "sh" || !chosen {
+		if !chosen {
 			continue
 		}
-	lines:
-		for line := range strings.Lines(match[3]) {
-			line = strings.TrimSpace(line)
-			for why, pattern := range notRun {
-				if pattern.MatchString(line) {
-					t.Logf("%s: not run, since %s: %s", page, why, line)
-					continue lines
-				}
+		if file := namedYAML.FindStringSubmatch(text); file != nil {
+			commands = append(commands, fmt.Sprintf("cat > %s <<'END'\n%sEND", file[1], text))
+		} else if language == "sh" {
+			for line := range strings.Lines(text) {
+				commands = append(commands, statedExit.ReplaceAllString(strings.TrimSpace(line), " && exit 1 || test $$? = $1"))
 			}
-			commands = append(commands, statedExit.ReplaceAllString(line, " && exit 1 || test $$? = $1"))
 		}
 	}
 	return commands
@@ -83,9 +78,9 @@ func TestManualRuns(t *testing.T) {
 		t.Skip("bash is not on PATH")
 	}
 	for _, page := range manualPages() {
-		name := strings.TrimSuffix(path.Base(page), ".md")
+		name := strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(page, "docs/"), ".md"), "/", "-")
 		fixtures, _ := filepath.Glob("testdata/manual/" + name + "[.@]*txtar")
-		if page == "examples/README.md" || len(fixtures) == 0 {
+		if len(fixtures) == 0 {
 			if commands := commandsOf(t, page, ""); len(commands) > 0 {
 				t.Errorf("nothing in testdata/manual sets up %s, for %q", page, commands)
 			}
@@ -151,6 +146,7 @@ func parse(line string, whole bool) error {
 	}
 	root := newRootCommand()
 	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
 	verb, rest, err := root.Find(words)
 	if err != nil {
 		return err
@@ -186,7 +182,7 @@ func TestManualUsesRealVerbsAndFlags(t *testing.T) {
 			}
 		}
 	}
-	for _, page := range append(manualPages(), "CHANGELOG.md") {
+	for _, page := range append(manualPages(), otherPages...) {
 		text := readPage(t, page)
 		check(page, text, codeSpan)
 		for _, block := range headingOrBlock.FindAllStringSubmatch(text, -1) {
