@@ -1,13 +1,16 @@
 package report_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/judge"
 	"github.com/dossier/dossier/internal/judge/record"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 )
 
@@ -32,6 +35,19 @@ func (p *project) with(folder string, part *project, recorded report.Result) *pr
 	return p.write(folder+"/"+bag.TagManifestName, string(bag.Format(tags)))
 }
 
+// signed signs the record in a folder of the evidence.
+func (p *project) signed(t *testing.T, folder string, k key) *project {
+	var recorded record.Record
+	if err := json.Unmarshal([]byte(p.files[folder+"/record.json"]), &recorded); err != nil {
+		t.Fatal(err)
+	}
+	path, bundle, err := verify.SignRecord(t.Context(), k, &recorded, bag.Digest([]byte(p.files[folder+"/"+bag.TagManifestName])))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p.write(folder+"/"+path, string(bundle))
+}
+
 func product(rule string, lines ...string) *project {
 	return gate(append(lines, "files: {part: {path: api, format: record"+rule+"}}")...)
 }
@@ -43,7 +59,18 @@ func TestComponents(t *testing.T) {
 	waived := func(until string) *project {
 		return part("a", "b:fail").write(releaseYAML, "waived: {unit: {s.b: {why: W, owner: O, until: "+until+"}}}")
 	}
+	noticed := func(of *project) *project {
+		root := bag.Digest([]byte(product("").with("api", of, passed).files["api/"+bag.ManifestName]))
+		notice, err := verify.SignNotice(t.Context(), newKey(t, 1), &record.Record{Name: "p", EvidenceRoot: root}, "Wrong image.", "", built)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return product("").with("api", part("a"), passed).write("api.notice.json", string(notice))
+	}
 	run(t, []scenario{
+		{"withdrawn", noticed(part("a")), verdict{failed, "component-unmet", "withdrawn by api.notice.json", ""}},
+		{"a notice about another record", noticed(part("b")), verdict{result: passed}},
+		{"a notice that is set aside", noticed(part("a")).write(releaseYAML, "retained: {api.notice.json: Not the supplier's.}"), verdict{result: passed}},
 		{"passed", product("").with("api", part("a"), passed), verdict{passed, "", "component-unanchored", ""}},
 		{"failed", product("").with("api", part("a:fail"), failed), verdict{failed, "component-unmet", "s.a failed", ""}},
 		{"failed and said to have passed", product("").with("api", part("a:fail"), passed), verdict{failed, "component-unmet", "", ""}},
@@ -70,6 +97,17 @@ func TestComponentsGoOnlySoDeep(t *testing.T) {
 	}
 	p.expect(t, verdict{result: passed})
 	product("").with("api", p, passed).expect(t, verdict{failed, "component-invalid", "more than 4 levels", ""})
+}
+
+func TestAReadersRulesSeeExclusionsAtAnyDepth(t *testing.T) {
+	for release, want := range map[string]report.Result{"": passed, "claim: {exclude: {other: No machine.}}": failed} {
+		part := gate(results).write("unit/a.xml", junit("a")).add(campaignYAML, "  - {id: other, optional: true, files: {results: b.xml}}\n").write("b.xml", junit("b")).write(releaseYAML, release)
+		in := product("").with("api", product("").with("api", part, passed), passed).input()
+		in.NoExceptions = true
+		if got, err := judge.Judge(in); err != nil || got.Result != want {
+			t.Errorf("%q: got %v, want %s", release, err, want)
+		}
+	}
 }
 
 func TestComponentKeepsItsRestrictedFiles(t *testing.T) {

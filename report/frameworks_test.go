@@ -12,7 +12,7 @@ import (
 // ownFramework has a control for each kind of evidence, under that kind's name.
 func ownFramework() string {
 	text := "id: own\ntitle: Own\nedition: '1'\ncontrols:\n"
-	for _, kind := range strings.Fields("tests receipts sbom licenses scan analysis vex fixed provenance signature checksums sbom+scan") {
+	for _, kind := range strings.Fields("tests receipts sbom licenses scan clean analysis vex fixed provenance signature checksums component sbom+scan") {
 		text += "  - {id: " + kind + ", summary: s, evidence: [" + kind + "]}\n"
 	}
 	return text
@@ -36,32 +36,47 @@ func TestFrameworks(t *testing.T) {
 			replace(campaignYAML, "path: a", "path: a"+key)
 	}
 	recorded := gate(results).ran("unit", collecting("out.xml", junit("a"))).write("own.yaml", ownFramework()).add(campaignYAML, "frameworks: [own.yaml]\n")
+	finding := func(severity string) string {
+		return strings.Replace(grypeScan(""), "[]", `[{"vulnerability": {"id": "CVE-1", "severity": "`+severity+`"}, "artifact": {"name": "gear"}}]`, 1)
+	}
+	const lax = "vulnerabilities: {fail_on: critical}"
+	part := func(rule string, p *project) *project {
+		return product(rule).with("api", p, passed).write("own.yaml", ownFramework()).add(campaignYAML, "frameworks: [own.yaml]\n")
+	}
+	api := gate(results).write("unit/a.xml", junit("a"))
 	for name, c := range map[string]struct {
 		p         *project
 		result    record.Result
 		supported string
 	}{
-		"tests":                          {own("", "unit", junit("a")), passed, "tests"},
-		"recorded tests":                 {recorded, passed, "tests receipts"},
-		"a verified signature":           {signed(", key: " + signer.public), passed, "signature"},
-		"an unchecked signature":         {signed(""), passed, ""},
-		"skipped tests":                  {own(always, "unit", junit("a:skip")).replace(campaignYAML, "path: unit", "path: unit, optional: true"), passed, ""},
-		"a gate that failed":             {own("", "unit", junit("a", "b:fail"), "sbom", sbom), failed, ""},
-		"a stand-in":                     {own("", "unit", junit("a")).replace(campaignYAML, "path: unit", "path: unit, fixture: 'true'"), passed, ""},
-		"an SBOM and a licence rule":     {own("licenses: {allow: [MIT]}", "sbom", sbom), passed, "sbom licenses"},
-		"an SBOM that lists nothing":     {own(always, "sbom", archiveSBOM("")), passed, ""},
-		"an SBOM of something else":      {own(always, "sbom", other(sbom)), passed, ""},
-		"an SBOM and a scan":             {own(failOnHigh, "sbom", sbom, "scan", grypeScan("")), passed, "sbom scan sbom+scan"},
-		"a scan that no rule judges":     {own("checks: [{id: c, expr: scan.tool != ''}]", "scan", grypeScan("")), passed, ""},
-		"an analysis of the code":        {own("checks: [{id: c, expr: 'lint.findings == []'}]", "lint", sarif("lint")), passed, "analysis"},
-		"a scan of packages as SARIF":    {own(failOnHigh, "lint", sarif("Trivy")), passed, "scan"},
-		"a scan for secrets":             {own(failOnHigh, "lint", sarif("gitleaks")), passed, ""},
-		"VEX":                            {own(failOnHigh, "scan", grypeScan(""), "vex", vex), passed, "scan vex fixed"},
-		"VEX on something else":          {own(failOnHigh, "scan", grypeScan(""), "vex", other(vex)), passed, "scan"},
-		"unsigned provenance":            {own(always, "built", provenance), passed, "provenance"},
-		"provenance of something else":   {own(always, "built", other(provenance)), passed, ""},
-		"checksums of the artifact":      {own(always, "sums", "HEX  app.tgz\n"), passed, "checksums"},
-		"checksums of some other things": {own(always, "sums", other("HEX  docs.tgz\n")), passed, ""},
+		"tests":                                   {own("", "unit", junit("a")), passed, "tests"},
+		"recorded tests":                          {recorded, passed, "tests receipts"},
+		"a verified signature":                    {signed(", key: " + signer.public), passed, "signature"},
+		"an unchecked signature":                  {signed(""), passed, ""},
+		"a sign-off sheet":                        {own("", "sheet", "Test,Result\na,Pass\n").replace(campaignYAML, "path: sheet", "path: sheet, format: manual"), passed, ""},
+		"a signed component":                      {part(", key: "+signer.public, api).signed(t, "api", signer), passed, "component"},
+		"a component that anyone could have made": {part("", api), passed, ""},
+		"a medium finding":                        {own(lax, "scan", finding("Medium")), passed, "scan clean"},
+		"a high finding that the rule allows":     {own(lax, "scan", finding("High")), passed, "scan"},
+		"a high finding that is fixed":            {own(lax, "scan", finding("High"), "vex", vex), passed, "scan clean vex fixed"},
+		"a high finding that the scanner ignored": {own(lax, "scan", grypeScan(`"ignoredMatches": [{"vulnerability": {"id": "CVE-1", "severity": "High"}}], `)), passed, "scan"},
+		"skipped tests":                           {own(always, "unit", junit("a:skip")).replace(campaignYAML, "path: unit", "path: unit, optional: true"), passed, ""},
+		"a gate that failed":                      {own("", "unit", junit("a", "b:fail"), "sbom", sbom), failed, ""},
+		"a stand-in":                              {own("", "unit", junit("a")).replace(campaignYAML, "path: unit", "path: unit, fixture: 'true'"), passed, ""},
+		"an SBOM and a licence rule":              {own("licenses: {allow: [MIT]}", "sbom", sbom), passed, "sbom licenses"},
+		"an SBOM that lists nothing":              {own(always, "sbom", archiveSBOM("")), passed, ""},
+		"an SBOM of something else":               {own(always, "sbom", other(sbom)), passed, ""},
+		"an SBOM and a scan":                      {own(failOnHigh, "sbom", sbom, "scan", grypeScan("")), passed, "sbom scan clean sbom+scan"},
+		"a scan that no rule judges":              {own("checks: [{id: c, expr: scan.tool != ''}]", "scan", grypeScan("")), passed, ""},
+		"an analysis of the code":                 {own("checks: [{id: c, expr: 'lint.findings == []'}]", "lint", sarif("lint")), passed, "analysis"},
+		"a scan of packages as SARIF":             {own(failOnHigh, "lint", sarif("Trivy")), passed, "scan clean"},
+		"a scan for secrets":                      {own(failOnHigh, "lint", sarif("gitleaks")), passed, ""},
+		"VEX":                                     {own(failOnHigh, "scan", grypeScan(""), "vex", vex), passed, "scan clean vex fixed"},
+		"VEX on something else":                   {own(failOnHigh, "scan", grypeScan(""), "vex", other(vex)), passed, "scan clean"},
+		"unsigned provenance":                     {own(always, "built", provenance), passed, "provenance"},
+		"provenance of something else":            {own(always, "built", other(provenance)), passed, ""},
+		"checksums of the artifact":               {own(always, "sums", "HEX  app.tgz\n"), passed, "checksums"},
+		"checksums of some other things":          {own(always, "sums", other("HEX  docs.tgz\n")), passed, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			judged := c.p.expect(t, verdict{result: c.result, errors: map[record.Result]string{failed: "case-failed"}[c.result]})

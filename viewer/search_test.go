@@ -94,6 +94,18 @@ func TestSearchTakesWhatACustomerHasInHand(t *testing.T) {
 	}
 }
 
+func TestSearchSeesIntoComponents(t *testing.T) {
+	t.Parallel()
+	for restricted, want := range map[bool]int{false: 1, true: 0} {
+		supplier, m := newMaker(t), newMaker(t)
+		part := supplier.zip(supplier.build("part", stocked(1, "2.1", restricted)))
+		m.build("product", release{number: 2, campaign: "  - {id: part, files: {record: {path: part.zip, format: record}}}\n", evidence: map[string]string{"part.zip": read(t, part)}})
+		if got := m.serve(viewer.Options{}).list("?package=libgear"); got.Total != want || got.Complete == restricted {
+			t.Errorf("restricted: %v: %#v", restricted, got)
+		}
+	}
+}
+
 func TestRestrictedFilesReachNoSearchOrChart(t *testing.T) {
 	t.Parallel()
 	m := newMaker(t)

@@ -29,7 +29,7 @@ type Stated struct {
 	Why      Reason `key:"why,required" help:"How they bear on the control."`
 }
 
-var evidenceKinds = []string{"tests", "receipts", "sbom", "licenses", "scan", "analysis", "vex", "fixed", "provenance", "signature", "checksums", "component"}
+var evidenceKinds = []string{"tests", "receipts", "sbom", "licenses", "scan", "clean", "analysis", "vex", "fixed", "provenance", "signature", "checksums", "component"}
 
 // ParseFramework reads and checks the framework in a file of that name.
 func ParseFramework(data []byte, name string) (*Framework, error) {

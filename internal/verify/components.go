@@ -38,7 +38,7 @@ func components(ctx context.Context, parseRoot certificate.ParseRoot, unsupporte
 		if holder.tooDeep != nil {
 			holder.tooDeep.Store(true)
 		}
-		return record.Verified{Fault: fmt.Sprintf("components go more than %d levels deep", deepest)}
+		return record.Verified{Fault: fmt.Sprintf("components go more than %d levels deep", deepest), Fix: "give the product a gate for each record further down, in place of those between"}
 	}
 	return func(nested record.Nested) record.Verified {
 		if holder.depth == deepest {
@@ -51,7 +51,7 @@ func components(ctx context.Context, parseRoot certificate.ParseRoot, unsupporte
 		}
 		var r *Record
 		if err == nil {
-			r, err = Run(context.WithValue(ctx, nestingKey{}, own), source, Policy{Unanchored: true}, parseRoot)
+			r, err = Run(context.WithValue(ctx, nestingKey{}, own), source, Policy{Unanchored: true, Notices: noticesOf(nested)}, parseRoot)
 		}
 		if own.tooDeep.Load() {
 			return tooDeep()
@@ -66,10 +66,20 @@ func components(ctx context.Context, parseRoot certificate.ParseRoot, unsupporte
 	}
 }
 
+// noticesOf asks for no signer: the product's publisher put them among the evidence.
+func noticesOf(nested record.Nested) (notices []*Notice) {
+	for _, file := range nested.Notices {
+		if notice, err := ParseNotice(file.Name, file.Content); err == nil {
+			notices = append(notices, notice)
+		}
+	}
+	return notices
+}
+
 func (r *Record) asComponent() record.Verified {
 	switch v := r.Verification; {
 	case !v.Authentic && v.Problems[0].Class == classWithheld:
-		return record.Verified{Fault: "it is a public export, which lacks files and cannot be judged again"}
+		return record.Verified{Fault: "it is a public export, which lacks files and cannot be judged again", Fix: "ask its publisher for the whole export, made without --public"}
 	case !v.Authentic:
 		return record.Verified{Fault: strings.TrimSuffix(fmt.Sprintf("it is not authentic: %s, %s", v.Problems[0].Class, v.Problems[0].File), ", ")}
 	case v.JudgedResult == "":
@@ -78,6 +88,9 @@ func (r *Record) asComponent() record.Verified {
 	out := record.Verified{
 		Record: r.Report, Result: r.Verification.Result, Digest: r.Verification.RecordDigest, FS: r.FS,
 		Restricted: slices.Concat(r.Report.Restricted, r.Recorded.Restricted),
+	}
+	if w := r.Verification.Withdrawn; w != nil {
+		out.Withdrawn = w.Notice
 	}
 	// Its own pages may quote a file that the version which wrote them left open.
 	widened := len(record.SortedSet(slices.Clone(out.Restricted))) > len(r.Recorded.Restricted)

@@ -24,7 +24,7 @@ import (
 )
 
 // NoticeSuffix ends the name of a notice's file.
-const NoticeSuffix = ".notice.json"
+const NoticeSuffix = record.NoticeSuffix
 
 const noticePredicateType = "urn:dossier:withdrawal:v1"
 

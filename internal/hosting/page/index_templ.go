@@ -415,7 +415,7 @@ func (l *Listing) notices(links Links) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 38, " could not be searched in full for packages or CVEs.</strong> Their package lists or scans are restricted, withheld or inside a component.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 38, " could not be searched in full for packages or CVEs.</strong> Their package lists or scans are restricted, withheld or in a component that cannot be read.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -18,7 +18,7 @@ type Contents struct {
 	Capabilities Share
 	Scanned      bool
 	OpenFindings int
-	// Partial says that a package list or a scan is restricted, withheld or inside a component, so that a search may miss what it holds.
+	// Partial says that a package list or a scan is restricted, withheld or in a component that was not read, so that a search may miss what it holds.
 	Partial bool
 
 	imageDigests []string // that are the artifact's own
@@ -46,7 +46,8 @@ func contentsOf(r *record.Record, artifact []string, restricted func(path string
 		for _, file := range gate.Files {
 			facts := file.Facts
 			unread := restricted(file.Path) || file.Corrupt || len(r.Files) == 0 // a public export is not judged again
-			c.Partial = c.Partial || file.Format == "record" || unread && mayListPackages(file.Format)
+			unopened := file.Format == "record" && !slices.ContainsFunc(r.Components, func(part record.Component) bool { return part.File == file.Path })
+			c.Partial = c.Partial || unopened || unread && mayListPackages(file.Format)
 			if facts == nil || unread {
 				continue
 			}

@@ -77,14 +77,25 @@ func (f *File) Paths() []string {
 // Nested returns the record that a file is, or stands for.
 func (x *Index) Nested(f *File) record.Nested {
 	if f.Members == nil {
-		return record.Nested{Export: x.Bytes(f)}
+		return record.Nested{Export: x.Bytes(f), Notices: x.notices()}
 	}
 	folder, paths := path.Dir(f.Path), f.Paths()
 	for i := range paths {
 		paths[i] = paths[i][len(folder)+1:]
 	}
 	files, _ := fs.Sub(x.fs, folder) // the name is a valid one
-	return record.Nested{Folder: files, Paths: paths}
+	return record.Nested{Folder: files, Paths: paths, Notices: x.notices()}
+}
+
+// notices returns the files that are named as withdrawal notices, but for those that the release sets aside.
+func (x *Index) notices() (notices []record.Notice) {
+	const largest = 1 << 20
+	for _, f := range x.Files {
+		if strings.HasSuffix(f.Name, record.NoticeSuffix) && !f.Kept && f.Size <= largest {
+			notices = append(notices, record.Notice{Name: f.Name, Content: x.Bytes(f)})
+		}
+	}
+	return notices
 }
 
 // Components returns every record that a gate could name, under any leg and in any attempt.

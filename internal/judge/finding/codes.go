@@ -89,7 +89,7 @@ var explanations = []Explanation{
 		"have another person or job record the cleanup gate"},
 	{ComponentInvalid, record.Failed, "", "A file of format `record` is not authentic, is not signed by its `key`, cannot be judged again, or nests more than four levels deep.",
 		"get the whole record again from whoever made it; `dossier verify` on it says more"},
-	{ComponentUnmet, record.Failed, "", "A component's record did not pass, or its claim or a waiver has run out. A gate is at best what its component is.",
+	{ComponentUnmet, record.Failed, "", "A component's record did not pass, is withdrawn by a notice in the evidence, or its claim or a waiver has run out. A gate is at best what its component is.",
 		"use a record of that component that passed and still stands"},
 	{CoverageMismatch, "", record.Failed, "The catalogue has the wrong number of rows, a repeated key or an empty contract field, or `covers` or `decisions` names no row.",
 		"correct the catalogue, or `coverage` and `covers` in campaign.yaml"},

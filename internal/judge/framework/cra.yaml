@@ -8,8 +8,8 @@ controls:
     summary: The product's security is appropriate to its risks
   - id: I(2)(a)
     summary: It is supplied with no known exploitable vulnerability
-    evidence: [scan]
-    caveat: A scan speaks as of its date, and findings below the rule's threshold may remain.
+    evidence: [clean]
+    caveat: A scan speaks as of its date, and findings of medium or low severity may remain.
   - id: I(2)(b)
     summary: It is secure by default, and can be reset
   - id: I(2)(c)
@@ -40,7 +40,7 @@ controls:
     caveat: The record does not show that the SBOM is complete.
   - id: II(2)
     summary: Vulnerabilities are remedied without delay
-    evidence: [scan, vex]
+    evidence: [clean, fixed]
     caveat: The record does not show how long a remedy took.
   - id: II(3)
     summary: The product's security is tested and reviewed regularly

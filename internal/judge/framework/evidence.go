@@ -8,6 +8,7 @@ import (
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/gate"
+	"github.com/dossier/dossier/internal/judge/policy"
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
 )
@@ -47,9 +48,16 @@ func gather(known gate.Known, gates []*record.Gate, outcomes []*gate.Outcome) ev
 		if !counts[o.Leg.Gate.ID] || o.StandIn {
 			continue
 		}
-		for _, c := range o.Cases {
-			if last := e["tests"]; c.Status == fact.Passed && (len(last) == 0 || last[len(last)-1] != c.File) {
+		for i, c := range o.Cases {
+			// A sign-off sheet is a person's word, which a release may tie to a control as such.
+			recorded := c.Status == fact.Passed && o.Leg.Cases[i].Decider().Source.Rule.Spec.Format.Text != "manual"
+			if last := e["tests"]; recorded && (len(last) == 0 || last[len(last)-1] != c.File) {
 				e["tests"] = append(last, c.File)
+			}
+		}
+		for _, c := range o.Components {
+			if c.Signer != "" {
+				e["component"] = append(e["component"], c.File)
 			}
 		}
 		for _, a := range o.Leg.Current() {
@@ -63,7 +71,29 @@ func gather(known gate.Known, gates []*record.Gate, outcomes []*gate.Outcome) ev
 			}
 		}
 	}
+	if !slices.ContainsFunc(outcomes, leavesGraveFinding) {
+		e["clean"] = e["scan"]
+	}
 	return e
+}
+
+// leavesGraveFinding reports whether a scan of packages has an open finding of high severity or worse, or may have left one out.
+// That speaks against the release whatever its gate's rule allows, and also from a gate that failed or is excluded.
+func leavesGraveFinding(o *gate.Outcome) bool {
+	return slices.ContainsFunc(o.Leg.Live(), func(src *read.Source) bool {
+		scan := fact.ScanOf(src.Facts())
+		if scan == nil || scan.Examines&fact.Packages == 0 || o.About[src] == gate.Other {
+			return false
+		}
+		cleared := map[int]int{}
+		for _, f := range o.Files {
+			for i := 0; f.Path == src.Path && i < len(f.Suppressed); i++ {
+				cleared[f.Suppressed[i].Finding] = i
+			}
+		}
+		all := &fact.Scan{Findings: slices.Concat(scan.Findings, scan.Ignored)}
+		return scan.Floor == "critical" || len(policy.Vulnerable(all, &campaign.Vulnerabilities{FailOn: "high"}, cleared)) > 0
+	})
 }
 
 func kindsOf(src *read.Source, o *gate.Outcome, digests []string) (kinds []string) {
@@ -75,7 +105,6 @@ func kindsOf(src *read.Source, o *gate.Outcome, digests []string) (kinds []strin
 			kinds = append(kinds, kind)
 		}
 	}
-	add("component", src.Parsed.Format == "record")
 	if scan := fact.ScanOf(src.Facts()); scan != nil && decided(src, o, "vulnerabilities") {
 		add("scan", scan.Examines&fact.Packages != 0)
 		add("analysis", scan.Examines&fact.Code != 0)

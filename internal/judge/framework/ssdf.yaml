@@ -65,7 +65,7 @@ controls:
     summary: The design is reviewed independently against requirements and risks
   - id: PW.4.1
     summary: Third-party components are well secured when acquired, and maintained
-    evidence: [sbom+scan]
+    evidence: [sbom+clean]
     caveat: The record does not show how they were chosen.
   - id: PW.4.2
     summary: Shared in-house components are developed securely

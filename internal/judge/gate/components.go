@@ -50,7 +50,8 @@ func (j *judge) componentSigner(src *read.Source, c *read.Component) (name strin
 		}
 	}
 	if name == "" {
-		j.notes.Find(finding.ComponentInvalid, src.Place(0), "the record %s is not signed by %s", nameOf(src), words.List(keys.Names(), 5))
+		j.notes.Find(finding.ComponentInvalid, src.Place(0), "the record %s is not signed by %s", nameOf(src), words.List(keys.Names(), 5)).
+			Hint("ask its publisher which key signs its records, and have the campaign name that one")
 	}
 	return name, name != ""
 }
@@ -73,12 +74,22 @@ func (j *judge) componentStands(src *read.Source, c *read.Component) bool {
 	if len(lapsed) > 0 {
 		j.notes.Find(finding.ComponentUnmet, src.Place(0), "the record %s no longer stands: %s", nameOf(src), src.Quote(words.List(lapsed, 3)))
 	}
-	excepted := j.Rules.NoExceptions && slices.ContainsFunc(c.Record.Gates, func(g *record.Gate) bool { return g.Excluded || len(g.Waivers) > 0 })
+	if c.Withdrawn != "" {
+		j.notes.Find(finding.ComponentUnmet, src.Place(0), "the record %s is withdrawn by %s", nameOf(src), c.Withdrawn).
+			Hint("use the record that replaces it; if the notice is not its publisher's, list the notice under `retained` in release.yaml")
+	}
+	excepted := j.Rules.NoExceptions && hasExceptions(c.Record)
 	if excepted {
 		j.notes.Find(finding.ComponentUnmet, src.Place(0), "the record %s rests on the supplier's waivers or exclusions", nameOf(src)).
 			Hint("read them among the gaps; to count them, add --accept-exceptions")
 	}
-	return c.Result == record.Passed && len(lapsed) == 0 && !excepted
+	return c.Result == record.Passed && len(lapsed) == 0 && c.Withdrawn == "" && !excepted
+}
+
+// hasExceptions reports a waiver or an excluded gate at any depth.
+func hasExceptions(r *record.Record) bool {
+	return slices.ContainsFunc(r.Gates, func(g *record.Gate) bool { return g.Excluded || len(g.Waivers) > 0 }) ||
+		slices.ContainsFunc(r.Components, func(c record.Component) bool { return c.Record != nil && hasExceptions(c.Record) })
 }
 
 func (j *judge) takeOver(src *read.Source, c *read.Component, signer string) {

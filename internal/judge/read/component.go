@@ -49,7 +49,7 @@ func (r *Reader) loadComponent(reading *Reading) {
 		reading.Corrupt = &fact.Corrupt{Reason: "an export may have up to 512 MiB", Fix: "unpack it, and name the record's folder"}
 	default:
 		if verified := r.Verify(r.Index.Nested(f)); verified.Fault != "" {
-			reading.Corrupt = &fact.Corrupt{Reason: verified.Fault}
+			reading.Corrupt = &fact.Corrupt{Reason: verified.Fault, Fix: verified.Fix}
 		} else {
 			reading.Parsed = &evidence.File{Format: campaign.RecordFormat, Facts: &Component{verified}}
 		}

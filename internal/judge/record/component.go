@@ -25,11 +25,24 @@ type Nested struct {
 	Export []byte
 	Folder fs.FS
 	Paths  []string // in Folder, sorted
+
+	Notices []Notice // those in the evidence beside it
+}
+
+// NoticeSuffix ends the name of a withdrawal notice's file.
+const NoticeSuffix = ".notice.json"
+
+// Notice is a file that may withdraw a record.
+type Notice struct {
+	Name    string
+	Content []byte
 }
 
 // Verified is what is known of a nested record, with no anchor.
 type Verified struct {
-	Fault      string // why it is not consistent, or cannot be judged again; then nothing else is set
+	Fault      string // why it is not consistent, or cannot be judged again; then only Fix may be set
+	Fix        string
+	Withdrawn  string // the name of the notice that withdraws it or one of its own components
 	Record     *Record
 	Result     Result // the worse of what it recorded and what it is judged as now
 	Digest     string
