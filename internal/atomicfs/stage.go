@@ -7,7 +7,6 @@
 package atomicfs
 
 import (
-	"context"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -15,7 +14,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -157,11 +155,4 @@ func HasWriter(dir string) bool {
 	free, err := lock.TryLock()
 	_ = lock.Unlock()
 	return !free && !errors.Is(err, fs.ErrNotExist)
-}
-
-// LockFolder waits until no one else has locked dir. On a system that cannot lock a folder it does nothing.
-func LockFolder(ctx context.Context, dir string) (unlock func()) {
-	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
-	_, _ = lock.TryLockContext(ctx, 20*time.Millisecond)
-	return func() { _ = lock.Unlock() }
 }

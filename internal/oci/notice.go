@@ -97,19 +97,25 @@ func (p *puller) findNotices(ctx context.Context, records []*current.Record) err
 
 func (p *puller) readNotice(ctx context.Context, manifest *registry.Manifest) error {
 	var encoded bytes.Buffer
-	if err := p.repo.Download(ctx, manifest, &encoded, verify.MaxBundleBytes); err != nil {
-		return err
+	if manifest.LayerSize() <= verify.MaxBundleBytes { // a larger one is no notice
+		if err := p.repo.Download(ctx, manifest, &encoded, verify.MaxBundleBytes); err != nil {
+			return err
+		}
 	}
 	name := p.repo.Name + "@" + manifest.Digest()
+	if p.policy.IsStrangers(encoded.Bytes()) {
+		if note := name + " is a notice that no trusted key signed"; !slices.Contains(p.passedOver, note) {
+			p.passedOver = append(p.passedOver, note)
+		}
+		return nil
+	}
 	notice, err := verify.ParseNotice(name, encoded.Bytes())
 	if err != nil {
 		return err
 	}
 	withdrawal, err := p.policy.Accept(notice)
-	if stranger := name + " is a notice that no trusted key signed"; withdrawal != nil {
+	if withdrawal != nil {
 		p.withdrawals = append(p.withdrawals, withdrawal)
-	} else if !slices.Contains(p.passedOver, stranger) {
-		p.passedOver = append(p.passedOver, stranger)
 	}
 	return err
 }

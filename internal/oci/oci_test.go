@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -304,5 +305,45 @@ func TestAnOlderPassNeverStandsIn(t *testing.T) {
 		if pulled := p.pull(repo+":1.10", filepath.Join(dir, "record"), newest, oci.PullOptions{}); !pulled.Admits() {
 			p.Errorf("%+v", pulled)
 		}
+	})
+}
+
+func TestAStrangersNoticeStopsNoPull(t *testing.T) {
+	onEachRegistry(t, func(p publisher, repo string) {
+		image, _ := registrytest.PushImage(p.T, repo+":1.10", "qualified")
+		attached, stranger := oci.PushOptions{Subject: "1.10"}, newPublisher(p.T)
+		built := p.record(image, 1, true)
+		p.push(built, repo+":record", attached)
+		push := func(encoded string) {
+			notice := &verify.Notice{Encoded: []byte(encoded), Says: verify.Withdrawal{Root: built.Verification.EvidenceRoot}}
+			_, err := oci.PushNotice(p.Context(), notice, repo, attached)
+			must(p.T, err)
+		}
+		theirs, err := built.Withdraw(p.Context(), stranger.signer, "Not so.", nil)
+		must(p.T, err)
+		honest, err := built.Withdraw(p.Context(), p.signer, "Not so.", nil)
+		must(p.T, err)
+		hint := regexp.MustCompile(`"hint": ?"[^"]+"`)
+		hinted := hint.ReplaceAllLiteral(theirs, hint.Find(honest))
+		if bundle, err := dsse.ParseBundle(hinted); err != nil || bundle.Hint != p.signer.ID() {
+			p.Fatalf("the notice does not name the trusted key: %v", err)
+		}
+		push(string(hinted))
+		push("no bundle")
+		push(strings.Repeat("x", verify.MaxBundleBytes+1))
+		for _, reference := range []string{":1.10", ":record"} {
+			if pulled := p.pull(repo+reference, filepath.Join(p.TempDir(), "record"), built, oci.PullOptions{}); !pulled.Admits() || len(pulled.PassedOver) != 3 {
+				p.Errorf("%s: %+v", reference, pulled)
+			}
+		}
+
+		// What a trusted key did sign may be bad news in a form that this version cannot read.
+		statement, err := dsse.NewStatement("urn:dossier:withdrawal:v2", struct{}{}, dsse.NewSubject("root", built.Verification.EvidenceRoot))
+		must(p.T, err)
+		ours, err := p.signer.Sign(p.Context(), statement)
+		must(p.T, err)
+		push(string(ours))
+		_, err = oci.Pull(p.Context(), repo+":1.10", filepath.Join(p.TempDir(), "record"), p.policy, oci.PullOptions{})
+		wantFix(p.T, err, "dossier withdraw")
 	})
 }

@@ -189,6 +189,9 @@ func (m *Manifest) Is(kind Kind) bool {
 // LayerDigest is the digest of a record's export, or of a notice.
 func (m *Manifest) LayerDigest() string { return m.body.Layers[0].Digest.String() }
 
+// LayerSize is its size in bytes.
+func (m *Manifest) LayerSize() int64 { return m.body.Layers[0].Size }
+
 // Annotation returns what whoever pushed the manifest said of it.
 func (m *Manifest) Annotation(name string) string { return m.body.Annotations[name] }
 

@@ -2,16 +2,19 @@ package site
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/evidence"
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/placement"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/internal/site/payload"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"
 )
@@ -45,15 +48,63 @@ func (r *Record) Amend(ctx context.Context, out string, files []string, why stri
 	} else if b.At.Before(built) {
 		b.At = built // another machine's clock, or an old SOURCE_DATE_EPOCH
 	}
-	if b.input, err = payload.FromRecord(r.FS, r.pathsUnder(bag.PayloadDir), nil); err != nil {
+	if b.input, err = r.asInput(nil); err != nil {
 		return nil, err
 	}
 	amendment := rules.Amendment{Amends: r.Verification.EvidenceRoot, Result: r.Verification.Result, Built: r.Report.Built.UTC(), Why: why}
 	if err := b.input.Amend(len(r.Report.Amendments)+1, amendment, files, restrictsScans(r.Report)); err != nil {
 		return nil, err
 	}
+	for _, path := range files {
+		if err := checkNotAhead(path, b.At); err != nil {
+			return nil, err
+		}
+	}
 	b.Accept = func(judged *report.Record) error { return checkAmendment(judged, len(r.Report.Amendments)+1) }
 	return b.save(ctx, out, true)
+}
+
+// checkNotAhead refuses a scan or VEX that is dated in the future. It would never grow old, and no honest
+// one could take its place. The clock counts beside the record's time, which may be an old SOURCE_DATE_EPOCH.
+func checkNotAhead(path string, built time.Time) error {
+	limit := slices.MaxFunc([]time.Time{built, time.Now()}, time.Time.Compare).AddDate(0, 0, 1) // a time may lack its zone
+	if dated := latestDate(path); dated.After(limit) {
+		return problem.New("it is dated %s, which is in the future", words.Instant(dated)).At(path, 0).Hint("correct the clock of the machine that made it, and make it again")
+	}
+	return nil
+}
+
+// latestDate is zero for a file that cannot be read, which the judge refuses.
+func latestDate(path string) time.Time {
+	dates := []time.Time{{}}
+	file, err := os.Open(path)
+	if err != nil {
+		return time.Time{}
+	}
+	defer file.Close()
+	read, err := evidence.Read(file, filepath.Base(path), "")
+	if err != nil {
+		return time.Time{}
+	}
+	if scan := fact.ScanOf(read.Facts); scan != nil {
+		dates = append(dates, scan.Time, scan.Database)
+	}
+	for _, statement := range vexOf(read.Facts) {
+		dates = append(dates, statement.Time)
+	}
+	return slices.MaxFunc(dates, time.Time.Compare)
+}
+
+func vexOf(facts fact.Facts) []fact.VEXStatement {
+	switch facts := facts.(type) {
+	case *fact.Attestation:
+		return vexOf(facts.Inner)
+	case *fact.SBOM:
+		return facts.VEX
+	case *fact.VEX:
+		return facts.Statements
+	}
+	return nil
 }
 
 // restrictsScans reports whether the campaign restricts a file that a new scan or VEX may be the like of.

@@ -74,7 +74,7 @@ func (r *Record) checkAttestable(o AttestOptions) error {
 	if err := r.requireOneVerdict(); err != nil {
 		return err
 	}
-	if r.Report.Illustrative || r.recorded.Illustrative {
+	if r.Report.Illustrative || r.Recorded.Illustrative {
 		return problem.New("the record is illustrative, and made-up evidence must admit nothing").At(r.path, 0).Hint("attest a record of real evidence")
 	}
 	if lapsed := r.Report.Lapsed(o.Now); len(lapsed) > 0 {
@@ -86,7 +86,7 @@ func (r *Record) checkAttestable(o AttestOptions) error {
 // attestedSubjects returns the artifact's digests that both verdicts have and the claim covers or, if
 // there are none, the commit, provided that the source was not modified.
 func (r *Record) attestedSubjects() []dsse.Subject {
-	recorded := verify.ArtifactSubjects(r.recorded)
+	recorded := verify.ArtifactSubjects(r.Recorded)
 	var subjects []dsse.Subject
 	for _, value := range r.Report.ArtifactDigests() {
 		subject := dsse.NewSubject(value.Name, value.Value)

@@ -170,7 +170,7 @@ func (b *builder) judgeInput(ctx context.Context, content fs.FS, files []report.
 	}
 	manifest = bag.Format(entries)
 	return record.Input{
-		FS: content, Files: files, Root: bag.Digest(manifest), Built: b.At, Reviews: b.reviews,
+		FS: content, Files: files, Root: bag.Digest(manifest), Built: b.At, Reviews: b.reviews, Campaign: b.input.Campaign(),
 		Generator: verify.Generator(), ParseRoot: authority.ParseRoot, Verify: verify.Components(ctx, authority.ParseRoot),
 	}, manifest
 }
@@ -185,7 +185,7 @@ func (b *builder) write(ctx context.Context, dir string) (*Built, error) {
 		return nil, err
 	}
 	in, manifest := b.judgeInput(ctx, tree.FS(dir), files)
-	if err := verify.CheckRoot(b.dir, b.Roots, in.Root); err != nil {
+	if err := cmp.Or(verify.CheckRoot(b.dir, b.Roots, in.Root), b.checkKeptRoot(in.Root)); err != nil {
 		return nil, err
 	}
 	record, err := judge.Judge(in)

@@ -3,7 +3,6 @@ package site
 import (
 	"bytes"
 	"context"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -51,15 +50,27 @@ func (b *builder) openDraft(ctx context.Context, path string) (err error) {
 	if b.draft, err = Open(ctx, path, Policy{Unanchored: true}); err != nil {
 		return err
 	}
-	for _, name := range b.draft.pathsUnder(verify.ReviewDir) {
-		bundle, err := fs.ReadFile(b.draft.FS, name)
-		if err != nil {
-			return err
-		}
-		b.reviews = append(b.reviews, record.ReviewFile{Path: name, Bundle: bundle})
+	if b.reviews, err = b.draft.reviews(); err == nil {
+		b.input, err = b.draft.asInput(b.Set)
 	}
-	b.input, err = payload.FromRecord(b.draft.FS, b.draft.pathsUnder(bag.PayloadDir), b.Set)
 	return err
+}
+
+func (r *Record) asInput(set map[string]string) (*payload.Input, error) {
+	rules, err := r.Campaign()
+	if err != nil {
+		return nil, err
+	}
+	return payload.FromRecord(r.FS, rules, r.PathsUnder(bag.PayloadDir), set)
+}
+
+// checkKeptRoot refuses to make another record of a record: notices and reviews name the root, and would miss it.
+func (b *builder) checkKeptRoot(root string) error {
+	if b.draft == nil || root == b.draft.Verification.EvidenceRoot {
+		return nil
+	}
+	return problem.New("--set would give it another evidence root, which no withdrawal or review of this record would cover").At(b.dir, 0).
+		Hint("leave out --set, or build from the input folder to make a record with other values")
 }
 
 // readReviews names each review by its content, so that the order of the flags makes no difference.

@@ -1,7 +1,6 @@
 package site
 
 import (
-	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/report/diff"
 )
@@ -17,7 +16,7 @@ func (r *Record) toCompare() *report.Record {
 	verdict.Result = r.Verification.Result
 	if verdict.Campaign == nil {
 		// A public export is not judged again, but still holds its rules. Without them the diff says so.
-		verdict.Campaign, _ = verify.ReadCampaign(r.FS)
+		verdict.Campaign, _ = r.Campaign()
 	}
 	return &verdict
 }

@@ -1,46 +1,21 @@
 package site
 
 import (
-	"io/fs"
-	"strings"
-
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/verify"
-	"github.com/dossier/dossier/report"
 )
 
 // Record is an authentic record, open for reading. It is safe for concurrent use.
 type Record struct {
-	// Report is the verdict as this version judges it. If the record could not be judged again
-	// (Verification.JudgedResult is empty), it is record.json, and has no cases, files or campaign.
-	Report       *report.Record
-	Verification *Verification
-	// Files lists every file that is present, manifests and signatures too, sorted by path.
-	Files []report.File
-	// FS opens each of Files, and no folder. Its files can seek, and never yield a byte other than
-	// those that were verified: if one has changed since, Read fails.
-	FS fs.FS
+	verify.Record
 
-	path     string
-	source   *verify.Source
-	recorded *report.Record // record.json
-	payload  []report.File  // what the manifest lists, withheld or not
-
+	path          string
+	source        *verify.Source
 	anchoredWhole bool // a signature or the record digest was checked
 }
 
 // Close releases the record's archive, if it has one.
 func (r *Record) Close() error { return r.source.Close() }
-
-func (r *Record) pathsUnder(dir string) []string {
-	var paths []string
-	for _, file := range r.Files {
-		if strings.HasPrefix(file.Path, dir) {
-			paths = append(paths, file.Path)
-		}
-	}
-	return paths
-}
 
 // requireOneVerdict refuses a record of which this version cannot confirm the result.
 func (r *Record) requireOneVerdict() error {

@@ -70,18 +70,26 @@ func (r *Record) Review(ctx context.Context, signer dsse.Signer, decision record
 	return reviewed, nil
 }
 
-func (r *Record) judgeWith(ctx context.Context, review record.ReviewFile) (*record.Record, error) {
-	reviews := []record.ReviewFile{review}
-	for _, path := range r.pathsUnder(verify.ReviewDir) {
+func (r *Record) reviews() (reviews []record.ReviewFile, err error) {
+	for _, path := range r.PathsUnder(verify.ReviewDir) {
 		bundle, err := fs.ReadFile(r.FS, path)
 		if err != nil {
 			return nil, err
 		}
 		reviews = append(reviews, record.ReviewFile{Path: path, Bundle: bundle})
 	}
+	return reviews, nil
+}
+
+func (r *Record) judgeWith(ctx context.Context, review record.ReviewFile) (*record.Record, error) {
+	reviews, err := r.reviews()
+	if err != nil {
+		return nil, err
+	}
+	reviews = append(reviews, review)
 	slices.SortFunc(reviews, func(a, b record.ReviewFile) int { return strings.Compare(a.Path, b.Path) })
 	return judge.Judge(record.Input{
-		FS: r.FS, Files: r.payload, Root: r.Verification.EvidenceRoot,
+		FS: r.FS, Files: r.Payload, Root: r.Verification.EvidenceRoot, Campaign: r.Report.Campaign,
 		EarlierLimits: r.Report.Generator != verify.Generator(),
 		Built:         r.Report.Built, Reviews: reviews, Generator: verify.Generator(), ParseRoot: authority.ParseRoot, Verify: verify.Components(ctx, authority.ParseRoot),
 	})

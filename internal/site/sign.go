@@ -31,14 +31,18 @@ func (r *Record) Sign(ctx context.Context, signer dsse.Signer) (string, error) {
 	case r.source.Archive:
 		return "", problem.New("an export is signed only once it is known whose it is").At(r.path, 0).Hint(fix)
 	}
-	path, bundle, err := verify.SignRecord(ctx, signer, r.recorded, r.Verification.RecordDigest)
+	path, bundle, err := verify.SignRecord(ctx, signer, r.Recorded, r.Verification.RecordDigest)
 	if err != nil {
 		return "", err
 	}
 	if r.source.Archive {
 		// An export is written anew, so signers take turns, and each starts from what the last one left.
 		target, _ := tree.Resolve(r.path)
-		defer atomicfs.LockFolder(ctx, filepath.Dir(target))()
+		unlock, err := atomicfs.LockFolder(ctx, filepath.Dir(target), func() {})
+		if err != nil {
+			return "", problem.New("%w", err).Hint("sign it again when nothing else is writing to it")
+		}
+		defer unlock()
 		if !r.isStillThere() {
 			if r, err = Open(ctx, r.path, Policy{Records: []string{r.Verification.RecordDigest}, AllowWithheld: true}); err != nil {
 				return "", problem.New("the record changed while it was being signed: %w", err).Hint("sign it again when nothing else is writing to it")
@@ -136,7 +140,7 @@ func (r *Record) placeFor(wanted, keyID string) (string, error) {
 }
 
 func (r *Record) checkRoom() error {
-	if len(r.pathsUnder(verify.SignatureDir)) >= verify.MaxSignatures {
+	if len(r.PathsUnder(verify.SignatureDir)) >= verify.MaxSignatures {
 		return problem.New("it has %d signatures, which is the most", verify.MaxSignatures).At(r.path, 0).Hint("remove one that nobody needs")
 	}
 	return nil

@@ -63,9 +63,5 @@ func examine(ctx context.Context, path string, policy Policy) (*Record, error) {
 		_ = source.Close()
 		return nil, err
 	}
-	return &Record{
-		Report: found.Report, Verification: found.Verification, Files: found.Files, FS: found.FS,
-		path: path, source: source, recorded: found.Recorded, payload: found.Payload,
-		anchoredWhole: len(found.Verification.Signers)+len(policy.Records) > 0,
-	}, nil
+	return &Record{Record: *found, path: path, source: source, anchoredWhole: len(found.Verification.Signers)+len(policy.Records) > 0}, nil
 }

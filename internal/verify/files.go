@@ -138,15 +138,10 @@ func (v *verifier) checkWithheld() error {
 
 // restricted returns the files that both the campaign and record.json allow to be withheld.
 func (v *verifier) restricted() []string {
-	rules, err := ReadCampaign(v.hashed.fs)
+	rules, err := v.campaign()
 	if err != nil {
 		return nil
 	}
 	recorded := slices.Sorted(slices.Values(v.recorded.Restricted))
 	return slices.DeleteFunc(files.Withholdable(rules, v.payload), func(path string) bool { return !inSorted(recorded, path) })
-}
-
-func inSorted(paths []string, path string) bool {
-	_, found := slices.BinarySearch(paths, path)
-	return found
 }

@@ -130,7 +130,7 @@ func (v *verifier) checkArtifact(path string) error {
 		return nil
 	}
 	name := matching[0].Name
-	rules, _ := ReadCampaign(v.hashed.fs) // if it cannot be read, the result is at best blocked
+	rules, _ := v.campaign() // if it cannot be read, the result is at best blocked
 	if matching = slices.DeleteFunc(matching, func(value record.Value) bool { return LeftOutOfClaim(v.verdict(), rules, value) }); len(matching) == 0 {
 		v.refuse(classPin, "", "ask for a record that claims the gates of this file", "%s is %s, which belongs only to gates that the claim excludes", path, name)
 		return nil

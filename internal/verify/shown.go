@@ -2,7 +2,6 @@ package verify
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"html"
 	"io"
@@ -17,9 +16,6 @@ import (
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates"
 )
-
-// ErrNoPublicExport is why a record of another version is not exported without its restricted files.
-var ErrNoPublicExport = errors.New("it has no public export")
 
 // IsPage reports whether a file of a record is there to be read as the record's own statement. The
 // others are evidence, bundles, manifests and record.json.

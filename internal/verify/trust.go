@@ -113,7 +113,7 @@ func (v *verifier) checkReviewer(file *quorum.File, review record.Review) {
 // checkRecorders refuses a gate that accepted a receipt, an attestation or a component from a revoked key. With
 // files withheld it goes by record.json, or dropping one would lift the revocation.
 func (v *verifier) checkRecorders(file *quorum.File) {
-	rules, err := ReadCampaign(v.hashed.fs)
+	rules, err := v.campaign()
 	if err != nil {
 		return // then there is no verdict, and the result is at best blocked
 	}

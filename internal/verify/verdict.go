@@ -6,14 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
 
 	"github.com/dossier/dossier/internal/bag"
-	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/judge"
 	"github.com/dossier/dossier/internal/judge/record"
@@ -69,15 +67,6 @@ func recordFault(r *record.Record, root string) string {
 	return ""
 }
 
-// ReadCampaign returns the rules in a record's files.
-func ReadCampaign(files fs.FS) (*campaign.Campaign, error) {
-	content, err := fs.ReadFile(files, record.CampaignPath)
-	if err != nil {
-		return nil, err
-	}
-	return campaign.Parse(content)
-}
-
 func (v *verifier) sameGenerator() bool { return v.recorded.Generator == Generator() }
 
 func (v *verifier) judgeAgain(ctx context.Context) error {
@@ -95,8 +84,9 @@ func (v *verifier) judgeAgain(ctx context.Context) error {
 		return nil
 	}
 	var unsupported atomic.Bool
+	parsed, _ := v.campaign() // the judge reports a fault in it
 	judged, err := judge.Judge(record.Input{
-		FS: v.hashed.fs, Files: v.payload, Root: v.EvidenceRoot,
+		FS: v.hashed.fs, Files: v.payload, Root: v.EvidenceRoot, Campaign: parsed,
 		EarlierLimits: !v.sameGenerator(),
 		Built:         v.recorded.Built, Reviews: v.reviews, Generator: Generator(), ParseRoot: v.parseRoot, Verify: components(ctx, v.parseRoot, &unsupported),
 	})

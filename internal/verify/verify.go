@@ -6,22 +6,14 @@ package verify
 import (
 	"context"
 	"fmt"
-	"io/fs"
+	"sync"
 	"time"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/certificate"
+	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/report"
 )
-
-// Record is what a verification leaves. Unless the record is authentic, only Verification is set.
-type Record struct {
-	Verification *Verification
-	Report       *report.Record // as judged now or, if it could not be, Recorded
-	Recorded     *report.Record // record.json
-	Payload      []report.File  // what the manifest lists, withheld or not
-	Files        []report.File  // every file that is present, sorted by path
-	FS           fs.FS          // opens each of Files, and yields only the bytes that were verified
-}
 
 // verifier is one verification under way.
 type verifier struct {
@@ -29,6 +21,7 @@ type verifier struct {
 	policy    Policy
 	parseRoot certificate.ParseRoot
 	hashed    *hashedFiles
+	campaign  func() (*campaign.Campaign, error) // parses it once
 
 	tags, payload []report.File // what the two manifests list
 	recorded      *report.Record
@@ -47,6 +40,7 @@ func Run(ctx context.Context, source *Source, policy Policy, parseRoot certifica
 		policy.Now = time.Now()
 	}
 	v := &verifier{Verification: newVerification(), policy: policy, parseRoot: parseRoot}
+	v.campaign = sync.OnceValues(func() (*campaign.Campaign, error) { return rules.ReadCampaign(v.hashed.fs) })
 	v.Problems = append(v.Problems, source.problems...)
 	if err := v.run(ctx, source); err != nil {
 		return nil, err
@@ -60,7 +54,7 @@ func Run(ctx context.Context, source *Source, policy Policy, parseRoot certifica
 	v.conclude()
 	return &Record{
 		Verification: v.Verification, Report: v.verdict(), Recorded: v.recorded,
-		Payload: v.payload, Files: v.hashed.files, FS: v.hashed.checked(nil),
+		Payload: v.payload, Files: v.hashed.files, FS: v.hashed.checked(nil), Campaign: v.campaign,
 	}, nil
 }
 

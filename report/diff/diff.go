@@ -1,5 +1,5 @@
 // Package diff says what changed between two records, and whether that is a regression: a worse
-// result, a vanished case, a new waiver or exclusion, or a rule that may now accept more.
+// result, a vanished case, a new waiver, exclusion, suppression or retained file, or a rule that may now accept more.
 package diff
 
 import (

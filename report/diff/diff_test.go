@@ -110,7 +110,18 @@ func TestWaiversAndExclusions(t *testing.T) {
 		return &report.Record{Gates: []*report.Gate{{ID: "g", Waivers: []record.Waiver{{Name: "c", Why: "known", Until: time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC)}}}}}
 	}
 	plain, excluded := &report.Record{Gates: []*report.Gate{{ID: "g"}}}, &report.Record{Gates: []*report.Gate{{ID: "g", Excluded: true}}}
-	for _, pair := range [][2]*report.Record{{plain, waivedUntil(2030)}, {waivedUntil(2030), waivedUntil(2031)}, {plain, excluded}} {
+	suppressed := &report.Record{Gates: []*report.Gate{{ID: "g", Files: []*record.GateFile{{Suppressed: []record.Suppressed{{ID: "CVE-1", Status: "not_affected"}}}}}}}
+	retained := func(pattern, file string) *report.Record {
+		release := &campaign.Release{Retained: campaign.Map[campaign.Reason]{{Name: pattern, Value: "old"}}}
+		return &report.Record{Release: release, Kept: []record.Kept{{Kind: "retained", Why: "old", Files: []string{"logs/a", file}}}}
+	}
+	if d := Compare(retained("logs/*", "logs/b"), retained("logs/*", "logs/c")); d.Regressions != 0 || len(d.Claim) != 2 {
+		t.Errorf("another file under the same entry gives %q", brief(d.Claim))
+	}
+	for _, pair := range [][2]*report.Record{
+		{plain, waivedUntil(2030)}, {waivedUntil(2030), waivedUntil(2031)}, {plain, excluded}, {plain, suppressed},
+		{{}, retained("logs/*", "logs/a")}, {retained("logs/*", "logs/a"), retained("**", "junit.xml")},
+	} {
 		if down, up := Compare(pair[0], pair[1]), Compare(pair[1], pair[0]); down.Regressions != 1 || up.Regressions != 0 {
 			t.Errorf("got %q, and back %q", brief(down.Claim), brief(up.Claim))
 		}

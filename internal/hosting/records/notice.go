@@ -9,6 +9,7 @@ import (
 
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/smallfile"
 	"github.com/dossier/dossier/internal/verify"
 )
 
@@ -19,7 +20,12 @@ type Notice struct {
 }
 
 // readNotice returns a notice that counts, or the summary of one that may and cannot be read, or for a stranger's neither.
-func readNotice(name, path string, policy site.Policy) (*Notice, *Summary) {
+func (s *Store) readNotice(name, path string, policy site.Policy) (*Notice, *Summary) {
+	if _, pushed := s.source.(*repository); pushed {
+		if encoded, err := smallfile.Read(path, verify.MaxBundleBytes); err == nil && policy.IsStrangers(encoded) {
+			return nil, nil
+		}
+	}
 	unread := func(err error, about string) (*Notice, *Summary) {
 		fix := problem.FixOf(err)
 		if p, ok := errors.AsType[*problem.Error](err); ok {

@@ -1,10 +1,8 @@
 package records
 
 import (
-	"encoding/json"
 	"io/fs"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -29,33 +27,19 @@ type OpenRecord struct {
 
 func newOpenRecord(name string, record *site.Record, release func()) *OpenRecord {
 	r := &OpenRecord{Record: record, Summary: summarise(name, record), restricted: map[string]bool{}, weight: weigh(record), release: release}
-	asRecorded := restrictedAsRecorded(record)
-	r.Shown = sync.OnceValues(func() (*site.Record, error) { return shown(record, asRecorded) })
-	for _, path := range slices.Concat(record.Report.Restricted, asRecorded) {
+	r.Shown = sync.OnceValues(func() (_ *site.Record, err error) {
+		shown := *record
+		shown.Files, shown.FS, err = record.Shown()
+		return &shown, err
+	})
+	// Another version's reading of the campaign is honoured as well as this one's.
+	for _, path := range slices.Concat(record.Report.Restricted, record.Recorded.Restricted) {
 		_, present := r.File(path)
 		r.restricted[path], r.hasRestricted = true, r.hasRestricted || present
 	}
 	r.Summary.Contents = contentsOf(record.Report, r.Summary.Digests, r.IsRestricted)
 	r.users.Store(1)
 	return r
-}
-
-func shown(record *site.Record, restricted []string) (*site.Record, error) {
-	found := verify.Record{Verification: record.Verification, Report: record.Report, Recorded: &report.Record{Restricted: restricted}, Files: record.Files, FS: record.FS}
-	view := *record
-	var err error
-	view.Files, view.FS, err = found.Shown()
-	return &view, err
-}
-
-// restrictedAsRecorded honours another version's reading of the campaign as well as this one's.
-func restrictedAsRecorded(record *site.Record) []string {
-	var recorded struct{ Restricted []string }
-	if !record.Verification.Rendered {
-		content, _ := fs.ReadFile(record.FS, "record.json")
-		_ = json.Unmarshal(content, &recorded) // this version's reading stands in any case
-	}
-	return recorded.Restricted
 }
 
 // weigh guesses the memory that an open record takes. What was parsed is about as large as its file.
@@ -69,28 +53,15 @@ func weigh(record *site.Record) int {
 	for _, gate := range record.Report.Gates {
 		weight += 400 * len(gate.Cases)
 		for _, file := range gate.Files {
-			if i, found := indexOf(record.Files, file.Path); found && file.Facts != nil {
-				weight += int(min(record.Files[i].Size, maxOpenWeight))
+			if stored, found := record.File(file.Path); found && file.Facts != nil {
+				weight += int(min(stored.Size, maxOpenWeight))
 			}
 		}
 	}
 	return weight
 }
 
-func indexOf(files []report.File, path string) (int, bool) {
-	return slices.BinarySearchFunc(files, path, func(f report.File, path string) int { return strings.Compare(f.Path, path) })
-}
-
-// File returns the file with exactly this path.
-func (r *OpenRecord) File(path string) (report.File, bool) {
-	i, found := indexOf(r.Files, path)
-	if !found {
-		return report.File{}, false
-	}
-	return r.Files[i], true
-}
-
-// ShownFile is [OpenRecord.File] for a reader, and also returns where to open the file.
+// ShownFile is File for a reader, and also returns where to open the file.
 func (r *OpenRecord) ShownFile(path string) (file report.File, files fs.FS, present bool, err error) {
 	record := r.Record
 	if verify.IsPage(path) {
@@ -98,10 +69,8 @@ func (r *OpenRecord) ShownFile(path string) (file report.File, files fs.FS, pres
 			return file, nil, false, err
 		}
 	}
-	if i, found := indexOf(record.Files, path); found {
-		return record.Files[i], record.FS, true, nil
-	}
-	return file, nil, false, nil
+	file, present = record.File(path)
+	return file, record.FS, present, nil
 }
 
 // IsRestricted reports whether the campaign marks a file restricted.

@@ -71,7 +71,7 @@ func (r *repository) fetch(ctx context.Context, _ item, digest string) (string, 
 		return "", nil, err
 	}
 	extension := ".zip"
-	if manifest.Is(registry.Notice) {
+	if manifest.Is(registry.Notice) && manifest.LayerSize() <= verify.MaxBundleBytes {
 		extension = verify.NoticeSuffix
 	} else if !manifest.Is(registry.Record) {
 		return "", nil, ErrNoRecord

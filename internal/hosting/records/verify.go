@@ -144,7 +144,7 @@ func (s *Store) fetchAndOpen(it item, policy site.Policy) (found content, err er
 		return found, err
 	}
 	if verify.IsNoticeName(filepath.Base(path)) && !IsRecord(path) {
-		found.notice, found.unreadNotice = readNotice(it.name, path, policy)
+		found.notice, found.unreadNotice = s.readNotice(it.name, path, policy)
 		return found, nil
 	}
 	record, err := site.Open(s.ctx, path, policy)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/certificate"
 )
 
@@ -26,6 +27,8 @@ type Input struct {
 	Built     time.Time
 	Reviews   []ReviewFile // sorted by path
 	Generator string
+	// Campaign may hold what CampaignPath parses to, which spares compiling its checks again. The judge only reads it.
+	Campaign *campaign.Campaign
 	// OwnRules says that the rules are a reader's, and not those under which the record was amended.
 	OwnRules bool
 	// OwnFiles has the sorted paths of the evidence that such a reader added, which no amendment replaces.

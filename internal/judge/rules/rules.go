@@ -49,13 +49,12 @@ type History struct {
 
 // Read parses and checks the rules. Its error is a fault in them, or in reading them.
 func Read(in record.Input) (*Rules, error) {
-	data, err := fs.ReadFile(in.FS, record.CampaignPath)
-	if err != nil {
-		return nil, err
-	}
-	r := &Rules{Own: in.OwnRules, NoExceptions: in.NoExceptions, OwnFiles: in.OwnFiles}
-	if r.Campaign, err = campaign.Parse(data); err != nil {
-		return nil, err
+	r := &Rules{Campaign: in.Campaign, Own: in.OwnRules, NoExceptions: in.NoExceptions, OwnFiles: in.OwnFiles}
+	var err error
+	if r.Campaign == nil {
+		if r.Campaign, err = ReadCampaign(in.FS); err != nil {
+			return nil, err
+		}
 	}
 	if err := r.trust(in.ParseRoot); err != nil {
 		return nil, err
@@ -67,7 +66,8 @@ func Read(in record.Input) (*Rules, error) {
 			}
 		}
 	}
-	if data, err = readIfListed(in, record.ReleasePath); err != nil {
+	data, err := readIfListed(in, record.ReleasePath)
+	if err != nil {
 		return nil, err
 	}
 	if r.Release, err = campaign.ParseRelease(data, r.Campaign); err != nil {
@@ -88,6 +88,15 @@ func Read(in record.Input) (*Rules, error) {
 	r.declare(set)
 	r.listLegs()
 	return r, nil
+}
+
+// ReadCampaign returns the campaign in a record's files.
+func ReadCampaign(files fs.FS) (*campaign.Campaign, error) {
+	content, err := fs.ReadFile(files, record.CampaignPath)
+	if err != nil {
+		return nil, err
+	}
+	return campaign.Parse(content)
 }
 
 // Listed finds a file of the input by its path.

@@ -88,15 +88,7 @@ func (in *Input) readRenewals(path string, content []byte) ([]rules.Renewal, err
 			return nil, problem.New("it changes `%s`, and an amendment only renews waivers", key).At(path, 0).Hint("leave only `waived` in it")
 		}
 	}
-	storedCampaign, err := fs.ReadFile(in.source, record.CampaignPath)
-	if err != nil {
-		return nil, err
-	}
-	c, err := campaign.Parse(storedCampaign)
-	if err != nil {
-		return nil, err
-	}
-	release, err := campaign.ParseRelease(content, c)
+	release, err := campaign.ParseRelease(content, in.rules)
 	if p, ok := errors.AsType[*problem.Error](err); ok {
 		p.File = path
 	}

@@ -29,7 +29,7 @@ func (in *Input) Preflight(keepHistory bool) error {
 		files = append(files, record.File{Path: name, Size: int64(len(in.small[name]))})
 	}
 	slices.SortFunc(files, func(a, b record.File) int { return strings.Compare(a.Path, b.Path) })
-	plan, err := judge.Preflight(record.Input{FS: in.FS(), Files: files}, keepHistory)
+	plan, err := judge.Preflight(record.Input{FS: in.FS(), Files: files, Campaign: in.rules}, keepHistory)
 	if err != nil || len(plan.Omit) == 0 {
 		return err
 	}

@@ -50,15 +50,7 @@ type item struct {
 
 // FromRecord takes the files under data/ of a verified record as they are. Values in set that the
 // record does not already have give it another evidence root.
-func FromRecord(source fs.FS, paths []string, set map[string]string) (*Input, error) {
-	content, err := fs.ReadFile(source, report.CampaignPath)
-	if err != nil {
-		return nil, err
-	}
-	rules, err := campaign.Parse(content)
-	if err != nil {
-		return nil, err
-	}
+func FromRecord(source fs.FS, rules *campaign.Campaign, paths []string, set map[string]string) (*Input, error) {
 	in := &Input{rules: rules, scanner: scannerFor(rules), small: map[string][]byte{}, source: source}
 	kept := map[string]string{}
 	if err := readJSON(source, record.SetPath, &kept); err != nil {
@@ -79,6 +71,9 @@ func FromRecord(source fs.FS, paths []string, set map[string]string) (*Input, er
 	}
 	return in, nil
 }
+
+// Campaign returns the rules as the record will hold them.
+func (in *Input) Campaign() *campaign.Campaign { return in.rules }
 
 func override(kept, set map[string]string) map[string]string {
 	merged := map[string]string{}

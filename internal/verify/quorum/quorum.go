@@ -169,6 +169,12 @@ func (f *File) Revoked(keyID string, bundle *dsse.Bundle) string {
 	return f.revocation(keyID, f.timestamp(bundle))
 }
 
+// RevokesByIDAlone reports whether the file revokes a key that it does not have, and so cannot tell its signatures.
+func (f *File) RevokesByIDAlone(keyID string) bool {
+	_, revoked := f.revoked[keyID]
+	return revoked && !slices.ContainsFunc(slices.Concat(f.Keys(), f.revokedKeys), func(key crypto.PublicKey) bool { return dsse.KeyID(key) == keyID })
+}
+
 func (f *File) timestamp(bundle *dsse.Bundle) time.Time {
 	if f.root == nil || bundle == nil {
 		return time.Time{}

@@ -166,7 +166,7 @@ func (im *importer) stage(ctx context.Context, root string, b *batch) (*keeper, 
 
 // commit links each attempt to its chain, and moves it there.
 func (im *importer) commit(ctx context.Context, stage *atomicfs.Dir, staged []*keeper) error {
-	unlock, err := lockFolder(ctx, im.project.Dir, func() { im.notify("waiting for another import to finish") })
+	unlock, err := atomicfs.LockFolder(ctx, im.project.Dir, func() { im.notify("waiting for another import to finish") })
 	if err != nil {
 		return err
 	}

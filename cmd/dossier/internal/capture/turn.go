@@ -3,21 +3,16 @@ package capture
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/checkout"
 	"github.com/dossier/dossier/internal/atomicfs"
-	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/problem"
 )
 
@@ -66,7 +61,7 @@ func (r *run) awaitTurn(ctx context.Context) (*turn, error) {
 
 // tryClaim returns the gate of a run that stands in the way, or else makes the claim.
 func (r *run) tryClaim(ctx context.Context, home, own string) (rival string, err error) {
-	unlock, err := lockFolder(ctx, home, func() {})
+	unlock, err := atomicfs.LockFolder(ctx, home, func() {})
 	if err != nil {
 		return "", err
 	}
@@ -99,24 +94,5 @@ func (k *keeper) lockChain(ctx context.Context, dir string) (unlock func(), err 
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, problem.New("cannot keep evidence: %w", err).Hint("run in a folder that you can write to, or name one with --dir")
 	}
-	return lockFolder(ctx, dir, func() { k.notify("waiting for another attempt at %s to finish", filepath.Base(dir)) })
-}
-
-// lockFolder leaves no file in the folder, and the system drops the lock when its holder dies.
-func lockFolder(ctx context.Context, dir string, waiting func()) (unlock func(), err error) {
-	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
-	locked, err := lock.TryLock()
-	if err != nil { // Windows and NFS cannot lock a folder
-		name := "dossier-" + strings.TrimPrefix(bag.Digest([]byte(dir)), "sha256:")[:32] + ".lock"
-		lock = flock.New(filepath.Join(os.TempDir(), name))
-		locked, err = lock.TryLock()
-	}
-	if err == nil && !locked {
-		waiting()
-		_, err = lock.TryLockContext(ctx, 25*time.Millisecond)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("locking %s: %w", dir, err)
-	}
-	return func() { _ = lock.Unlock() }, nil
+	return atomicfs.LockFolder(ctx, dir, func() { k.notify("waiting for another attempt at %s to finish", filepath.Base(dir)) })
 }
