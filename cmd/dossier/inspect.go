@@ -2,18 +2,23 @@ package main
 
 import (
 	"bytes"
+	legacy "encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/memory"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/secrets"
+	"github.com/dossier/dossier/internal/source"
 )
 
 func newInspectCommand() *cobra.Command {
@@ -45,7 +50,7 @@ It exits 0 if the file can be read, whatever the file reports, and 1 if it is co
 				return err
 			}
 			if asJSON {
-				return printJSON(cmd.OutOrStdout(), map[string]any{"format": file.Format, "view": file.Facts.View()})
+				return printView(cmd.OutOrStdout(), file)
 			}
 			printSummary(cmd.OutOrStdout(), args[0], file)
 			return nil
@@ -56,6 +61,14 @@ It exits 0 if the file can be read, whatever the file reports, and 1 if it is co
 	// This fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(evidence.Formats(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
+}
+
+// printView writes as it goes, and builds one row at a time.
+func printView(w io.Writer, file *evidence.File) error {
+	encoder := jsontext.NewEncoder(w, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), jsontext.EscapeForJS(true))
+	return json.MarshalEncode(encoder, map[string]any{"format": file.Format, "view": fact.Compact(file.Facts)},
+		json.Deterministic(true), json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true),
+		json.WithMarshalers(json.MarshalFunc(func(n legacy.Number) ([]byte, error) { return []byte(n), nil })))
 }
 
 func readEvidence(cmd *cobra.Command, path, format string) (*evidence.File, error) {
@@ -76,42 +89,30 @@ func readEvidence(cmd *cobra.Command, path, format string) (*evidence.File, erro
 // readMasked reads a file as the judge would read its copy. It parses before it scans, so that a
 // file past the limits is refused at once.
 func readMasked(stderr io.Writer, r io.Reader, path, format string) (*evidence.File, error) {
-	var kept, masked bytes.Buffer
-	again, seekable := r.(io.ReadSeeker)
-	if seekable {
-		at, err := again.Seek(0, io.SeekCurrent)
-		seekable = err == nil && at == 0
+	data, err := source.ReadAll(r, source.MaxSize)
+	if err != nil {
+		return nil, err
 	}
-	if !seekable {
-		r = io.TeeReader(r, &kept)
-	}
-	file, readErr := evidence.Read(r, path, format)
+	file, readErr := evidence.Read(source.InMemory(data), path, format)
 	if corrupt, ok := errors.AsType[*fact.Corrupt](readErr); ok && corrupt.Line == 0 {
 		corrupt.Reason = new(secrets.Scanner).Mask(corrupt.Reason)
 		return nil, readErr
 	} else if readErr != nil && !ok {
 		return nil, readErr
 	}
-	if !seekable {
-		again = bytes.NewReader(kept.Bytes())
-	}
-	scan := func(dst io.Writer) (secrets.Result, error) {
-		if _, err := again.Seek(0, io.SeekStart); err != nil {
-			return secrets.Result{}, err
-		}
-		return new(secrets.Scanner).Copy(dst, again)
-	}
-	result, err := scan(io.Discard)
+	result, err := new(secrets.Scanner).Copy(io.Discard, bytes.NewReader(data))
 	if err == nil && len(result.Finds) == 0 {
 		return file, readErr
 	}
-	if result, err = scan(&masked); err != nil {
+	memory.Expect(len(data))
+	masked := bytes.NewBuffer(make([]byte, 0, len(data)+len(data)/16))
+	if result, err = new(secrets.Scanner).Copy(masked, bytes.NewReader(data)); err != nil {
 		return nil, err
 	}
 	if len(result.Finds) > 0 {
 		fmt.Fprintf(stderr, "dossier: warning: secrets are masked, as in a record; the first is on line %d (%s)\n", result.Finds[0].Line, result.Finds[0].Rule)
 	}
-	return evidence.Read(&masked, path, format)
+	return evidence.Read(source.InMemory(masked.Bytes()), path, format)
 }
 
 func refuseEvidence(cmd *cobra.Command, path string, corrupt *fact.Corrupt, asJSON bool) error {

@@ -8,9 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	_ "github.com/dossier/dossier/cmd/dossier/internal/collector" // paces the garbage collector
+	"github.com/dossier/dossier/internal/memory"
 )
 
 func main() {
+	memory.Watch(func(err error) { os.Exit(exitCode(os.Stderr, err)) })
 	os.Exit(execute(os.Args[1:]))
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/dossier/dossier/internal/evidence/testrun"
 	"github.com/dossier/dossier/internal/evidence/when"
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/memory"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/source"
 	"github.com/dossier/dossier/internal/words"
@@ -36,6 +37,7 @@ func Read(r io.Reader, name, format string) (*File, error) {
 	if declared == nil && format != "" {
 		return nil, problem.New("unknown format %q", format).Hint("%s", words.Suggest(format, Formats()))
 	}
+	defer memory.Turn(source.SizeOf(r))()
 	src, err := source.Load(r)
 	if err != nil {
 		return nil, err
@@ -61,6 +63,7 @@ func (f *format) parse(src *source.Source) (*File, error) {
 	if f.kind == typed && len(src.Data) > source.MaxTypedSize && !src.Earlier {
 		return nil, source.TooLarge(source.MaxTypedSize)
 	}
+	src.Plain = f.kind == general
 	facts, err := f.read(src)
 	if err != nil {
 		return nil, err
@@ -98,7 +101,7 @@ func withLikelyFormat(corrupt *fact.Corrupt, declared *format, text []byte, name
 	// Results that are cut short still look like JSON or XML, and a campaign may read any file by its
 	// structure. So a guess is worth stating only if the file can be read that way, or neither is general.
 	if likely.kind == general || declared.kind == general {
-		if _, err := likely.read(&source.Source{Data: text}); err != nil || !likely.claims(text) {
+		if _, err := likely.parse(&source.Source{Data: text}); err != nil || !likely.claims(text) {
 			return corrupt
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dossier/dossier/internal/evidence/format/tap"
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/memory"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/source"
 )
@@ -21,6 +22,7 @@ func FirstFailure(r io.Reader, format string, statedOnly bool) (*fact.Case, erro
 	if !GivesCases(format) {
 		return nil, problem.New("%q is no format of test results", format)
 	}
+	defer memory.Turn(source.SizeOf(r))()
 	src, err := source.Load(r)
 	if err != nil {
 		return nil, err

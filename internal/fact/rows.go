@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"sync"
+	"weak"
 )
 
 // A map takes about 400 bytes however little it holds, so the compact view of a large file has a [Row]
@@ -14,11 +15,14 @@ type Rows struct {
 	Read func(at int) map[string]any
 	Line func(at int, within []any) int
 
-	mu     sync.Mutex
-	recent [251]struct {
-		row    *Row
-		fields map[string]any
-	}
+	mu sync.Mutex
+	// A collection takes it from a file that is not in use, so that many files keep no more than one.
+	recent weak.Pointer[recentRows]
+}
+
+type recentRows [61]struct {
+	row    *Row
+	fields map[string]any
 }
 
 // Row stands for a map.
@@ -34,7 +38,12 @@ func (r *Rows) Row(at int) *Row { return &Row{r, at} }
 func (r *Row) Fields() map[string]any {
 	r.Of.mu.Lock()
 	defer r.Of.mu.Unlock()
-	slot := &r.Of.recent[r.at%len(r.Of.recent)]
+	recent := r.Of.recent.Value()
+	if recent == nil {
+		recent = new(recentRows)
+		r.Of.recent = weak.Make(recent)
+	}
+	slot := &recent[r.at%len(recent)]
 	if slot.row != r {
 		slot.row, slot.fields = r, r.Of.Read(r.at)
 	}

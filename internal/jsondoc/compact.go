@@ -34,7 +34,6 @@ func (v *Viewer) View(span Span) (any, error) {
 }
 
 func (v *Viewer) compact(start int) (_ any, err error) {
-	const valuesPerKey = 3 // for the memory that an entry of a map takes
 	data := v.Source.Data
 	if err := v.Source.Keep(&v.kept, 1); err != nil {
 		return nil, err
@@ -45,8 +44,9 @@ func (v *Viewer) compact(start int) (_ any, err error) {
 			return v.rows.Row(start), nil
 		}
 		object := map[string]any{}
+		v.kept += source.ValuesPerMap
 		for key, at := range Members(data, start) {
-			v.kept += valuesPerKey - 1
+			v.kept += source.ValuesPerKey
 			if object[key], err = v.compact(at); err != nil {
 				return nil, err
 			}
@@ -57,7 +57,10 @@ func (v *Viewer) compact(start int) (_ any, err error) {
 		for range Members(data, start) {
 			length++
 		}
-		list := make([]any, 0, min(length, source.MaxValues))
+		if err := v.Source.Keep(new(v.kept), length); err != nil { // before any is built
+			return nil, err
+		}
+		list := make([]any, 0, length)
 		for _, at := range Members(data, start) {
 			element, err := v.compact(at)
 			if err != nil {

@@ -7,13 +7,45 @@ import (
 )
 
 // Measure finds the end of the value that begins at start, looking no further than limit, and holds it
-// to the limit on nesting. It only matches brackets and quotes: a value that never closes runs to limit.
+// to the limits on nesting and width. It only matches brackets and quotes: a value that never closes runs to limit.
 func Measure(src *source.Source, start, limit int) (Span, error) {
 	end, shallow := skipValue(src.Data[:limit], start)
 	if !shallow {
 		return Span{}, source.TooDeep(src.Line(end))
 	}
-	return Span{start, end}, nil
+	span := Span{start, end}
+	return span, span.checkWidth(src)
+}
+
+// checkWidth comes before any decoder, which would keep every key and fill a struct for every object.
+func (s Span) checkWidth(src *source.Source) error {
+	data := src.Data[:s.End]
+	many := func(sign byte) bool { return bytes.Count(data[s.Start:], []byte{sign}) > source.MaxMembers }
+	if s.End-s.Start <= source.MaxMembers || src.Earlier || data[s.Start] != '{' && data[s.Start] != '[' || !many(':') && (src.Plain || !many('{')) {
+		return nil
+	}
+	var open [source.MaxDepth + 1]struct{ keys, objects int }
+	for i, depth := s.Start, 0; i < len(data); i++ {
+		switch data[i] {
+		case '"':
+			i = skipString(data, i+1) - 1
+		case ':':
+			if open[depth].keys++; open[depth].keys > source.MaxMembers {
+				return source.TooWide(src.Line(i), "keys in one object")
+			}
+		case '{':
+			if open[depth].objects++; open[depth].objects > source.MaxMembers && !src.Plain {
+				return source.TooWide(src.Line(i), "objects in one list")
+			}
+			fallthrough
+		case '[':
+			depth++
+			open[depth].keys, open[depth].objects = 0, 0
+		case '}', ']':
+			depth--
+		}
+	}
+	return nil
 }
 
 var structural = [256]bool{'"': true, '{': true, '}': true, '[': true, ']': true}

@@ -12,6 +12,8 @@ const (
 	MaxValues = 5_000_000 // that a view keeps: rows, lines, and the values outside any row
 	MaxDepth  = 256       // levels of nesting
 	MaxCases  = 1_000_000
+	// MaxMembers is for the keys of one JSON object, and the objects in one list of a known tool's JSON.
+	MaxMembers = 1_000_000
 	// MaxTypedSize is for SBOMs, scans and the like, whose facts take twice their text, and for YAML.
 	MaxTypedSize = 160 << 20
 	// MaxWholeYAML is the most YAML that is parsed at once.
@@ -24,12 +26,18 @@ const (
 
 // A file of more than LargeSize has a [fact.Row] for each map that takes at most RowSize bytes in it.
 const (
-	LargeSize = 4 << 20
+	LargeSize = 1 << 20
 	RowSize   = 16 << 10
 )
 
 // IsLarge reports whether the view of the file is to have rows.
 func (s *Source) IsLarge() bool { return len(s.Data) > LargeSize }
+
+// What else than a value counts towards [MaxValues], by the memory that it takes.
+const (
+	ValuesPerKey = 2
+	ValuesPerMap = 20 // that is no row
+)
 
 // Keep counts values towards [MaxValues].
 func (s *Source) Keep(kept *int, more int) error {
@@ -40,6 +48,11 @@ func (s *Source) Keep(kept *int, more int) error {
 }
 
 const fixSplit = "split it into smaller files; a log of any size may be kept if no expression reads it"
+
+// TooWide refuses an object or a list past [MaxMembers]; what completes "more than 1,000,000".
+func TooWide(line int, what string) *fact.Corrupt {
+	return Corrupt(line, fixSplit, "it holds more than 1,000,000 %s, the limit for a file that is parsed", what)
+}
 
 // TooLarge refuses a file past one of the limits on size.
 func TooLarge(limit int) *fact.Corrupt {

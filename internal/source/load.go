@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/memory"
 )
 
 // Load reads a whole file, gzipped or not. A reader that has Stat, Len or Size is refused unread if it is too large.
@@ -22,7 +23,7 @@ func Load(r io.Reader) (*Source, error) {
 	if stored, ok := r.(interface{ Earlier() bool }); ok && stored.Earlier() {
 		limit = EarlierMaxSize
 	}
-	data, err := readAll(r, limit)
+	data, err := ReadAll(r, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -36,17 +37,30 @@ func Load(r io.Reader) (*Source, error) {
 	return src, CheckEncoding(src.Data)
 }
 
+// InMemory is a reader of data that [Load] does not copy. Nothing may change data afterwards.
+func InMemory(data []byte) io.Reader { return inMemory{bytes.NewReader(data), data} }
+
+type inMemory struct {
+	*bytes.Reader
+	data []byte
+}
+
 // IsGzip reports whether a file that begins with head is compressed with gzip.
 func IsGzip(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b\x08")) }
 
-func readAll(r io.Reader, limit int) ([]byte, error) {
-	size := sizeOf(r)
+// ReadAll reads at most limit bytes, and refuses a file that has more.
+func ReadAll(r io.Reader, limit int) ([]byte, error) {
+	size := SizeOf(r)
 	if size > int64(limit) {
 		return nil, TooLarge(limit)
+	}
+	if whole, ok := r.(inMemory); ok {
+		return whole.data, nil
 	}
 	// Chunks are joined only at the end, so that a stream of unknown length is not copied over and over.
 	var chunks [][]byte
 	for total, next := 0, max(int(size)+1, 512); ; next = min(total, 16<<20) {
+		memory.Expect(next)
 		chunk := make([]byte, next)
 		n, err := fill(r, chunk)
 		chunks, total = append(chunks, chunk[:n]), total+n
@@ -56,6 +70,7 @@ func readAll(r io.Reader, limit int) ([]byte, error) {
 		case errors.Is(err, io.EOF) && len(chunks) == 1:
 			return chunks[0], nil
 		case errors.Is(err, io.EOF):
+			memory.Expect(total)
 			return slices.Concat(chunks...), nil
 		case err != nil:
 			return nil, err
@@ -73,7 +88,8 @@ func fill(r io.Reader, buffer []byte) (n int, err error) {
 	return n, err
 }
 
-func sizeOf(r io.Reader) int64 {
+// SizeOf returns the size that a reader tells, or 0.
+func SizeOf(r io.Reader) int64 {
 	switch r := r.(type) {
 	case interface{ Len() int }:
 		return int64(r.Len())
@@ -133,6 +149,7 @@ func gunzip(packed []byte, most int) ([]byte, error) {
 	if err := z.Reset(bytes.NewReader(packed)); err != nil {
 		return nil, badGzip(err)
 	}
+	memory.Expect(int(size))
 	data := make([]byte, size)
 	if _, err := io.ReadFull(z, data); err != nil {
 		return nil, badGzip(err)

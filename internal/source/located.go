@@ -10,13 +10,8 @@ type LocatedFacts struct {
 }
 
 // Located returns the facts of a file that has no meaning beyond its structure.
-func Located(view any, locate func(path []any) int) fact.Facts {
-	return &LocatedFacts{&fact.Document{Value: view}, locate}
-}
-
-// Located is the function of that name, for a view that has rows if the source is large.
-func (s *Source) Located(view any, locate func(path []any) int) fact.Facts {
-	return &LocatedFacts{&fact.Document{Value: view, HasRows: s.IsLarge()}, locate}
+func Located(view any, hasRows bool, locate func(path []any) int) fact.Facts {
+	return &LocatedFacts{&fact.Document{Value: view, HasRows: hasRows}, locate}
 }
 
 // Index returns the first step of path if it is an index below length.

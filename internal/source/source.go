@@ -15,6 +15,8 @@ type Source struct {
 	Data []byte // valid UTF-8 with no byte-order mark
 	// Earlier says that the file is from a record of another version, and held to [EarlierMaxSize] alone.
 	Earlier bool
+	// Plain says that it is read as any document, whose lists cost far less than those of a known tool.
+	Plain bool
 
 	index       sync.Once
 	linesBefore []int32 // for each block of Data

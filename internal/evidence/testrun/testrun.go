@@ -2,9 +2,11 @@
 package testrun
 
 import (
+	"reflect"
 	"strings"
 
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/memory"
 	"github.com/dossier/dossier/internal/source"
 )
 
@@ -29,6 +31,7 @@ type Run struct {
 // Expect makes room for about n cases.
 func (r *Run) Expect(n int) {
 	n = min(n+n/64+1, source.EarlierMaxCases) // with room for implied ones
+	memory.Expect(n * int(reflect.TypeFor[fact.Case]().Size()))
 	r.cases, r.scopes = make([]fact.Case, 0, n), make([]*Scope, 0, n)
 }
 

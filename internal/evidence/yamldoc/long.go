@@ -277,7 +277,7 @@ func tooLarge() *fact.Corrupt {
 func fits(text []byte, size int) bool {
 	const maxValues = 1_500_000
 	values := 0
-	for _, sign := range []string{":", ",", "- ", "[", "{"} {
+	for _, sign := range []string{":", ",", "- ", "? ", "[", "{"} {
 		values += bytes.Count(text, []byte(sign))
 	}
 	return size <= source.MaxWholeYAML && values <= maxValues

@@ -277,9 +277,9 @@ func (p *printable) ReadByte() (byte, error) {
 }
 
 func (s *statements) readYAML(in *lineReader) (whole bool) {
-	data, _ := io.ReadAll(io.LimitReader(in, source.MaxSize+1)) // in keeps the error
+	data, _ := readParsable(in, 0) // in keeps the error
 	if len(data) > source.MaxWholeYAML {
-		if file, err := evidence.Read(bytes.NewReader(data), "", "yaml"); err == nil {
+		if file, err := evidence.Read(source.InMemory(data), "", "yaml"); err == nil {
 			s.value("", file.View())
 			return true
 		}

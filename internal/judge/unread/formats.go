@@ -37,7 +37,7 @@ func (f File) readResults(format string, text io.Reader) (Content, bool, error) 
 	if f.Judged != nil && !isStream(format) {
 		return f.readUnjudged(format, text)
 	}
-	failure, err := evidence.FirstFailure(text, format, f.IsLog && isStream(format))
+	failure, err := evidence.FirstFailure(sized{text, f.Size}, format, f.IsLog && isStream(format))
 	corrupt, isCorrupt := errors.AsType[*fact.Corrupt](err)
 	switch {
 	case failure != nil && f.Judged != nil:
@@ -56,7 +56,7 @@ func (f File) readResults(format string, text io.Reader) (Content, bool, error) 
 
 // readUnjudged is readResults for a file that may repeat, in another format, failures that its gate judges.
 func (f File) readUnjudged(format string, text io.Reader) (Content, bool, error) {
-	file, err := evidence.Read(text, f.Name, format)
+	file, err := evidence.Read(sized{text, f.Size}, f.Name, format)
 	switch corrupt, isCorrupt := errors.AsType[*fact.Corrupt](err); {
 	case isCorrupt && !f.IsLog:
 		return Content{Kind: TestFailure, Line: corrupt.Line, What: corrupt.Reason}, false, nil
@@ -73,6 +73,20 @@ func (f File) readUnjudged(format string, text io.Reader) (Content, bool, error)
 	return Content{Kind: Document}, true, nil
 }
 
+// sized lets a file be read in one piece, or refused unread.
+type sized struct {
+	io.Reader
+	size int64
+}
+
+func (s sized) Size() int64 { return s.size }
+
+// readParsable returns all of a file that may be parsed, and a byte more than that of any other.
+func readParsable(r io.Reader, size int64) ([]byte, error) {
+	const enough = source.MaxSize + 1
+	return source.ReadAll(sized{io.LimitReader(r, enough), min(size, enough)}, enough)
+}
+
 func failedCase(c *fact.Case) Content {
 	what := plain.Cut(plain.Line(c.Name), 300) + " failed"
 	if c.Implied && c.Message != "" {
@@ -83,11 +97,11 @@ func failedCase(c *fact.Case) Content {
 
 // readFacts reads a format whose meaning is known, so that only what it means by a failure is one.
 func (f File) readFacts(format string, text io.Reader) (Content, bool, error) {
-	data, err := io.ReadAll(io.LimitReader(text, source.MaxSize+1))
+	data, err := readParsable(text, f.Size)
 	if err != nil {
 		return Content{}, false, err
 	}
-	file, err := evidence.Read(bytes.NewReader(data), f.Name, format)
+	file, err := evidence.Read(source.InMemory(data), f.Name, format)
 	if corrupt, ok := errors.AsType[*fact.Corrupt](err); ok {
 		if format == "receipt" && !f.IsLog {
 			return Content{Kind: TestFailure, Line: corrupt.Line, What: corrupt.Reason}, false, nil

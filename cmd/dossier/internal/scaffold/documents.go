@@ -15,7 +15,7 @@ func (in *inference) addDocument(g *gate, f *file, items []*item) {
 	var samples []any
 	for _, it := range items {
 		if document, ok := it.facts.(*fact.Document); ok {
-			samples = append(samples, document.View())
+			samples = append(samples, fact.Compact(document))
 		}
 	}
 	if rows, ok := samples[0].([]any); ok {
@@ -92,7 +92,7 @@ func addRows(g *gate, f *file, selector string, rows []any) bool {
 	ran := map[any]bool{}
 	var passed []any
 	for _, row := range rows {
-		fields := row.(map[string]any)
+		fields := fact.Resolve(row).(map[string]any)
 		if fields[status] != "skipped" {
 			ran[fields[name]] = true
 		}
@@ -112,7 +112,7 @@ func addRows(g *gate, f *file, selector string, rows []any) bool {
 func commonKey(rows []any, keys []string, fits func(any) bool) string {
 	for _, key := range keys {
 		lacks := func(row any) bool {
-			fields, _ := row.(map[string]any)
+			fields, _ := fact.Resolve(row).(map[string]any)
 			return !fits(fields[key])
 		}
 		if len(rows) > 0 && !slices.ContainsFunc(rows, lacks) {

@@ -19,6 +19,7 @@ type draft struct {
 	gates        []*gate
 	requirements string // the path of the list
 	remarks      []string
+	items        []*item // the evidence that it was made from
 }
 
 type member struct {

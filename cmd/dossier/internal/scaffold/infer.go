@@ -43,6 +43,9 @@ func (d *draft) fromEvidence(files fs.FS) error {
 		return fmt.Errorf("reading %s: %w", evidenceDir, err)
 	}
 	d.findSheets(files, folders)
+	for _, f := range folders {
+		d.items = append(d.items, f.items...)
+	}
 	in := &inference{draft: d, files: files, observed: map[string]string{}}
 	// Gates with receipts must keep their folders' names, so they choose first.
 	slices.SortStableFunc(folders, func(a, b *folder) int { return min(len(b.receipts), 1) - min(len(a.receipts), 1) })
@@ -51,7 +54,9 @@ func (d *draft) fromEvidence(files fs.FS) error {
 		in.addReceipts(g, f)
 		in.addResults(g, f)
 		in.addComponents(g, f)
-		in.addOtherFiles(g, f)
+		if err := in.addOtherFiles(g, f); err != nil {
+			return fmt.Errorf("reading %s: %w", evidenceDir, err)
+		}
 		if len(g.legs) > 0 && len(g.files) > 0 && !slices.ContainsFunc(g.files, func(f *file) bool { return strings.Contains(f.path, "{leg}") }) {
 			g.add(&file{name: "output", path: f.name + "/{leg}/output.log", format: "text"})
 		}
@@ -251,7 +256,7 @@ func pathsFor(wanted, all []*item) []string {
 }
 
 // addOtherFiles adds what is not a test runner's report, if every leg has it.
-func (in *inference) addOtherFiles(g *gate, f *folder) {
+func (in *inference) addOtherFiles(g *gate, f *folder) (err error) {
 	byPath := map[string][]*item{}
 	for _, it := range f.items {
 		if it.format != "" && !evidence.GivesCases(it.format) {
@@ -260,12 +265,21 @@ func (in *inference) addOtherFiles(g *gate, f *folder) {
 	}
 	var uneven, unread []string
 	for _, p := range slices.Sorted(maps.Keys(byPath)) {
-		if items := byPath[p]; items[0].leg == "" || len(items) >= len(g.legs) {
-			if in.addFile(g, items); items[0].facts == nil && fileNames[items[0].format] == "" && path.Base(p) != receipt.OutputName {
-				unread = append(unread, items[0].stored)
-			}
-		} else {
+		var items []*item // copies, whose facts are let go once the file is added
+		for _, it := range byPath[p] {
+			items = append(items, new(*it))
+		}
+		if items[0].leg != "" && len(items) < len(g.legs) {
 			uneven = append(uneven, items[0].stored)
+			continue
+		}
+		for _, it := range items {
+			if it.facts, err = it.readAs(in.files, it.format); err != nil {
+				return err
+			}
+		}
+		if in.addFile(g, items); items[0].facts == nil && fileNames[items[0].format] == "" && path.Base(p) != receipt.OutputName {
+			unread = append(unread, items[0].stored)
 		}
 	}
 	if len(unread) > 0 {
@@ -274,4 +288,5 @@ func (in *inference) addOtherFiles(g *gate, f *folder) {
 	if len(uneven) > 0 {
 		in.remarks = append(in.remarks, "Not judged, since not every leg has a file of that name: "+words.List(uneven, 3)+".")
 	}
+	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/lazy"
 )
@@ -16,16 +15,8 @@ var listName = lazy.Regexp(`(?i)requirement|(^|[^a-z])(reqs?|srs)([^a-z]|$)`)
 // It takes the first list out of the folders, since that belongs to no gate.
 func (d *draft) findSheets(files fs.FS, folders []*folder) {
 	readAs := func(it *item, format string) fact.Facts {
-		file, err := files.Open(it.stored)
-		if err != nil {
-			return nil
-		}
-		defer file.Close()
-		read, err := evidence.Read(file, it.stored, format)
-		if err != nil {
-			return nil
-		}
-		return read.Facts
+		facts, _ := it.readAs(files, format) // it is read again as what it was detected to be
+		return facts
 	}
 	signed := func(c fact.Case) bool {
 		return slices.ContainsFunc(c.Properties, func(p fact.Property) bool { return p.Name == "tester" })
@@ -35,9 +26,11 @@ func (d *draft) findSheets(files fs.FS, folders []*folder) {
 			if it.format != "csv" && it.format != "markdown" {
 				return false
 			}
-			if results, ok := readAs(it, "manual").(*fact.Results); ok && it.format == "csv" && slices.ContainsFunc(results.Cases, signed) {
-				it.format, it.facts = "manual", results
-				return false
+			if it.format == "csv" {
+				if results, ok := readAs(it, "manual").(*fact.Results); ok && slices.ContainsFunc(results.Cases, signed) {
+					it.format, it.facts = "manual", results
+					return false
+				}
 			}
 			if d.requirements != "" || it.leg != "" || !listName().MatchString(path.Base(it.path)) || readAs(it, "requirements") == nil {
 				return false

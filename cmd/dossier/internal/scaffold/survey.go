@@ -31,7 +31,7 @@ type item struct {
 	leg    string
 	varies bool       // it was collected by a wildcard or with a folder, so its name may differ next time
 	format string     // "" if dossier does not know it
-	facts  fact.Facts // nil if it is corrupt
+	facts  fact.Facts // nil if it is corrupt; of other files than results, only while they are being added
 }
 
 // survey reads evidence/, taking from each chain of attempts those at its newest source.
@@ -74,7 +74,7 @@ func survey(files fs.FS) ([]*folder, error) {
 		f := folders[name]
 		f.findRecords(files)
 		for _, it := range f.items {
-			err = errors.Join(err, it.read(files))
+			err = errors.Join(err, it.detect(files))
 		}
 		f.findLegs()
 		sorted = append(sorted, f)
@@ -110,7 +110,8 @@ func (f *folder) addChain(chain string, attempts []storedAttempt) {
 // emptyFormats names the results that a runner opened and never wrote. Left out, they would pass unseen.
 var emptyFormats = map[string]string{".xml": "junit", ".trx": "trx", ".tap": "tap"}
 
-func (it *item) read(files fs.FS) error {
+// detect finds the item's format. It reads only results: other files need not be in memory together.
+func (it *item) detect(files fs.FS) error {
 	// An attempt has the first only now and then, and the second is part of a test.
 	if path.Base(it.stored) == receipt.ErrorsName || unread.IsAttachment(it.stored) {
 		return nil
@@ -126,21 +127,26 @@ func (it *item) read(files fs.FS) error {
 		it.format = emptyFormats[strings.ToLower(path.Ext(it.stored))]
 		return nil
 	}
-	if it.format = evidence.Detect(head, it.stored); it.format == "" {
-		return nil
-	}
-	whole, err := files.Open(it.stored)
-	if err != nil {
-		return err
-	}
-	defer whole.Close()
-	read, err := evidence.Read(whole, it.stored, it.format)
-	if _, corrupt := errors.AsType[*fact.Corrupt](err); corrupt {
-		return nil
-	} else if err == nil {
-		it.facts = read.Facts
+	if it.format = evidence.Detect(head, it.stored); evidence.GivesCases(it.format) {
+		it.facts, err = it.readAs(files, it.format)
 	}
 	return err
+}
+
+// readAs returns no facts, and no error, for a file that is corrupt.
+func (it *item) readAs(files fs.FS, format string) (fact.Facts, error) {
+	file, err := files.Open(it.stored)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	read, err := evidence.Read(file, it.stored, format)
+	if _, corrupt := errors.AsType[*fact.Corrupt](err); corrupt {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return read.Facts, nil
 }
 
 var shortName = lazy.Regexp(`^[\pL\pN_][\pL\pN_.+-]*$`)

@@ -32,21 +32,14 @@ type addition struct {
 	name, path string
 }
 
-func (u *update) addNew(evidence fs.FS) error {
+func (u *update) addNew(evidence fs.FS) (err error) {
 	d := &draft{name: u.campaign.Name}
 	if err := d.fromEvidence(evidence); err != nil || len(d.gates) == 0 {
 		return err
 	}
-	folders, err := survey(evidence)
-	if err != nil {
-		return err
-	}
-	m := &merge{update: u, draftText: yamlText{string(d.yaml())}, homes: map[*campaign.File]home{}, values: map[string]string{}}
+	m := &merge{update: u, items: d.items, draftText: yamlText{string(d.yaml())}, homes: map[*campaign.File]home{}, values: map[string]string{}}
 	if m.draft, err = campaign.Parse([]byte(m.draftText.text)); err != nil {
 		return err
-	}
-	for _, f := range folders {
-		m.items = append(m.items, f.items...)
 	}
 	if list, _ := m.draftText.find("requirements"); list != nil && u.campaign.Requirements == nil && !m.setAside(&item{path: d.requirements}) {
 		u.note(u.extend(mappingOf("requirements", list)), "trace the requirements in %s", d.requirements)

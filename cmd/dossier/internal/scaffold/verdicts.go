@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/unread"
 	"github.com/dossier/dossier/internal/lazy"
 )
@@ -27,7 +28,11 @@ type verdict struct {
 // verdictsIn returns the conditions on a value that the expression at yields, of which there is a sample for each leg.
 // It leaves out the field skip.
 func verdictsIn(at string, samples []any, skip string) []verdict {
-	all, failing := verdictsAt(at, "", samples, 0), false
+	var whole shape
+	for _, sample := range samples {
+		whole.add(sample)
+	}
+	all, failing := verdictsAt(at, "", &whole, 0), false
 	for _, sample := range samples {
 		found := unread.FailureIn(at, sample)
 		failing = failing || found != nil
@@ -56,55 +61,87 @@ func (g *gate) addVerdicts(f *file, verdicts []verdict) {
 	}
 }
 
-func verdictsAt(at, field string, samples []any, depth int) (verdicts []verdict) {
-	var elements []any
-	fields, objects, lists := map[string][]any{}, 0, 0
-	for _, sample := range samples {
-		switch sample := sample.(type) {
-		case []any:
-			elements, lists = append(elements, sample...), lists+1
-		case map[string]any:
-			objects++
-			for key, value := range sample {
-				fields[key] = append(fields[key], value)
+// shape sums up the values at one place of some documents, which may have millions of rows.
+type shape struct {
+	key                    unread.Key
+	values, objects, lists int
+	elements               *shape
+	fields                 map[string]*shape
+	scalars                map[any]bool // only under a key that can say how something ended
+}
+
+func (s *shape) add(value any) {
+	s.values++
+	switch value := fact.Resolve(value).(type) {
+	case []any:
+		s.lists++
+		for _, element := range value {
+			if s.elements == nil {
+				s.elements = new(shape)
 			}
+			s.elements.add(element)
 		}
+	case map[string]any:
+		if s.objects++; s.fields == nil {
+			s.fields = map[string]*shape{}
+		}
+		for name, member := range value {
+			if s.fields[name] == nil {
+				s.fields[name] = &shape{key: unread.ReadKey(name)}
+			}
+			s.fields[name].add(member)
+		}
+	default:
+		if s.key == (unread.Key{}) {
+			return
+		}
+		if s.scalars == nil {
+			s.scalars = map[any]bool{}
+		}
+		s.scalars[value] = true
 	}
+}
+
+func verdictsAt(at, field string, s *shape, depth int) (verdicts []verdict) {
 	guard := func(v verdict, needed bool, condition string) verdict {
 		if needed {
 			v.expr = condition + " || " + v.expr
 		}
 		return v
 	}
-	if it := "it" + strings.TrimPrefix(strconv.Itoa(depth), "0"); len(elements) > 0 {
-		for _, v := range verdictsAt(it, field, elements, depth+1) {
+	if it := "it" + strings.TrimPrefix(strconv.Itoa(depth), "0"); s.elements != nil {
+		for _, v := range verdictsAt(it, field, s.elements, depth+1) {
 			v.expr, v.overall = fmt.Sprintf("%s.all(%s, %s)", at, it, v.expr), false
-			verdicts = append(verdicts, guard(v, lists < len(samples), "type("+at+") != list"))
+			verdicts = append(verdicts, guard(v, s.lists < s.values, "type("+at+") != list"))
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		key, inner, path := unread.ReadKey(name), selector(at, name), strings.TrimPrefix(field+"."+name, ".")
-		if key.HoldsSettings() || strings.Count(path, ".") > 8 {
+	for _, name := range slices.Sorted(maps.Keys(s.fields)) {
+		member, inner, path := s.fields[name], selector(at, name), strings.TrimPrefix(field+"."+name, ".")
+		if member.key.HoldsSettings() || strings.Count(path, ".") > 8 {
 			continue
 		}
-		found := verdictsAt(inner, path, fields[name], depth)
-		if v, ok := verdictOf(key, inner, fields[name]); ok {
+		found := verdictsAt(inner, path, member, depth)
+		if v, ok := verdictOf(inner, member); ok {
 			v.field, v.overall = path, v.overall && strings.Count(path, ".") < 2
 			found = append(found, v)
 		}
 		for _, v := range found {
 			// What varies from element to element may be absent. A document's own verdict may not.
-			v = guard(v, len(fields[name]) < objects || depth > 0, "!("+celText(name)+" in "+at+")")
-			verdicts = append(verdicts, guard(v, objects < len(samples), "type("+at+") != map"))
+			v = guard(v, member.values < s.objects || depth > 0, "!("+celText(name)+" in "+at+")")
+			verdicts = append(verdicts, guard(v, s.objects < s.values, "type("+at+") != map"))
 		}
 	}
 	return verdicts
 }
 
 // verdictOf allows what the field says today, if that is no failure, and the usual words for a pass.
-func verdictOf(key unread.Key, at string, samples []any) (v verdict, ok bool) {
+func verdictOf(at string, s *shape) (v verdict, ok bool) {
+	key := s.key
+	if s.lists > 0 && key.ListsFailures() {
+		return verdict{expr: at + " in [[], null]", fails: s.elements != nil}, true
+	}
 	var allowed []string
-	for _, sample := range samples {
+	for sample := range s.scalars {
 		literal, usual := "", ""
 		switch sample := sample.(type) {
 		case string:
@@ -120,11 +157,6 @@ func verdictOf(key unread.Key, at string, samples []any) (v verdict, ok bool) {
 			literal, usual = fmt.Sprint(sample), "0"
 		case nil:
 			allowed = append(allowed, "null")
-			continue
-		case []any:
-			if key.ListsFailures() {
-				return verdict{expr: at + " in [[], null]", fails: slices.ContainsFunc(samples, func(s any) bool { list, _ := s.([]any); return len(list) > 0 })}, true
-			}
 			continue
 		default:
 			continue

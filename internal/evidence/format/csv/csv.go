@@ -2,12 +2,8 @@
 package csv
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/csv"
-	"errors"
-	"io"
 	"slices"
 	"strings"
 
@@ -24,17 +20,17 @@ func Sniff(h *sniff.Head) bool {
 	return h.NameEnds(".csv", ".tsv") || h.NameEnds(".jtl") && !h.RootIs("testResults")
 }
 
-// Read returns the rows, each a map from the header's names to text.
+// Read returns the rows, each a [fact.Row] that maps the header's names to text.
 func Read(src *source.Source) (fact.Facts, error) {
-	separator, width := chooseSeparator(src.Data)
-	t := newTable(src.Data, separator)
+	separator, width := chooseSeparator(src)
+	t := newTable(src, separator)
 	header, titled, err := t.header(src, width)
 	if err != nil {
 		return nil, err
 	}
 	most := min(bytes.Count(src.Data, []byte{'\n'}), source.MaxValues) + 1 // growing would take twice the memory
 	rows, lines, starts, kept := make([]any, 0, most), make([]int32, 0, most), make([]int32, 0, most), 0
-	again := newTable(nil, separator)
+	again := newTable(src, separator)
 	later := &fact.Rows{
 		Line: func(i int, _ []any) int { return int(lines[i]) },
 		Read: func(i int) map[string]any {
@@ -51,11 +47,7 @@ func Read(src *source.Source) (fact.Facts, error) {
 		if err := cmp.Or(t.checkRow(header), src.Keep(&kept, 1)); err != nil {
 			return nil, err
 		}
-		if lines = append(lines, int32(t.line)); src.IsLarge() {
-			rows, starts = append(rows, later.Row(len(rows))), append(starts, int32(start))
-		} else {
-			rows = append(rows, t.row(header))
-		}
+		rows, lines, starts = append(rows, later.Row(len(rows))), append(lines, int32(t.line)), append(starts, int32(start))
 	}
 	starts = append(starts, int32(len(src.Data)))
 	if t.err != nil {
@@ -64,7 +56,7 @@ func Read(src *source.Source) (fact.Facts, error) {
 	if titled && len(rows) == 0 {
 		return nil, source.Corrupt(t.line, "remove the lines above the header", "it is unclear whether this line is the header or a row")
 	}
-	return src.Located(rows, func(path []any) int {
+	return source.Located(rows, true, func(path []any) int {
 		if i, ok := source.Index(path, len(lines)); ok {
 			return int(lines[i])
 		}
@@ -73,13 +65,13 @@ func Read(src *source.Source) (fact.Facts, error) {
 }
 
 // chooseSeparator takes the one that splits the most rows into one same width, which it returns too.
-func chooseSeparator(data []byte) (separator rune, width int) {
+func chooseSeparator(src *source.Source) (separator rune, width int) {
 	separator, width = ',', 1
 	best := 0
 	for _, candidate := range ",;\t|" {
 		widths, rows := map[int]int{}, 0
 		var order []int
-		for t := newTable(data, candidate); rows < sampleRows && t.next(); rows++ {
+		for t := newTable(src, candidate); rows < sampleRows && t.next(); rows++ {
 			widths[len(t.cells)]++
 			order = append(order, len(t.cells))
 		}
@@ -90,59 +82,6 @@ func chooseSeparator(data []byte) (separator rune, width int) {
 		}
 	}
 	return separator, width
-}
-
-// table walks the rows that are not blank.
-type table struct {
-	reader *csv.Reader
-	buffer *bufio.Reader
-	cells  []string // trimmed
-	line   int
-	err    error
-}
-
-func newTable(data []byte, separator rune) *table {
-	buffer := bufio.NewReader(bytes.NewReader(data))
-	reader := csv.NewReader(buffer)
-	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
-	return &table{reader: reader, buffer: buffer}
-}
-
-// restart goes on with other text, which begins between two rows.
-func (t *table) restart(data []byte) { t.buffer.Reset(bytes.NewReader(data)) }
-
-func (t *table) next() bool {
-	for {
-		cells, err := t.reader.Read()
-		if err == io.EOF {
-			return false
-		}
-		if err != nil {
-			line := 0
-			if parse, ok := errors.AsType[*csv.ParseError](err); ok {
-				line = parse.StartLine
-			}
-			t.err = source.Corrupt(line, "put the whole cell in quotes, and double each quote inside it", "a quote is misplaced or never closed")
-			return false
-		}
-		for i := range cells {
-			cells[i] = strings.TrimSpace(strings.TrimPrefix(cells[i], "\ufeff"))
-		}
-		if filled(cells) > 0 {
-			t.cells = cells
-			t.line, _ = t.reader.FieldPos(0)
-			return true
-		}
-	}
-}
-
-func filled(cells []string) (n int) {
-	for _, cell := range cells {
-		if cell != "" {
-			n++
-		}
-	}
-	return n
 }
 
 // header passes over titles, which have a single cell, and comments. Anything wider might be a row.

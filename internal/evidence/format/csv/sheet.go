@@ -39,7 +39,7 @@ func columnName(cell string) string {
 // FindSheet returns the table whose header is the first row that isHeader accepts, or nil.
 func FindSheet(src *source.Source, isHeader func(*Sheet) bool) *Sheet {
 	for _, separator := range ",;\t|" {
-		s := &Sheet{table: newTable(src.Data, separator)}
+		s := &Sheet{table: newTable(src, separator)}
 		for rows := 0; rows < sampleRows && s.table.next(); rows++ {
 			s.header, s.columns, s.Line = s.table.cells, map[string][]int{}, s.table.line
 			for i, name := range s.header {

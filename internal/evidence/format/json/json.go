@@ -24,5 +24,5 @@ func Read(src *source.Source) (fact.Facts, error) {
 	if err != nil {
 		return nil, err
 	}
-	return src.Located(fact.Resolve(view), func(path []any) int { return viewer.Line(span.Start, path) }), nil
+	return source.Located(fact.Resolve(view), src.IsLarge(), func(path []any) int { return viewer.Line(span.Start, path) }), nil
 }

@@ -48,7 +48,7 @@ func Read(src *source.Source) (fact.Facts, error) {
 			starts = append(starts, start)
 		}
 	}
-	return src.Located(rows, func(path []any) int {
+	return source.Located(rows, src.IsLarge(), func(path []any) int {
 		if i, ok := source.Index(path, len(starts)); ok {
 			return viewer.Line(starts[i], path[1:])
 		}

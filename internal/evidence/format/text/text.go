@@ -7,6 +7,7 @@ import (
 
 	"github.com/dossier/dossier/internal/evidence/sniff"
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/memory"
 	"github.com/dossier/dossier/internal/source"
 )
 
@@ -21,6 +22,7 @@ func Read(src *source.Source) (fact.Facts, error) {
 	if err := src.Keep(&count, bytes.Count(src.Data, []byte{'\n'})); err != nil {
 		return nil, err
 	}
+	memory.Expect(len(src.Data))
 	var shown strings.Builder // a line at a time, so that a large log is copied only once
 	shown.Grow(len(src.Data))
 	for line := range bytes.Lines(src.Data) {
@@ -33,7 +35,7 @@ func Read(src *source.Source) (fact.Facts, error) {
 	for line := range strings.Lines(strings.TrimRight(text, " \t\r\n")) {
 		lines = append(lines, strings.TrimRight(line, " \t\r\n"))
 	}
-	return source.Located(map[string]any{"text": text, "lines": lines}, func(path []any) int {
+	return source.Located(map[string]any{"text": text, "lines": lines}, false, func(path []any) int {
 		if len(path) > 0 && path[0] == "lines" {
 			if i, ok := source.Index(path[1:], len(lines)); ok {
 				return i + 1

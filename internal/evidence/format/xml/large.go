@@ -47,7 +47,7 @@ func readLarge(src *source.Source) (fact.Facts, error) {
 		return nil, o.Err()
 	}
 	o.children, o.text = nil, nil // the rows keep o alive
-	return src.Located(root.view, root.locate), nil
+	return source.Located(root.view, true, root.locate), nil
 }
 
 // element reads from the current Start to its End. It returns nil for one that is to be a row.
@@ -76,6 +76,7 @@ func (o *outliner) element() (*outline, error) {
 		o.kept = kept
 		return nil, o.Err()
 	}
+	o.kept += source.ValuesPerMap
 	head := xmldoc.At(o.src, start).Element()
 	head.Text = string(bytes.TrimSpace(o.text[firstText:]))
 	out := &outline{view: view(head), line: head.Line, children: map[int]*outline{}}

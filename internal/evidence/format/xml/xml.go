@@ -22,7 +22,7 @@ func Read(src *source.Source) (fact.Facts, error) {
 	if err != nil {
 		return nil, err
 	}
-	return source.Located(view(root), func(path []any) int { return locate(root, path) }), nil
+	return source.Located(view(root), false, func(path []any) int { return locate(root, path) }), nil
 }
 
 func view(n *xmldoc.Node) map[string]any {

@@ -22,5 +22,5 @@ func Read(src *source.Source) (fact.Facts, error) {
 	if err != nil {
 		return nil, err
 	}
-	return src.Located(doc.Value, doc.Line), nil
+	return source.Located(doc.Value, src.IsLarge(), doc.Line), nil
 }

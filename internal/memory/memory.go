@@ -1,0 +1,109 @@
+// Package memory keeps the command within the memory that its container or ulimit allows. The limits on
+// files cannot do that alone: files add up, and so does what expressions make of them. It does nothing
+// until [Watch] is called, and never bears on a verdict.
+package memory
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+	"time"
+
+	"github.com/dossier/dossier/internal/problem"
+)
+
+// limit is what the system allows the process.
+type limit struct {
+	bytes int64
+	room  int64 // the part that is left to the Go runtime
+	setBy string
+}
+
+// Percentages of a limit's room.
+const (
+	collectAt = 85
+	mostLive  = 80
+	mostUsed  = 96
+)
+
+// large is the least that is worth a look before it is allocated.
+const large = 16 << 20
+
+var stop func(error)
+
+// Watch calls end, which must not return, when the process is about to run out of memory.
+// The system would kill it without a word, or the runtime crash.
+func Watch(end func(error)) {
+	stop = end
+	go func() {
+		const interval = 10 * time.Millisecond
+		time.Sleep(2 * interval) // most commands have ended by now
+		for l := allowed(); l != nil; {
+			live, used := usage()
+			if live > l.percent(mostLive) || used > l.percent(mostUsed) {
+				stop(l.exceeded())
+			}
+			// The more is free, the longer it takes to fill: a GiB about half a second.
+			time.Sleep(max(interval, time.Duration(l.room-used)/4))
+		}
+	}()
+}
+
+// allowed is nil if there is no limit.
+var allowed = sync.OnceValue(func() *limit {
+	var tightest *limit
+	for _, l := range systemLimits() {
+		if tightest == nil || l.room < tightest.room {
+			tightest = &l
+		}
+	}
+	if tightest != nil {
+		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), tightest.percent(collectAt)))
+	}
+	return tightest
+})
+
+// Expect comes before one allocation of n bytes, which could pass the limit between two looks.
+func Expect(n int) {
+	if n < large || stop == nil || allowed() == nil {
+		return
+	}
+	l := allowed()
+	if _, used := usage(); used+int64(n) > l.percent(collectAt) {
+		runtime.GC()
+		if _, used = usage(); used+int64(n) > l.percent(collectAt) {
+			stop(l.exceeded())
+		}
+	}
+}
+
+var turn sync.Mutex
+
+// Turn waits until a file of this size may be parsed. Those that are large for the limit take turns,
+// so that more cores do not need more memory.
+func Turn(size int64) (done func()) {
+	const growth = 10 // of a file while it is parsed
+	if size < 1<<20 || stop == nil || allowed() == nil || size*growth*int64(runtime.GOMAXPROCS(0)) < allowed().room/2 {
+		return func() {}
+	}
+	turn.Lock()
+	return turn.Unlock
+}
+
+func (l *limit) percent(n int64) int64 { return l.room / 100 * n }
+
+func (l *limit) exceeded() error {
+	return problem.New("this takes more than the %d MiB of memory that %s allows", l.bytes>>20, l.setBy).
+		Hint("raise that limit; the files that are parsed stay in memory together until the verdict is made")
+}
+
+// usage returns what the last collection kept, and what the runtime has in use now.
+func usage() (live, used int64) {
+	s := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"}, {Name: "/memory/classes/heap/free:bytes"},
+	}
+	metrics.Read(s)
+	return int64(s[0].Value.Uint64()), int64(s[1].Value.Uint64() - s[2].Value.Uint64() - s[3].Value.Uint64())
+}
