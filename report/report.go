@@ -48,7 +48,7 @@ type (
 	Gate = record.Gate
 	// Finding is one thing that the judge found.
 	Finding = record.Finding
-	// Code names the rule behind a finding; docs/findings.md lists them.
+	// Code names the rule behind a finding; docs/judging.md lists them.
 	Code = record.Code
 	// Result is what a record or a gate comes to.
 	Result = record.Result
