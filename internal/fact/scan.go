@@ -56,6 +56,7 @@ type Finding struct {
 	Dismissed  bool // the analyser reports it as suppressed, such as by a comment in the source
 	Location   string
 	Line       int
+	Offset     int // of its object in the text of a JSON file; 0 if unknown
 }
 
 // View returns {subject_digests, findings, counts, …}; counts has one key for each severity.

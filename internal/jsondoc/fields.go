@@ -27,6 +27,11 @@ func (a *At[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 // Line returns the line on which the value begins; in is the span that was decoded.
 func (a *At[T]) Line(src *source.Source, in Span) int { return src.Line(in.Start + a.offset) }
 
+// Place is [At.Line] with the offset.
+func (a *At[T]) Place(src *source.Source, in Span) source.Place {
+	return source.Place{Line: a.Line(src, in), Offset: in.Start + a.offset}
+}
+
 func nextOffset(d *jsontext.Decoder) int {
 	d.PeekKind()
 	unread := d.UnreadBuffer()

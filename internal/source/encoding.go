@@ -27,7 +27,20 @@ func New(data []byte) *Source {
 
 // decoder heeds a byte-order mark, and never fails: what it cannot read becomes U+FFFD.
 func decoder(unmarked encoding.Encoding) transform.Transformer {
-	return transform.Chain(unicode.BOMOverride(unmarked.NewDecoder()), unicode.UTF8.NewDecoder())
+	if unmarked == unicode.UTF8 {
+		unmarked = encoding.Nop
+	}
+	return transform.Chain(unicode.BOMOverride(unmarked.NewDecoder()), validator{unicode.UTF8.NewDecoder()})
+}
+
+// validator spares valid text the UTF-8 decoder, which goes a byte at a time.
+type validator struct{ transform.Transformer }
+
+func (v validator) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
+	if len(dst) < len(src) || !utf8.Valid(src) {
+		return v.Transformer.Transform(dst, src, atEOF)
+	}
+	return copy(dst, src), len(src), nil
 }
 
 var xmlDeclaration = regexp.MustCompile(`<\?xml\s[^>]*encoding\s*=\s*["']([\w.:-]+)["']`)

@@ -37,6 +37,9 @@ func (s *Source) Line(offset int) int {
 	return 1 + int(s.linesBefore[block]) + bytes.Count(s.Data[block*blockSize:offset], []byte{'\n'})
 }
 
+// Place is where something begins. The line alone says little in a minified file.
+type Place struct{ Line, Offset int }
+
 // LastLine returns the number of the last line that is not blank.
 func (s *Source) LastLine() int { return s.Line(len(bytes.TrimRight(s.Data, " \t\r\n"))) }
 

@@ -9,6 +9,8 @@ import (
 
 	"github.com/dossier/dossier"
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/judge/record"
+	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates"
 )
@@ -26,22 +28,14 @@ const (
 
 // Derive yields every file that follows from a verdict: all but data/, reviews/, signatures/ and the
 // two manifests. A build writes them, and a verification compares them.
-func Derive(record *report.Record, files fs.FS, emit templates.Emit) error {
-	verdict, err := record.JSON()
-	if err != nil {
-		return err
-	}
-	for path, content := range map[string][]byte{
-		RecordJSONName:      verdict,
-		bag.DeclarationName: []byte(bag.Declaration),
-		bag.InfoName:        bagInfo(record),
-		GitAttributesName:   []byte(gitAttributes),
-	} {
-		if err := emit.Bytes(path, content); err != nil {
-			return err
-		}
-	}
-	return templates.Render(record, files, emit)
+func Derive(r *report.Record, files fs.FS, emit templates.Emit) error {
+	return parallel.Do(
+		func() error { return emit(RecordJSONName, func(w io.Writer) error { return record.WriteJSON(w, r) }) },
+		func() error { return emit.Bytes(bag.DeclarationName, []byte(bag.Declaration)) },
+		func() error { return emit.Bytes(bag.InfoName, bagInfo(r)) },
+		func() error { return emit.Bytes(GitAttributesName, []byte(gitAttributes)) },
+		func() error { return templates.Render(r, files, emit) },
+	)
 }
 
 // TagList takes the digests of files outside data/ as they are made.

@@ -109,7 +109,7 @@ func (s *Statement) Parse(parse Parser) (fact.Facts, error) {
 		inherit(&scan.Subject)
 		for _, list := range [][]fact.Finding{scan.Findings, scan.Ignored} {
 			for i := range list {
-				list[i].Line = place(list[i].Line)
+				list[i].Line, list[i].Offset = place(list[i].Line), 0
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -85,10 +86,22 @@ func (n *Names) Unique(name string) string {
 
 // Seconds reads a duration in seconds, in which a comma is a decimal mark unless there is a point too.
 // It gives 0 for what it cannot read: no verdict depends on a duration.
-func Seconds(text string) time.Duration {
-	if text == "" {
-		return 0
+func Seconds[T string | []byte](written T) time.Duration {
+	// Nearly all are a few digits and a point, and those need no floating point.
+	whole, unit, i := time.Duration(0), time.Duration(0), 0
+	for ; i < min(len(written), 9); i++ {
+		if c := written[i]; c == '.' && unit == 0 {
+			unit = time.Second
+		} else if c < '0' || c > '9' {
+			break
+		} else {
+			whole, unit = whole*10+time.Duration(c-'0'), unit/10
+		}
 	}
+	if i == len(written) {
+		return whole * cmp.Or(unit, time.Second)
+	}
+	text := string(written)
 	if strings.Contains(text, ".") {
 		text = strings.ReplaceAll(text, ",", "")
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -18,28 +19,43 @@ const Withheld = "a withheld value"
 // JSON returns the content of record.json.
 func (r *Record) JSON() ([]byte, error) {
 	var b bytes.Buffer
+	err := WriteJSON(&b, r)
+	return b.Bytes(), err
+}
+
+// WriteJSON writes record.json.
+func WriteJSON(w io.Writer, r *Record) error {
+	var b bytes.Buffer
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	head := *r
 	head.Requirements = nil
-	if err := encoder.Encode(&head); err != nil || len(r.Requirements) == 0 {
-		return b.Bytes(), err
+	if err := encoder.Encode(&head); err != nil {
+		return err
 	}
 	// A requirement takes one line, since indenting each of its cases would double the file and the time.
-	b.Truncate(b.Len() - len("\n}\n"))
 	encoder.SetIndent("", "")
-	before := ",\n  \"requirements\": [\n    "
 	for i := range r.Requirements {
-		b.WriteString(before)
-		if err := encoder.Encode(&r.Requirements[i]); err != nil {
-			return nil, err
+		if i == 0 {
+			b.Truncate(b.Len() - len("\n}\n"))
+			b.WriteString(",\n  \"requirements\": [\n    ")
+		} else {
+			b.WriteString(",\n    ")
 		}
-		b.Truncate(b.Len() - len("\n"))
-		before = ",\n    "
+		if err := encoder.Encode(&r.Requirements[i]); err != nil {
+			return err
+		}
+		if b.Truncate(b.Len() - len("\n")); i == len(r.Requirements)-1 {
+			b.WriteString("\n  ]\n}\n")
+		} else if b.Len() >= 128<<10 {
+			if _, err := b.WriteTo(w); err != nil {
+				return err
+			}
+		}
 	}
-	b.WriteString("\n  ]\n}\n")
-	return b.Bytes(), nil
+	_, err := b.WriteTo(w)
+	return err
 }
 
 // ArtifactDigests returns the values of class artifact that are whole digests.

@@ -38,6 +38,9 @@ func (l *List) linksOf(links []link, runs read.CaseRuns, coversAreOurs bool) []l
 
 // inValue reads a list in any of the ways that reporters print one.
 func (l *List) inValue(links []link, value string) []link {
+	if _, listed := l.byID[value]; listed && !strings.ContainsAny(value, ",;\n") { // as nearly all are
+		return append(links, link{value, true})
+	}
 	const marks = " \t\r@[](){}'\"`"
 	for item := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ',' || r == ';' || r == '\n' }) {
 		if item = strings.Trim(item, marks); l.Has(item) { // an ID may hold a space

@@ -16,6 +16,7 @@ import (
 // List is the requirements of a release. It is empty if the campaign has none, or they cannot be read.
 type List struct {
 	rows    []record.Requirement
+	ids     []string // of the rows
 	byID    map[string]int
 	starts  [256]bool // the first bytes of the IDs that count in a name
 	longest int
@@ -51,15 +52,18 @@ func Read(known gate.Known, notes *finding.Notes) *List {
 			lacking(f.Place(fault.Line), "%s cannot be read: %s", f.Name, fault.Reason).Hint("%s", fault.Fix)
 		}
 		list, _ := reading.Facts().(*fact.Requirements)
-		for i := 0; list != nil && i < len(list.List); i++ {
-			r := list.List[i]
+		if list == nil {
+			continue
+		}
+		l.rows = slices.Grow(l.rows, len(list.List))
+		for _, r := range list.List {
 			if first, seen := l.byID[r.ID]; seen {
 				lacking(f.Place(r.Line), "%s is also in %s", plain.Line(r.ID), record.Shown(l.rows[first].Source.File)).Hint("give each requirement an ID of its own")
 				continue
 			}
 			l.byID[r.ID], l.longest = len(l.rows), max(l.longest, len(r.ID))
-			l.starts[r.ID[0]] = true
-			l.rows = append(l.rows, record.Requirement{ID: r.ID, Title: r.Title, Text: r.Text, Revision: r.Revision, Source: f.Place(r.Line), Cases: []record.TracedCase{}})
+			l.starts[r.ID[0]], l.ids = true, append(l.ids, r.ID)
+			l.rows = append(l.rows, record.Requirement{ID: r.ID, Title: r.Title, Text: r.Text, Revision: r.Revision, Source: f.Place(r.Line)})
 		}
 	}
 	return l

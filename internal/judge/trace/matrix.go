@@ -1,12 +1,14 @@
 package trace
 
 import (
+	"context"
 	"slices"
 
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/gate"
 	"github.com/dossier/dossier/internal/judge/record"
+	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/words"
 )
@@ -14,23 +16,7 @@ import (
 // matrix is the list while cases are tied to it.
 type matrix struct {
 	*List
-	entries     map[entry]int  // where in its row's Cases
-	lastNamedBy []*record.Case // by row
-	unknown     []stray
-	strayed     map[string]bool
-}
-
-// entry is a test of a requirement, in all of its legs.
-type entry struct {
-	row        int
-	gate, name string
-	check, old bool
-}
-
-// stray is the first use of a link to no listed requirement.
-type stray struct {
-	text, by string
-	at       record.Place
+	unknown []stray
 }
 
 // Fill gives each requirement its cases and its result, and states those that have not passed. The record has its gates by now.
@@ -38,28 +24,21 @@ func (l *List) Fill(out *record.Record, outcomes []*gate.Outcome, notes *finding
 	if len(l.rows) == 0 {
 		return nil
 	}
-	m := &matrix{List: l, lastNamedBy: make([]*record.Case, len(l.rows)), strayed: map[string]bool{}}
-	relied, cases, total := map[string]bool{}, map[string][]record.Case{}, 0
+	relied := map[string]bool{}
 	for _, g := range out.Gates {
-		relied[g.ID], cases[g.ID], total = g.Result == record.Passed && !g.Excluded, g.Cases, total+len(g.Cases)
+		relied[g.ID] = g.Result == record.Passed && !g.Excluded
 	}
-	m.entries = make(map[entry]int, min(total, 16*len(l.rows)))
-	for _, outcome := range outcomes { // a gate has its legs' cases in turn
-		id := outcome.Leg.Gate.ID
-		m.addLeg(outcome, cases[id][:len(outcome.Cases)], out.Campaign.Coverage == nil)
-		cases[id] = cases[id][len(outcome.Cases):]
-	}
-	for i := range l.rows {
-		row := &l.rows[i]
-		switch {
-		case slices.ContainsFunc(row.Cases, func(c record.TracedCase) bool { return c.Status == fact.Failed }):
-			row.Result = record.Failed
-		case len(row.Cases) > 0 && !slices.ContainsFunc(row.Cases, func(c record.TracedCase) bool { return c.Status != fact.Passed || !relied[c.Gate] }):
-			row.Result = record.Passed
-		default:
-			row.Result = record.NotRun
+	batches := l.tieAll(out, outcomes)
+	m, byRow := &matrix{l, firstStrays(batches)}, groupByRow(batches, len(l.rows))
+	const rowsAtOnce = 256
+	_ = parallel.Each(context.Background(), (len(l.rows)+rowsAtOnce-1)/rowsAtOnce, func(part int) error {
+		entries := map[entry]int{}
+		for i := part * rowsAtOnce; i < min((part+1)*rowsAtOnce, len(l.rows)); i++ {
+			fillRow(&l.rows[i], byRow[i], entries)
+			l.rows[i].Result = resultOf(l.rows[i].Cases, relied)
 		}
-	}
+		return nil
+	})
 	if out.Campaign.Requirements.Required {
 		m.find(out, notes)
 	} else {
@@ -68,60 +47,42 @@ func (l *List) Fill(out *record.Record, outcomes []*gate.Outcome, notes *finding
 	return l.rows
 }
 
-func (m *matrix) addLeg(outcome *gate.Outcome, cases []record.Case, coversAreOurs bool) {
-	id := outcome.Leg.Gate.ID
-	var links []link
-	for i := range cases {
-		c := &cases[i]
-		links = m.linksOf(links[:0], outcome.Leg.Cases[i], coversAreOurs)
-		m.add(links, record.TracedCase{Gate: id, Name: c.Name, Status: c.Status, Case: c}, c.Key, record.Place{File: c.File, Line: c.Line})
-	}
-	for _, spec := range outcome.Leg.Gate.Checks {
-		at := slices.IndexFunc(outcome.Checks, func(c *record.Check) bool { return c.ID == spec.ID })
-		links = links[:0]
-		for _, row := range spec.Covers {
-			links = append(links, link{row.Text, coversAreOurs})
-		}
-		status := fact.Failed
-		switch outcome.Checks[at].Outcome {
-		case record.True:
-			status = fact.Passed
-		case record.NotEvaluated:
-			status = fact.Skipped
-		}
-		m.add(links, record.TracedCase{Gate: id, Name: spec.ID, Status: status}, spec.ID, record.InCampaign(spec.Line))
-	}
+// entry is a test of a requirement, in all of its legs.
+type entry struct {
+	gate       *record.Gate
+	key        string
+	check, old bool
 }
 
-// add ties one result to its rows. Among a test's legs a failure decides, and else a pass.
-func (m *matrix) add(links []link, c record.TracedCase, key string, at record.Place) {
-	for _, link := range links {
-		index, listed, current := m.resolve(link.text)
-		if !listed {
-			if link.meant && !m.strayed[link.text] {
-				m.strayed[link.text] = true
-				if key != c.Name {
-					link.text = "a withheld name"
-				}
-				m.unknown = append(m.unknown, stray{plain.Cut(plain.Line(link.text), 100), plain.Cut(plain.Line(c.Name), 300), at})
-			}
-			continue
+// fillRow lists each test once. Among its legs a failure decides, and else a pass. entries is scratch.
+func fillRow(row *record.Requirement, ties []*tie, entries map[entry]int) {
+	clear(entries)
+	row.Cases = make([]record.TracedCase, 0, len(ties))
+	for _, t := range ties {
+		e, c := entry{t.gate, t.Key, t.check, t.old}, record.TracedCase{Gate: t.gate.ID, Name: t.Name, Status: t.Status}
+		if !t.check {
+			c.Case = t.Case
 		}
-		row, e := &m.rows[index], entry{index, c.Gate, key, c.Case == nil, !current}
-		if current && c.Case != nil && m.lastNamedBy[index] != c.Case {
-			m.lastNamedBy[index], c.Case.Requirements = c.Case, append(c.Case.Requirements, row.ID)
-		}
-		i, seen := m.entries[e]
-		switch {
-		case !seen && current:
-			m.entries[e], row.Cases = len(row.Cases), append(row.Cases, c)
-		case !seen:
-			m.entries[e] = 0
+		switch i, seen := entries[e]; {
+		case !seen && t.old:
+			entries[e] = 0
 			row.Outdated++
-		case current && row.Cases[i].Status != fact.Failed && c.Status != fact.Skipped && c.Status != row.Cases[i].Status:
+		case !seen:
+			entries[e], row.Cases = len(row.Cases), append(row.Cases, c)
+		case !t.old && row.Cases[i].Status != fact.Failed && c.Status != fact.Skipped && c.Status != row.Cases[i].Status:
 			row.Cases[i] = c
 		}
 	}
+}
+
+func resultOf(cases []record.TracedCase, relied map[string]bool) record.Result {
+	switch {
+	case slices.ContainsFunc(cases, func(c record.TracedCase) bool { return c.Status == fact.Failed }):
+		return record.Failed
+	case len(cases) > 0 && !slices.ContainsFunc(cases, func(c record.TracedCase) bool { return c.Status != fact.Passed || !relied[c.Gate] }):
+		return record.Passed
+	}
+	return record.NotRun
 }
 
 func (m *matrix) stateGaps(notes *finding.Notes) {
@@ -149,12 +110,7 @@ func (m *matrix) find(out *record.Record, notes *finding.Notes) {
 			notes.Add(nil, finding.RequirementUntested, row.Source, "%s (%s) %s", plain.Line(row.ID), plain.Cut(plain.Line(row.Title), 100), why).Hint("%s", fix)
 		}
 	}
-	ids := func() (ids []string) {
-		for _, row := range m.rows[:min(len(m.rows), 5000)] {
-			ids = append(ids, row.ID)
-		}
-		return ids
-	}
+	ids := func() []string { return m.ids[:min(len(m.ids), 5000)] }
 	for _, s := range m.unknown {
 		f := notes.Add(nil, finding.RequirementUnknown, s.at, "%s names the requirement %s, which the list does not have", s.by, s.text)
 		if closest := notes.Closest(s.text, ids); closest != "" {

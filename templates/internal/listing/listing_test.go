@@ -173,3 +173,18 @@ func TestSpotsAreFoundByTheirNames(t *testing.T) {
 		}
 	}
 }
+
+func TestASpotWithAnOffsetIsFoundThere(t *testing.T) {
+	const entry = `{"source":7,"title":"the \"}{\" hole"}`
+	text := "[\n" + `{"rules":[{"id":"npm-7"}],"more":[` + strings.Repeat(`{"a":"b"},`, 100_000) + entry + `,{"last":1}]}` + "\n]"
+	at := strings.Index(text, entry)
+	first, second := Spot{Line: 2, Name: "npm-7", Offset: at}, Spot{Line: 2, Name: "npm-7", Kind: "another", Offset: at}
+	l := read(t, text, Options{Lines: []int{2}, Targets: func(int) []Target { return []Target{{Spot: first}, {Spot: second}} }})
+	for _, spot := range []Spot{first, second} {
+		page, anchor, found := l.FindSpot(spot)
+		_, shown, _ := strings.Cut(string(l.Pages[page].HTML), "id="+anchor+">")
+		if start := shown[:min(len(shown), 150)]; !found || !strings.Contains(start, `"source"`) || !strings.Contains(start, "hole") {
+			t.Errorf("%v leads to %q", spot, start)
+		}
+	}
+}

@@ -18,7 +18,8 @@ type splitter struct {
 	inString, escaped bool
 	last              byte // outside strings, and not a space
 	piece             []byte
-	emit              func(piece []byte)
+	offset            int // in the file, of the next byte
+	emit              func(piece []byte, end int)
 }
 
 // minified reports whether a line that begins with head is worth splitting, and whether it is JSON.
@@ -40,35 +41,37 @@ func (s *splitter) write(chunk []byte) {
 		if len(s.piece) >= pieceBytes && (utf8.RuneStart(chunk[0]) || len(s.piece) >= pieceBytes+utf8.UTFMax) {
 			s.flush()
 		}
-		n := s.ordinary(chunk[:min(len(chunk), max(pieceBytes-len(s.piece), 0))])
+		n, part := 1, chunk[:min(len(chunk), max(pieceBytes-len(s.piece), 1))]
 		switch {
-		case n > 0:
-			s.piece = append(s.piece, chunk[:n]...)
+		case s.inString:
+			n = s.stringPart(part)
+			s.piece = append(s.piece, part[:n]...)
 		case s.json:
-			s.jsonByte(chunk[0])
+			s.jsonByte(part[0])
+		case bytes.HasSuffix(s.piece, []byte("<")):
+			s.xmlByte(part[0])
 		default:
-			s.xmlByte(chunk[0])
+			if n = bytes.IndexByte(part, '<') + 1; n == 0 {
+				n = len(part)
+			}
+			s.piece = append(s.piece, part[:n]...)
 		}
-		chunk = chunk[max(n, 1):]
+		chunk, s.offset = chunk[n:], s.offset+n
 	}
 }
 
-// ordinary counts the first bytes of text that cannot end a piece or a string, which is most of a file.
-func (s *splitter) ordinary(text []byte) int {
-	upTo := func(c byte) {
-		if at := bytes.IndexByte(text, c); at >= 0 {
-			text = text[:at]
+// stringPart counts the first bytes of text that belong to the open string, with its closing quote.
+func (s *splitter) stringPart(text []byte) int {
+	escaped := s.escaped
+	for i, c := range text {
+		if c != '"' && c != '\\' || escaped {
+			escaped = false
+		} else if escaped = c == '\\'; !escaped {
+			s.inString, s.escaped = false, false
+			return i + 1
 		}
 	}
-	switch {
-	case s.inString && !s.escaped:
-		upTo('"')
-		upTo('\\')
-	case !s.json && !bytes.HasSuffix(s.piece, []byte("<")):
-		upTo('<')
-	default:
-		return 0
-	}
+	s.escaped = escaped
 	return len(text)
 }
 
@@ -82,11 +85,6 @@ func (s *splitter) xmlByte(c byte) {
 }
 
 func (s *splitter) jsonByte(c byte) {
-	if s.inString {
-		s.inString, s.escaped = s.escaped || c != '"', !s.escaped && c == '\\'
-		s.piece = append(s.piece, c)
-		return
-	}
 	if c == ' ' {
 		return
 	}
@@ -109,13 +107,16 @@ func (s *splitter) jsonByte(c byte) {
 
 func (s *splitter) flush() {
 	if len(s.piece) > 0 {
-		s.emit(s.piece)
+		s.emit(s.piece, s.offset)
 	}
 	s.piece = s.piece[:0]
 }
 
 // Around a marked spot this many pieces are shown.
 const piecesBefore, piecesAfter = 4, 12
+
+// Of an object that is not marked, this many.
+const piecesOfAnObject = 6
 
 // splitLine shows a minified line: its first bytes, each spot, and the surroundings of the marked ones.
 type splitLine struct {
@@ -135,7 +136,10 @@ type splitLine struct {
 func (w *writer) minifiedLine(lines *lineReader, json bool, head int) int {
 	l := &splitLine{writer: w, number: lines.number + 1, head: head}
 	if w.Targets != nil {
-		l.finder = newFinder(w.Targets(l.number), json)
+		targets := w.Targets(l.number)
+		if l.finder = newFinder(targets, json); w.listing.spots == nil {
+			w.listing.spots = make(map[Spot]position, len(targets))
+		}
 	}
 	w.turnIfFull()
 	w.gap(l.number)
@@ -152,7 +156,7 @@ func (w *writer) minifiedLine(lines *lineReader, json bool, head int) int {
 		w.note("Long lines are broken up here for reading. Their parts share a number.")
 	}
 	l.fresh = !bytes.HasSuffix(w.page.HTML, []byte("</small>"))
-	s := &splitter{json: json, emit: l.piece}
+	s := &splitter{json: json, offset: lines.offset(), emit: l.piece}
 	lines.stream(func(chunk []byte) {
 		if l.head > 0 || l.after > 0 || !l.finder.done() {
 			s.write(chunk)
@@ -167,9 +171,9 @@ func (w *writer) minifiedLine(lines *lineReader, json bool, head int) int {
 	return head - l.head
 }
 
-func (l *splitLine) piece(text []byte) {
+func (l *splitLine) piece(text []byte, end int) {
 	text = bytes.TrimSuffix(text, []byte("\r"))
-	target := l.finder.match(text)
+	target := l.finder.match(text, end)
 	switch marked := target != nil && target.Mark.Class != ""; {
 	case marked && l.marked < marksInContext:
 		l.marked++
@@ -182,7 +186,9 @@ func (l *splitLine) piece(text []byte) {
 		l.after = piecesAfter
 		l.spot(text, target)
 	case target != nil && (marked || !l.Sparse):
-		l.spot(text, target)
+		if l.spot(text, target); target.Offset > 0 { // the piece only opens it
+			l.after = max(l.after, piecesOfAnObject)
+		}
 	case l.head > 0 || l.after > 0:
 		l.after--
 		l.show(text)
@@ -223,9 +229,6 @@ func (l *splitLine) spot(text []byte, target *Target) {
 	l.text(string(text))
 	for _, note := range target.Mark.Notes {
 		l.note(note)
-	}
-	if l.listing.spots == nil {
-		l.listing.spots = map[Spot]position{}
 	}
 	for _, spot := range append(target.Also, target.Spot) {
 		if _, earlier := l.listing.spots[spot]; !earlier {

@@ -37,6 +37,9 @@ func (l *lineReader) available() []byte {
 	return l.peek(l.buffered.Buffered())
 }
 
+// offset is how many bytes have been consumed.
+func (l *lineReader) offset() int { return int(l.end.total) - l.buffered.Buffered() }
+
 func (l *lineReader) consume(n int) {
 	_, _ = l.buffered.Discard(n) // they are buffered
 }

@@ -2,6 +2,7 @@ package listing
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"html"
 	"slices"
@@ -14,9 +15,11 @@ type Spot struct {
 	Line int
 	Name string
 	Kind string // tells apart two of one name
+	// Offset is where in the text its JSON object begins, or 0 if its reader gives only the line.
+	Offset int
 }
 
-// Target is a spot to look for. Readers give only its line, so it is found by its name.
+// Target is a spot to look for. One with no offset is found by its name.
 type Target struct {
 	Spot
 	Also []Spot // what else should lead there
@@ -38,6 +41,7 @@ func (l *Listing) FindSpot(spot Spot) (page int, anchor string, ok bool) {
 // which settles those of one name.
 type finder struct {
 	json    bool
+	placed  []*Target            // those with an offset, in order
 	waiting map[string][]*Target // by the last word of their names
 }
 
@@ -45,11 +49,16 @@ type finder struct {
 const triedTargets = 64
 
 func newFinder(targets []Target, json bool) *finder {
-	f := &finder{json, map[string][]*Target{}}
+	f := &finder{json: json, waiting: make(map[string][]*Target, len(targets))}
 	for i := range targets {
-		word := lastWord(stem(targets[i].Name))
-		f.waiting[word] = append(f.waiting[word], &targets[i])
+		if t := &targets[i]; t.Offset > 0 {
+			f.placed = append(f.placed, t)
+		} else {
+			word := lastWord(stem(t.Name))
+			f.waiting[word] = append(f.waiting[word], t)
+		}
 	}
+	slices.SortStableFunc(f.placed, func(a, b *Target) int { return a.Offset - b.Offset })
 	return f
 }
 
@@ -65,21 +74,42 @@ func lastWord(name string) string {
 
 // stem drops what a reader adds to tell tests of one name apart, as in "adds (2)" or "adds [firefox]".
 func stem(name string) string {
-	for _, brackets := range []string{"()", "[]"} {
-		if at := strings.LastIndex(name, " "+brackets[:1]); at > 0 && strings.HasSuffix(name, brackets[1:]) {
-			return name[:at]
-		}
+	at := 0
+	if strings.HasSuffix(name, ")") {
+		at = strings.LastIndex(name, " (")
+	} else if strings.HasSuffix(name, "]") {
+		at = strings.LastIndex(name, " [")
+	}
+	if at > 0 {
+		return name[:at]
 	}
 	return name
 }
 
-func (f *finder) done() bool { return f == nil || len(f.waiting) == 0 }
+func (f *finder) done() bool { return f == nil || len(f.waiting)+len(f.placed) == 0 }
 
-// match returns the target that piece names. A test's name ends in the one that its file gives it.
-func (f *finder) match(piece []byte) *Target {
+// match returns the target that begins in the piece that ends at an offset, or else the one that it names.
+func (f *finder) match(piece []byte, end int) *Target {
 	if f.done() {
 		return nil
 	}
+	var target *Target
+	for ; len(f.placed) > 0 && f.placed[0].Offset < end; f.placed = f.placed[1:] {
+		if next := f.placed[0]; target == nil {
+			target = next
+		} else { // one entry may give several findings
+			target.Also = append(append(target.Also, next.Spot), next.Also...)
+			target.Mark = Mark{cmp.Or(target.Mark.Class, next.Mark.Class), append(target.Mark.Notes, next.Mark.Notes...)}
+		}
+	}
+	if target != nil || len(f.waiting) == 0 {
+		return target
+	}
+	return f.named(piece)
+}
+
+// named takes the target that piece names. A test's name ends in the one that its file gives it.
+func (f *finder) named(piece []byte) *Target {
 	var name, class string
 	if f.json {
 		name = jsonName(piece)
@@ -113,18 +143,30 @@ func (f *finder) match(piece []byte) *Target {
 
 // jsonName returns the value of a member whose key says that it is a name.
 func jsonName(piece []byte) (name string) {
-	key, value, _ := bytes.Cut(piece, []byte(`": "`))
-	isName := slices.ContainsFunc([]string{"name", "title", "id", "test", "case"}, func(end string) bool {
-		return len(key) > len(end) && key[len(key)-1]|' ' == end[len(end)-1] && strings.EqualFold(string(key[len(key)-len(end):]), end)
-	})
-	if value = bytes.TrimSuffix(value, []byte(",")); !isName {
+	colon := bytes.IndexByte(piece, ':')
+	if colon > 0 && piece[colon-1] != '"' { // it is within the key
+		colon = bytes.Index(piece, []byte(`": "`)) + 1
+	}
+	if colon < 2 || !bytes.HasPrefix(piece[colon:], []byte(`: "`)) || !isNameKey(piece[:colon-1]) {
 		return ""
 	}
+	value := bytes.TrimSuffix(piece[colon+len(`: "`):], []byte(","))
 	if bytes.IndexByte(value, '\\') < 0 {
 		return string(bytes.TrimSuffix(value, []byte(`"`)))
 	}
 	_ = json.Unmarshal(append([]byte(`"`), value...), &name) // what is malformed names nothing
 	return name
+}
+
+var nameEndings = [...][]byte{[]byte("name"), []byte("title"), []byte("id"), []byte("test"), []byte("case")}
+
+func isNameKey(key []byte) bool {
+	for _, end := range &nameEndings {
+		if at := len(key) - len(end); at > 0 && key[at]|' ' == end[0] && bytes.EqualFold(key[at:], end) {
+			return true
+		}
+	}
+	return false
 }
 
 func xmlName(piece []byte) (name, class string) {

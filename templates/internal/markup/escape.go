@@ -91,9 +91,9 @@ func Line(s string) string {
 }
 
 // AppendScript appends what [Line] has returned as the inside of a JavaScript string in double quotes.
-func AppendScript(b, line []byte) []byte {
-	for _, c := range line {
-		switch {
+func AppendScript[T string | []byte](b []byte, line T) []byte {
+	for i := range len(line) {
+		switch c := line[i]; {
 		case classes[c]&inScript == 0:
 			b = append(b, c)
 		case c == '"' || c == '\\':
@@ -171,12 +171,9 @@ func Code(s string) string {
 	return "`" + s + "`"
 }
 
-// AppendCSV appends one row. A cell that a spreadsheet would take for a formula gains a leading apostrophe.
+// AppendCSV appends cells, each with a comma after it. One that a spreadsheet would take for a formula gains a leading apostrophe.
 func AppendCSV(b []byte, cells ...string) []byte {
-	for i, cell := range cells {
-		if i > 0 {
-			b = append(b, ',')
-		}
+	for _, cell := range cells {
 		if cell == "" || alphanumeric(cell[0]) && plainFor(cell, inCSV|unprintable) == len(cell) {
 			b = append(b, cell...)
 		} else if cell = defuse(Line(cell)); plainFor(cell, inCSV) < len(cell) {
@@ -184,8 +181,9 @@ func AppendCSV(b []byte, cells ...string) []byte {
 		} else {
 			b = append(b, cell...)
 		}
+		b = append(b, ',')
 	}
-	return append(b, '\n')
+	return b
 }
 
 // defuse also guards what follows a semicolon, where spreadsheets in many locales begin a new cell.

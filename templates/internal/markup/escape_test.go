@@ -44,7 +44,7 @@ func FuzzScript(f *testing.F) {
 func FuzzCSV(f *testing.F) {
 	addSpecials(f)
 	f.Fuzz(func(t *testing.T, text string) {
-		row := string(AppendCSV(nil, "first", text, "last"))
+		row := string(AppendCSV(nil, "first", text)) + "last\n"
 		cells, err := csv.NewReader(strings.NewReader(row)).Read()
 		if err != nil || len(cells) != 3 || cells[1] != defuse(plain.Line(text)) {
 			t.Fatalf("%q gives %q, which reads %q: %v", text, row, cells, err)

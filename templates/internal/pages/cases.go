@@ -159,7 +159,7 @@ func (v *view) caseCells(row *table.Row, c *record.Case) *table.Row {
 		row.Note().Text(c.Message)
 	}
 	if len(c.Requirements) > 0 {
-		row.Note().Text("Tests " + joined(c.Requirements))
+		row.Note().Text("Tests ").Text(joined(c.Requirements))
 	}
 	if c.Cached {
 		row.Note().Text("The runner replayed this result from its cache.")

@@ -1,7 +1,9 @@
 package pages
 
 import (
+	"context"
 	"io"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/record"
+	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/templates/internal/markup"
 )
 
@@ -27,10 +30,31 @@ type spreadsheet struct {
 
 const csvBlockBytes = 128 << 10
 
+// row writes the last cells of a row.
 func (s *spreadsheet) row(cells ...string) {
-	if s.block = markup.AppendCSV(s.block, cells...); len(s.block) >= csvBlockBytes {
+	s.block = markup.AppendCSV(s.block, cells...)
+	if s.block[len(s.block)-1] = '\n'; len(s.block) >= csvBlockBytes {
 		s.flush()
 	}
+}
+
+func (s *spreadsheet) text(cells ...string) *spreadsheet {
+	s.block = markup.AppendCSV(s.block, cells...)
+	return s
+}
+
+// again writes cells that many rows share, as [markup.AppendCSV] gave them.
+func (s *spreadsheet) again(cells []byte) *spreadsheet {
+	s.block = append(s.block, cells...)
+	return s
+}
+
+func (s *spreadsheet) number(n int64, known bool) *spreadsheet {
+	if known {
+		s.block = strconv.AppendInt(s.block, n, 10)
+	}
+	s.block = append(s.block, ',')
+	return s
 }
 
 func (s *spreadsheet) flush() {
@@ -40,26 +64,34 @@ func (s *spreadsheet) flush() {
 	s.block = s.block[:0]
 }
 
+// spreadsheets returns what fills each CSV file that has rows, by its name.
+func (v *view) spreadsheets() map[string]func(*spreadsheet) {
+	all := map[string]func(*spreadsheet){}
+	if slices.ContainsFunc(v.Gates, func(gate *record.Gate) bool { return len(gate.Cases) > 0 }) {
+		all[casesCSV] = v.caseRows
+	}
+	if slices.ContainsFunc(v.artifacts, func(a artifact) bool { return len(a.packages()) > 0 }) {
+		all[packagesCSV] = v.packageRows
+	}
+	if len(v.Coverage.Rows) > 0 {
+		all[coverageCSV] = v.coverageRows
+	}
+	if len(v.Requirements) > 0 {
+		all[requirementsCSV] = v.requirementRows
+	}
+	return all
+}
+
 func (s *site) writeCSV() error {
-	s.csv[casesCSV] = slices.ContainsFunc(s.Gates, func(gate *record.Gate) bool { return len(gate.Cases) > 0 })
-	s.csv[packagesCSV] = slices.ContainsFunc(s.artifacts, func(a artifact) bool { return len(a.packages()) > 0 })
-	s.csv[coverageCSV] = len(s.Coverage.Rows) > 0
-	s.csv[requirementsCSV] = len(s.Requirements) > 0
-	for name, fill := range map[string]func(*spreadsheet){casesCSV: s.caseRows, packagesCSV: s.packageRows, coverageCSV: s.coverageRows, requirementsCSV: s.requirementRows} {
-		if !s.csv[name] {
-			continue
-		}
-		err := s.emit(pagesFolder+name, func(w io.Writer) error {
+	names := slices.Collect(maps.Keys(s.csv))
+	return parallel.Each(context.Background(), len(names), func(i int) error {
+		return s.emit(pagesFolder+names[i], func(w io.Writer) error {
 			rows := &spreadsheet{w: w}
-			fill(rows)
+			s.csv[names[i]](rows)
 			rows.flush()
 			return rows.err
 		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	})
 }
 
 func lineText(line int) string {
@@ -71,17 +103,18 @@ func lineText(line int) string {
 
 func (v *view) caseRows(rows *spreadsheet) {
 	rows.row("gate", "leg", "case", "status", "remark", "milliseconds", "file", "line", "message")
+	var leg, file []byte
 	for _, gate := range v.Gates {
 		for i := range gate.Cases {
-			c := &gate.Cases[i]
-			var remark, took string
+			c, remark := &gate.Cases[i], ""
+			if i == 0 || c.File != gate.Cases[i-1].File || c.Leg != gate.Cases[i-1].Leg {
+				leg, file = markup.AppendCSV(leg[:0], gate.ID, c.Leg), markup.AppendCSV(file[:0], shortPath(c.File))
+			}
 			if s := standingOf(c); standings[s].word != string(c.Status) {
 				remark = standings[s].word
 			}
-			if c.Duration > 0 {
-				took = strconv.FormatInt(int64(c.Duration/time.Millisecond), 10)
-			}
-			rows.row(gate.ID, c.Leg, c.Name, string(c.Status), remark, took, shortPath(c.File), lineText(c.Line), c.Message)
+			rows.again(leg).text(c.Name, string(c.Status), remark).number(c.Duration.Milliseconds(), c.Duration > 0).
+				again(file).number(int64(c.Line), c.Line > 0).row(c.Message)
 		}
 	}
 }

@@ -9,7 +9,7 @@ func (s *site) downloads() *table.Table {
 	type download struct{ name, href, about string }
 	list := []download{{"The whole report", "REPORT.md", "Markdown"}}
 	for _, sheet := range []download{{"All tests", casesCSV, ""}, {"All packages", packagesCSV, ""}, {"Capabilities", coverageCSV, ""}, {"Requirements", requirementsCSV, ""}} {
-		if s.csv[sheet.href] {
+		if s.csv[sheet.href] != nil {
 			list = append(list, download{sheet.name, pagesFolder + sheet.href, "Spreadsheet (CSV)"})
 		}
 	}

@@ -85,12 +85,20 @@ func gateTallies(gate *record.Gate) []string {
 }
 
 func (v *view) gates() *table.Table {
-	return table.Of(v.Gates, []string{"Result", "Gate", "Level", "Evidence"}, func(row *table.Row, gate **record.Gate) {
+	columns := []string{"Result", "Gate", "Evidence"}
+	levels := slices.ContainsFunc(v.Gates, func(g *record.Gate) bool { return g.Level != "" })
+	if levels {
+		columns = slices.Insert(columns, 2, "Level")
+	}
+	return table.Of(v.Gates, columns, func(row *table.Row, gate **record.Gate) {
 		g := *gate
 		if resultCell(row, g.Result); g.Excluded {
 			row.Note().Text("left out")
 		}
-		row.Cell().Link(gateTitle(g), v.gateHref(g.ID)).Note().Code(g.ID).Cell().Text(levelMeanings[g.Level]).Cell().Text(strings.Join(gateTallies(g), " · "))
+		if row.Cell().Link(gateTitle(g), v.gateHref(g.ID)).Note().Code(g.ID); levels {
+			row.Cell().Text(levelMeanings[g.Level])
+		}
+		row.Cell().Text(strings.Join(gateTallies(g), " · "))
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/record"
+	"github.com/dossier/dossier/templates/internal/markup"
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
@@ -22,7 +23,7 @@ func (v *view) requirementsChapter() chapter {
 	c.sections = []section{
 		{id: "matrix", title: "Each requirement and its tests", note: number(len(rows)-len(open)) + " of " + number(len(rows)) + " passed. The others come first.",
 			table: v.requirementTable(rows), rows: 200, csv: requirementsCSV},
-		{id: "tests", title: "Each test and its requirements", note: "Tests that name no requirement are left out.", table: v.tracedTests(), rows: 200, partial: true},
+		{id: "tests", title: "Each test and its requirements", note: "Tests that name no requirement are left out.", table: v.tracedTests(), rows: tracedRows, partial: true},
 	}
 	return c
 }
@@ -56,8 +57,11 @@ func (v *view) requirementTable(rows []*record.Requirement) *table.Table {
 	return table.Of(rows, []string{"Result", "Requirement", "Tests"}, func(row *table.Row, item **record.Requirement) {
 		r := *item
 		row.Word(requirementWord(r)).Cell().CodeLink(r.ID, v.href(r.Source)).Text(" " + r.Title).Note().Text(prefixed("Revision ", r.Revision)).Cell()
-		worstFirst := slices.Clone(r.Cases)
-		slices.SortStableFunc(worstFirst, func(a, b record.TracedCase) int { return tracedOrder[a.Status] - tracedOrder[b.Status] })
+		worstFirst := r.Cases
+		if r.Result != record.Passed {
+			worstFirst = slices.Clone(r.Cases)
+			slices.SortStableFunc(worstFirst, func(a, b record.TracedCase) int { return tracedOrder[a.Status] - tracedOrder[b.Status] })
+		}
 		some(row, worstFirst, 5, func(c record.TracedCase) { v.tracedCase(row, &c) })
 		if r.Outdated > 0 {
 			row.Note().Text("Not counted: " + counted(r.Outdated, "test") + " of another revision.")
@@ -68,11 +72,12 @@ func (v *view) requirementTable(rows []*record.Requirement) *table.Table {
 var tracedOrder = map[fact.Status]int{fact.Failed: 0, fact.Skipped: 1, fact.Passed: 2}
 
 func (v *view) tracedCase(row *table.Row, c *record.TracedCase) {
-	href, line := v.gateHref(c.Gate), 0
-	if c.Case != nil {
-		href, line = v.spotHref(c.Case.File, caseSpot(c.Case))
+	if c.Case == nil {
+		row.Link(c.Name, v.gateHref(c.Gate))
+	} else {
+		href, line := v.spotHref(c.Case.File, caseSpot(c.Case))
+		row.LineLink(c.Name, href, line)
 	}
-	row.LineLink(c.Name, href, line)
 	if i, ok := v.gateIndex[c.Gate]; c.Status != fact.Passed {
 		row.Text(" (" + string(c.Status) + ")")
 	} else if ok && (v.Gates[i].Excluded || v.Gates[i].Result != record.Passed) {
@@ -80,24 +85,30 @@ func (v *view) tracedCase(row *table.Row, c *record.TracedCase) {
 	}
 }
 
+const tracedRows = 200
+
 // tracedTests is the matrix the other way round. Each gate's own list of tests has it in full.
 func (v *view) tracedTests() *table.Table {
 	type test struct {
 		gate string
 		*record.Case
 	}
-	var tests []test
+	tests, all := make([]test, 0, tracedRows), 0
 	for _, gate := range v.Gates {
 		for i := range gate.Cases {
 			if c := &gate.Cases[i]; len(c.Requirements) > 0 {
-				tests = append(tests, test{gate.ID, c})
+				if all++; all <= tracedRows {
+					tests = append(tests, test{gate.ID, c})
+				}
 			}
 		}
 	}
-	return table.Of(tests, []string{"Test", "Gate", "Requirements"}, func(row *table.Row, t *test) {
+	first := table.Of(tests, []string{"Test", "Gate", "Requirements"}, func(row *table.Row, t *test) {
 		v.tracedCase(row.Cell(), &record.TracedCase{Gate: t.gate, Name: t.Name, Status: t.Status, Case: t.Case})
 		v.gateLink(row.Cell(), t.gate, t.Leg).Cell().Text(joined(t.Requirements))
 	})
+	first.Len = all // the rest are only counted
+	return first
 }
 
 // openRequirementList is for the first page.
@@ -123,13 +134,14 @@ func (s *sheet) requirementPoints(points []point) []point {
 // requirementRows has a row for each link, so that it can be sorted either way.
 func (v *view) requirementRows(rows *spreadsheet) {
 	rows.row("requirement", "revision", "title", "result", "gate", "test", "status")
+	var shared []byte
 	for i := range v.Requirements {
 		r := &v.Requirements[i]
-		if len(r.Cases) == 0 {
-			rows.row(r.ID, r.Revision, r.Title, string(r.Result), "", "", "")
+		if shared = markup.AppendCSV(shared[:0], r.ID, r.Revision, r.Title, string(r.Result)); len(r.Cases) == 0 {
+			rows.again(shared).row("", "", "")
 		}
 		for _, c := range r.Cases {
-			rows.row(r.ID, r.Revision, r.Title, string(r.Result), c.Gate, c.Name, string(c.Status))
+			rows.again(shared).row(c.Gate, c.Name, string(c.Status))
 		}
 	}
 }

@@ -2,7 +2,6 @@ package pages
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"strings"
@@ -28,9 +27,10 @@ type searchIndex struct {
 	emit    Emit
 	err     error
 
-	text  []byte    // of the part, as the inside of a JavaScript string
-	above [5][]byte // the fields of the last row
-	field []byte
+	text    []byte    // of the part, as the inside of a JavaScript string
+	above   entry     // the last row, as it was written
+	address [2][]byte // of that row, and room for the next
+	rows    int       // in the part
 }
 
 const (
@@ -48,45 +48,34 @@ type entry struct {
 }
 
 func (x *searchIndex) add(e entry) {
-	if len(x.text) > 0 {
-		x.text = append(x.text, `\n`...)
+	b, above := x.text, &x.above
+	if x.rows > 0 {
+		b = append(b, `\n`...)
 	}
-	state := label(e.state)
-	x.states[state]++
-	const address, alias = 3, 4
-	for i, text := range [...]string{state, indexText(e.name), label(e.group), address: table.Folder(pagesFolder).Reach(e.href), alias: indexText(e.alias)} {
-		if i == alias && text == "" && len(x.above[alias]) == 0 {
-			break
-		}
-		if x.field = append(x.field[:0], text...); i == address {
-			x.field = table.AppendAnchor(x.field, e.line)
-		}
-		field, above := x.field, x.above[i]
-		shared := sharedASCII(field[:min(len(field), maxShared)], above)
-		if i > 0 {
-			x.text = append(x.text, `\t`...)
-		}
-		x.text = markup.AppendScript(markup.AppendScript(x.text, []byte{byte(sharedBase + shared)}), field[shared:])
-		x.above[i], x.field = field, above
+	e.state, e.name, e.group, e.alias = label(e.state), indexText(e.name), label(e.group), indexText(e.alias)
+	address := table.AppendAnchor(append(x.address[x.rows%2][:0], table.Folder(pagesFolder).Reach(e.href)...), e.line)
+	b = appendField(b, e.state, above.state)
+	b = appendField(append(b, `\t`...), e.name, above.name)
+	b = appendField(append(b, `\t`...), e.group, above.group)
+	b = appendField(append(b, `\t`...), address, x.address[1-x.rows%2])
+	if e.alias != "" || above.alias != "" {
+		b = appendField(append(b, `\t`...), e.alias, above.alias)
 	}
-	if len(x.text) >= indexPartBytes {
+	x.states[e.state]++
+	x.text, x.above, x.address[x.rows%2] = b, e, address
+	if x.rows++; len(b) >= indexPartBytes {
 		x.flush()
 	}
 }
 
-// sharedASCII counts the characters with which a and b begin alike. A script counts in UTF-16, so it stops at any but ASCII.
-func sharedASCII(a, b []byte) int {
-	const highBits = 0x8080808080808080
-	n, most := 0, min(len(a), len(b))
-	for ; n+8 <= most; n += 8 {
-		if word := binary.LittleEndian.Uint64(a[n:]); word != binary.LittleEndian.Uint64(b[n:]) || word&highBits != 0 {
-			break
-		}
-	}
-	for n < most && a[n] == b[n] && a[n] < utf8.RuneSelf {
+// appendField writes how many characters a field shares with the one above, and then the rest.
+// A script counts in UTF-16, so only ASCII is shared.
+func appendField[T string | []byte](b []byte, field, above T) []byte {
+	n := 0
+	for most := min(len(field), len(above), maxShared); n < most && field[n] == above[n] && field[n] < utf8.RuneSelf; {
 		n++
 	}
-	return n
+	return markup.AppendScript(markup.AppendScript(b, []byte{byte(sharedBase + n)}), field[n:])
 }
 
 func indexText(s string) string { return markup.Line(plain.Cut(s, 1000)) }
@@ -96,7 +85,7 @@ func (x *searchIndex) flush() {
 		x.parts++
 		x.err = x.emit(fmt.Sprintf("%ssearch-%s-%d.js", pagesFolder, x.kind, x.parts), x.writePart)
 	}
-	x.text, x.above = x.text[:0], [5][]byte{}
+	x.text, x.above, x.address, x.rows = x.text[:0], entry{}, [2][]byte{}, 0
 }
 
 func (x *searchIndex) writePart(w io.Writer) error {

@@ -84,7 +84,7 @@ func (s *sheet) anchor(sec section) string {
 }
 
 func (s *sheet) csvHref(sec section) string {
-	if s.site == nil || !s.site.csv[sec.csv] {
+	if s.site == nil || s.site.csv[sec.csv] == nil {
 		return ""
 	}
 	return s.folder.Reach(pagesFolder + sec.csv)

@@ -30,22 +30,22 @@ type site struct {
 	emit      Emit
 	tabs      []chapter
 	indexList []*searchIndex
-	csv       map[string]bool
+	csv       map[string]func(*spreadsheet)
 }
 
 // Site emits index.html, REPORT.md and everything under pages/.
 func Site(r *report.Record, files fs.FS, emit Emit) error { return writeSite(r, files, emit, nil) }
 
 func writeSite(r *report.Record, files fs.FS, emit Emit, at *nesting) error {
-	s := &site{view: newView(r, linkedPages), emit: emit, csv: map[string]bool{}}
-	s.nesting = at
+	s := &site{view: newView(r, linkedPages), emit: emit}
+	s.nesting, s.csv = at, s.spreadsheets()
 	// The files come first: where their lines fall decides the addresses in all the rest.
 	sources := func() error { s.tabs = append(s.topics(), searchChapter); return s.writeSources(files) }
 	markdown := func() error { return emit.Bytes("REPORT.md", s.markdownReport()) }
 	if err := parallel.Do(sources, markdown); err != nil {
 		return err
 	}
-	// A chapter says which indexes and spreadsheets there are.
+	// A chapter says which indexes there are.
 	if err := parallel.Do(s.writeSearch, s.writeCSV); err != nil {
 		return err
 	}

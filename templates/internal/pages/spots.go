@@ -29,7 +29,7 @@ func packageSpot(p *fact.Package) listing.Spot {
 }
 
 func scanSpot(f *fact.Finding) listing.Spot {
-	return listing.Spot{Line: f.Line, Name: f.ID, Kind: f.Package}
+	return listing.Spot{Line: f.Line, Name: f.ID, Kind: f.Package, Offset: f.Offset}
 }
 
 func findingSpot(f *record.Finding) listing.Spot {

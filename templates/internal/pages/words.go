@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/dossier/dossier/internal/fact"
@@ -93,6 +94,14 @@ func sizeText(bytes int64) string {
 	return tenths(bytes) + units[0]
 }
 
+// milliseconds spares each row of a long list of tests a string.
+var milliseconds = sync.OnceValue(func() (texts []string) {
+	for n := range 1000 {
+		texts = append(texts, strconv.Itoa(n)+" ms")
+	}
+	return texts
+})
+
 func durationText(d time.Duration) string {
 	switch {
 	case d <= 0:
@@ -100,7 +109,7 @@ func durationText(d time.Duration) string {
 	case d < time.Millisecond:
 		return "<1 ms"
 	case d < time.Second:
-		return strconv.FormatInt(d.Milliseconds(), 10) + " ms"
+		return milliseconds()[d.Milliseconds()]
 	case d < time.Minute:
 		return tenths(d.Milliseconds()/100) + " s"
 	case d < time.Hour:

@@ -5,6 +5,8 @@
 package table
 
 import (
+	"slices"
+
 	"github.com/dossier/dossier/internal/plain"
 )
 
@@ -78,7 +80,7 @@ func (t *Table) Fact(name string) *Row {
 // row returns the spans of row i, which are good until the next call with that scratch.
 func (t *Table) row(i int, scratch *Row) []span {
 	if t.fill == nil {
-		if spans := t.added[i].spans; spans[len(spans)-1].kind != cell {
+		if spans := t.added[i].spans; slices.ContainsFunc(spans[min(3, len(spans)):], func(s span) bool { return s.kind != note }) {
 			return spans
 		}
 		return nil

@@ -14,12 +14,15 @@ import (
 const (
 	firstPercent = 1200 // of those 4 MB
 	leastRoom    = 16 << 20
+	// Up to smallHeap, memory matters less than time, and the heap may triple.
+	smallHeap = 96 << 20
 	// Near tightHeap it collects more often, so that garbage does not push what fits in 1 GiB past that.
 	tightHeap = 700 << 20
 )
 
 func init() {
 	if os.Getenv("GOGC") == "" {
+		useHugePages()
 		debug.SetGCPercent(firstPercent)
 		runtime.AddCleanup(new(*byte), pace, 0)
 	}
@@ -35,7 +38,7 @@ func pace(int) {
 
 // percent gives the heap room by what a collection costs: the text of a file has no pointers to follow.
 func percent(live, withPointers uint64) int {
-	room := max(leastRoom, live/5+min(live, withPointers)*2/5)
+	room := max(leastRoom, live/5+min(live, withPointers)*2/5, min(2*live, smallHeap-min(live, smallHeap)))
 	if live+room > tightHeap {
 		room = max(live/5, tightHeap-min(live, tightHeap))
 	}

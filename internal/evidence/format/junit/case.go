@@ -33,7 +33,7 @@ type outcome struct {
 
 // readCase reads one case, with any that are nested in it, and returns how many failures it shows.
 func (r *reader) readCase(s suite, parent string) int {
-	c := fact.Case{Name: r.caseName(), Parent: parent, Line: r.Line(), Time: s.started, Duration: testrun.Seconds(string(r.RawAttr("time")))}
+	c := fact.Case{Name: r.caseName(), Parent: parent, Line: r.Line(), Time: s.started, Duration: testrun.Seconds(r.RawAttr("time"))}
 	if r.listing && r.ClosesItself() && r.RawAttr("status") == nil && r.RawAttr("time") == nil {
 		c.Status, c.Message = fact.Skipped, testrun.OnlyListed
 		r.Skip()

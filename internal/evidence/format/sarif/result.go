@@ -8,6 +8,7 @@ import (
 	"github.com/dossier/dossier/internal/evidence/artifact"
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/jsondoc"
+	"github.com/dossier/dossier/internal/source"
 )
 
 type result struct {
@@ -68,13 +69,13 @@ func (r *result) reportsProblem() bool {
 	return r.Kind != "pass" && r.Kind != "notApplicable" && r.Baseline != "absent"
 }
 
-func (r *result) finding(rules *rulebook, line int) fact.Finding {
+func (r *result) finding(rules *rulebook, at source.Place) fact.Finding {
 	ref := r.Rule
 	ref.ID, ref.Index = cmp.Or(r.RuleID, ref.ID), cmp.Or(ref.Index, r.RuleIndex)
 	rule := rules.find(ref)
 	f := fact.Finding{
 		ID: cmp.Or(string(ref.ID), string(rule.ID), ref.GUID), Kind: "analysis", Severity: r.severity(rule), Level: r.level(rule), FixUnknown: true,
-		Title: artifact.Title(cmp.Or(textOf(r.Message), textOf(rule.Short))), Dismissed: len(r.Suppressions) > 0, Line: line,
+		Title: artifact.Title(cmp.Or(textOf(r.Message), textOf(rule.Short))), Dismissed: len(r.Suppressions) > 0, Line: at.Line, Offset: at.Offset,
 	}
 	for _, s := range r.Suppressions {
 		if status := cmp.Or(s.Status, s.State); status != "" && status != "accepted" {

@@ -129,7 +129,7 @@ func Parse(src *source.Source) (fact.Facts, error) {
 		rules := r.rulebook()
 		for j := range r.Results {
 			if each := &r.Results[j]; each.Value.reportsProblem() {
-				scan.Findings = append(scan.Findings, each.Value.finding(rules, each.Line(src, span)))
+				scan.Findings = append(scan.Findings, each.Value.finding(rules, each.Place(src, span)))
 			}
 		}
 	}

@@ -50,12 +50,13 @@ func parseAttested(src *source.Source, span jsondoc.Span) (*fact.Scan, error) {
 	return scan, nil
 }
 
-// parseEmbedded reads a scanner's report in place, so that its lines stay those of the file.
+// parseEmbedded reads a scanner's report in place, so that its lines and offsets stay those of the file.
 func parseEmbedded(src *source.Source, span jsondoc.Span) (*fact.Scan, error) {
 	if artifact.Keys(src, span)["scanner"] {
 		return nil, source.Corrupt(src.Line(span.Start), fixScan, "it is not the report of a scan")
 	}
-	facts, err := Parse(&source.Source{Data: append(bytes.Repeat([]byte("\n"), src.Line(span.Start)-1), src.Data[span.Start:span.End]...)})
+	above := src.Line(span.Start) - 1
+	facts, err := Parse(&source.Source{Data: slices.Concat(bytes.Repeat([]byte("\n"), above), bytes.Repeat([]byte(" "), span.Start-above), src.Data[span.Start:span.End])})
 	if err != nil {
 		return nil, err
 	}

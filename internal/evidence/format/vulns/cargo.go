@@ -74,7 +74,7 @@ func ReadCargo(src *source.Source) (fact.Facts, error) {
 		scan.Ignored = append(scan.Ignored, fact.Finding{ID: id, Kind: "vulnerability", Severity: "unknown"})
 	}
 	for _, entry := range d.Vulnerabilities.List {
-		scan.Findings = append(scan.Findings, entry.Value.finding(entry.Line(src, span)))
+		scan.Findings = append(scan.Findings, entry.Value.finding(entry.Place(src, span)))
 	}
 	var warnings map[string][]jsondoc.At[cargoEntry]
 	at, ok := d.Warnings.Span(span)
@@ -85,7 +85,7 @@ func ReadCargo(src *source.Source) (fact.Facts, error) {
 	}
 	for _, kind := range slices.Sorted(maps.Keys(warnings)) {
 		for _, entry := range warnings[kind] {
-			f := entry.Value.finding(entry.Line(src, at))
+			f := entry.Value.finding(entry.Place(src, at))
 			f.ID, f.Kind, f.Severity = cmp.Or(f.ID, kind), "warning", artifact.Worst("none", entry.Value.Advisory.CVSS)
 			scan.Findings = append(scan.Findings, f)
 		}
@@ -93,11 +93,11 @@ func ReadCargo(src *source.Source) (fact.Facts, error) {
 	return ofPackages(scan)
 }
 
-func (e *cargoEntry) finding(line int) fact.Finding {
+func (e *cargoEntry) finding(at source.Place) fact.Finding {
 	a, p := &e.Advisory, &e.Package
 	return fact.Finding{
 		ID: a.ID, Aliases: aliases(a.ID, a.Aliases), Kind: "vulnerability", Severity: artifact.Worst(a.CVSS), Title: artifact.Title(a.Title),
 		Package: p.Name, Version: p.Version, PURL: packageURL("crates.io", p.Name, p.Version),
-		FixedIn: strings.Join(e.Versions.Patched, ", "), FixUnknown: e.Versions.Patched == nil, Line: line,
+		FixedIn: strings.Join(e.Versions.Patched, ", "), FixUnknown: e.Versions.Patched == nil, Line: at.Line, Offset: at.Offset,
 	}
 }

@@ -92,13 +92,13 @@ func ReadGitLab(src *source.Source) (fact.Facts, error) {
 		v := &d.Findings[i].Value
 		subject.Name = cmp.Or(subject.Name, v.Location.Image)
 		subject.Manifest(v.Location.Image)
-		scan.Findings = append(scan.Findings, v.finding(cmp.Or(d.Scan.Type, v.Category), d.Findings[i].Line(src, span)))
+		scan.Findings = append(scan.Findings, v.finding(cmp.Or(d.Scan.Type, v.Category), d.Findings[i].Place(src, span)))
 	}
 	scan.Subject = subject.Fact()
 	return checked(scan)
 }
 
-func (v *gitlabFinding) finding(scanType string, line int) fact.Finding {
+func (v *gitlabFinding) finding(scanType string, at source.Place) fact.Finding {
 	var cve string
 	var names []string
 	for _, identifier := range v.Identifiers {
@@ -115,7 +115,7 @@ func (v *gitlabFinding) finding(scanType string, line int) fact.Finding {
 	f := fact.Finding{
 		ID: cmp.Or(cve, cmp.Or(names...), v.ID, title), Kind: "analysis", Severity: artifact.Worst(v.Severity), Title: title,
 		Package: place.Dependency.Package.Name, Version: string(place.Dependency.Version), FixUnknown: true,
-		Location: strings.TrimSuffix(cmp.Or(place.File, place.Path, place.Image)+":"+string(place.Line), ":"), Line: line,
+		Location: strings.TrimSuffix(cmp.Or(place.File, place.Path, place.Image)+":"+string(place.Line), ":"), Line: at.Line, Offset: at.Offset,
 	}
 	if f.Aliases = aliases(f.ID, names); f.Package != "" {
 		f.Kind = "vulnerability"

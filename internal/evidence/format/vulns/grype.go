@@ -74,10 +74,10 @@ func parseGrype(src *source.Source, span jsondoc.Span) (*fact.Scan, error) {
 		scan.Subject = d.Source.Target.Object.Subject(d.Source.Target.Text)
 	}
 	for i := range d.Matches {
-		scan.Findings = append(scan.Findings, d.Matches[i].Value.finding(d.Matches[i].Line(src, span)))
+		scan.Findings = append(scan.Findings, d.Matches[i].Value.finding(d.Matches[i].Place(src, span)))
 	}
 	for i := range d.Ignored {
-		scan.Ignored = append(scan.Ignored, d.Ignored[i].Value.finding(d.Ignored[i].Line(src, span)))
+		scan.Ignored = append(scan.Ignored, d.Ignored[i].Value.finding(d.Ignored[i].Place(src, span)))
 	}
 	for _, each := range d.Alerts {
 		for _, alert := range each.Alerts {
@@ -89,12 +89,12 @@ func parseGrype(src *source.Source, span jsondoc.Span) (*fact.Scan, error) {
 	return scan, nil
 }
 
-func (m *grypeMatch) finding(line int) fact.Finding {
+func (m *grypeMatch) finding(at source.Place) fact.Finding {
 	v := &m.Vulnerability
 	f := fact.Finding{
 		ID: v.ID, Kind: "vulnerability", Severity: artifact.Severity(v.Severity), Title: artifact.Title(v.Description),
 		Package: m.Artifact.Name, Version: m.Artifact.Version, PURL: m.Artifact.PURL,
-		FixedIn: cmp.Or(strings.Join(v.Fix.Versions, ", "), v.FixedIn), Line: line,
+		FixedIn: cmp.Or(strings.Join(v.Fix.Versions, ", "), v.FixedIn), Line: at.Line, Offset: at.Offset,
 	}
 	f.FixUnknown = f.FixedIn == "" && v.Fix.State == "fixed"
 	for _, related := range m.Related {

@@ -76,7 +76,7 @@ func ReadNPM(src *source.Source) (fact.Facts, error) {
 		p := d.Packages[name].Value
 		for i := range p.Via {
 			if via := &p.Via[i].Value; via.Text == "" {
-				f := via.Object.finding(name, "", p.Via[i].Line(src, span))
+				f := via.Object.finding(name, "", p.Via[i].Place(src, span))
 				f.FixUnknown, f.Location = p.Fix.Value != false, strings.Join(p.Nodes, ", ")
 				scan.Findings = append(scan.Findings, f)
 			}
@@ -94,11 +94,11 @@ func ReadNPM(src *source.Source) (fact.Facts, error) {
 			versions.List = []string{""}
 		}
 		for _, version := range versions.List {
-			scan.Findings = append(scan.Findings, a.finding(a.Module, version, at.Line(src, span)))
+			scan.Findings = append(scan.Findings, a.finding(a.Module, version, at.Place(src, span)))
 		}
 	}
 	for i := range d.Muted {
-		scan.Ignored = append(scan.Ignored, d.Muted[i].Value.finding(d.Muted[i].Value.Module, "", d.Muted[i].Line(src, span)))
+		scan.Ignored = append(scan.Ignored, d.Muted[i].Value.finding(d.Muted[i].Value.Module, "", d.Muted[i].Place(src, span)))
 	}
 	// pnpm goes on counting what --audit-level and its list of ignored advisories leave out.
 	for _, word := range []string{"critical", "high", "moderate", "low"} {
@@ -115,7 +115,7 @@ func ReadNPM(src *source.Source) (fact.Facts, error) {
 	return ofPackages(scan)
 }
 
-func (a *npmAdvisory) finding(name, version string, line int) fact.Finding {
+func (a *npmAdvisory) finding(name, version string, at source.Place) fact.Finding {
 	id := a.GHSA
 	if last := path.Base(a.URL); id == "" && strings.HasPrefix(last, "GHSA-") {
 		id = last
@@ -124,7 +124,7 @@ func (a *npmAdvisory) finding(name, version string, line int) fact.Finding {
 	}
 	f := fact.Finding{
 		ID: id, Aliases: aliases(id, a.CVEs), Kind: "vulnerability", Severity: artifact.Worst(a.Severity), Title: artifact.Title(a.Title),
-		Package: name, Version: version, PURL: packageURL("npm", name, version), FixUnknown: a.Patched == "", Line: line,
+		Package: name, Version: version, PURL: packageURL("npm", name, version), FixUnknown: a.Patched == "", Line: at.Line, Offset: at.Offset,
 	}
 	if a.Patched != "<0.0.0" { // its way to say none
 		f.FixedIn = a.Patched

@@ -144,7 +144,7 @@ func addTrivyResults(scan *fact.Scan, results []trivyResult, src *source.Source,
 		}
 		for i := range result.Modified {
 			if m := &result.Modified[i]; m.Value.Finding.Status != "PASS" {
-				scan.Ignored = append(scan.Ignored, m.Value.Finding.finding(m.Value.Type, result.Target, m.Line(src, span)))
+				scan.Ignored = append(scan.Ignored, m.Value.Finding.finding(m.Value.Type, result.Target, m.Place(src, span)))
 			}
 		}
 		add := func(kind string, list []jsondoc.At[trivyFinding]) {
@@ -152,9 +152,9 @@ func addTrivyResults(scan *fact.Scan, results []trivyResult, src *source.Source,
 				switch f := &list[i].Value; {
 				case kind == "misconfiguration" && f.Status == "PASS":
 				case kind == "misconfiguration" && f.Status == "EXCEPTION":
-					scan.Ignored = append(scan.Ignored, f.finding(kind, result.Target, list[i].Line(src, span)))
+					scan.Ignored = append(scan.Ignored, f.finding(kind, result.Target, list[i].Place(src, span)))
 				default:
-					scan.Findings = append(scan.Findings, f.finding(kind, result.Target, list[i].Line(src, span)))
+					scan.Findings = append(scan.Findings, f.finding(kind, result.Target, list[i].Place(src, span)))
 				}
 			}
 		}
@@ -165,12 +165,12 @@ func addTrivyResults(scan *fact.Scan, results []trivyResult, src *source.Source,
 	}
 }
 
-func (f *trivyFinding) finding(kind, target string, line int) fact.Finding {
+func (f *trivyFinding) finding(kind, target string, at source.Place) fact.Finding {
 	return fact.Finding{
 		ID: cmp.Or(f.VulnerabilityID, f.ID, f.RuleID, f.Name, f.AVDID), Aliases: artifact.Distinct(f.VendorIDs, []string{f.AVDID}),
 		Kind: kind, Severity: artifact.Severity(f.Severity), Title: artifact.Title(cmp.Or(f.Title, f.Description)),
 		Package: f.PkgName, Version: f.InstalledVersion, PURL: f.PkgIdentifier.PURL,
 		FixedIn: f.FixedVersion, FixUnknown: kind != "vulnerability",
-		Location: cmp.Or(f.PkgPath, f.FilePath, target), Line: line,
+		Location: cmp.Or(f.PkgPath, f.FilePath, target), Line: at.Line, Offset: at.Offset,
 	}
 }
