@@ -44,6 +44,13 @@ func TestFrameworks(t *testing.T) {
 		return product(rule).with("api", p, passed).write("own.yaml", ownFramework()).add(campaignYAML, "frameworks: [own.yaml]\n")
 	}
 	api := gate(results).write("unit/a.xml", junit("a"))
+	twoParts := func(second *project) *project {
+		return part(", key: "+signer.public, api).replace(campaignYAML, "path: api", "path: 'api*'").with("api2", second, passed).signed(t, "api", signer).signed(t, "api2", signer)
+	}
+	scannedWith := func(severity string) *project {
+		return own(failOnHigh, "scan", grypeScan("")).replace(campaignYAML, "frameworks:", "  - {id: part, files: {part: {path: api, format: record}}}\nframeworks:").
+			with("api", ruled(lax, "scan", finding(severity)), passed)
+	}
 	for name, c := range map[string]struct {
 		p         *project
 		result    record.Result
@@ -54,7 +61,11 @@ func TestFrameworks(t *testing.T) {
 		"a verified signature":                    {signed(", key: " + signer.public), passed, "signature"},
 		"an unchecked signature":                  {signed(""), passed, ""},
 		"a sign-off sheet":                        {own("", "sheet", "Test,Result\na,Pass\n").replace(campaignYAML, "path: sheet", "path: sheet, format: manual"), passed, ""},
-		"a signed component":                      {part(", key: "+signer.public, api).signed(t, "api", signer), passed, "component"},
+		"a signed component":                      {part(", key: "+signer.public, api).signed(t, "api", signer), passed, "tests component"},
+		"a kind that one component lacks":         {twoParts(ruled(failOnHigh, "scan", grypeScan(""))), passed, "component"},
+		"a kind that both components have":        {twoParts(api), passed, "tests component"},
+		"a high finding in a component":           {scannedWith("High"), passed, "scan"},
+		"a medium finding in a component":         {scannedWith("Medium"), passed, "scan clean"},
 		"a component that anyone could have made": {part("", api), passed, ""},
 		"a medium finding":                        {own(lax, "scan", finding("Medium")), passed, "scan clean"},
 		"a high finding that the rule allows":     {own(lax, "scan", finding("High")), passed, "scan"},

@@ -28,6 +28,7 @@ var requirementLists = map[string]string{
 	"Summary,Work item id,Work item key,Custom field (Revision)\nReads,10001,CALC-5,2\n":             "CALC-5~2=Reads/",
 	"ID;Title;Type\nP-1;Safety;Heading\nP-2;Heading is shown;Requirement\n":                          "P-2~=Heading is shown/",
 	"Object Identifier,Object Heading,Object Text\nS_2,,It reads.\n":                                 "S_2~=It reads./",
+	"Summary,Issue key,Points\nReads,R1,3\nTotal,,3\n":                                               "R1~=Reads/",
 	"Req #,ReqTitle\nR1,Reads\n":                                                                     "R1~=Reads/",
 	"SRS ID,Requirement\nR1,Reads\n":                                                                 "R1~=Reads/",
 	"ID,Title\nREQ 1,Reads\nPart 2,\nREQ 2,\n":                                                       "REQ 1~=Reads/ REQ 2~=/",

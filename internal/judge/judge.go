@@ -52,7 +52,7 @@ func Judge(in record.Input) (*record.Record, error) {
 	out.Coverage = coverage.Fill(rows, out, outcomes, requirements.Has, notes)
 	out.Requirements = requirements.Fill(out, outcomes, notes)
 	out.Inventories = verdict.Inventories(known.Evidence, out.Gates)
-	if out.Frameworks, err = framework.Fill(known, out.Gates, outcomes); err != nil {
+	if err := framework.Fill(out, known, outcomes); err != nil {
 		return nil, err
 	}
 	if out.Amendments = verdict.Amendments(known, out.Built, notes); len(out.Amendments) > 0 {

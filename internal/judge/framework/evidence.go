@@ -35,9 +35,9 @@ func (e evidence) on(spec *campaign.Control) record.Control {
 	return control
 }
 
-func gather(known gate.Known, gates []*record.Gate, outcomes []*gate.Outcome) evidence {
+func gather(out *record.Record, known gate.Known, outcomes []*gate.Outcome) evidence {
 	e, counts := evidence{}, map[string]bool{}
-	for _, g := range gates {
+	for _, g := range out.Gates {
 		counts[g.ID] = g.Result == record.Passed && !g.Excluded
 	}
 	var digests []string
@@ -71,15 +71,33 @@ func gather(known gate.Known, gates []*record.Gate, outcomes []*gate.Outcome) ev
 			}
 		}
 	}
-	if !slices.ContainsFunc(outcomes, leavesGraveFinding) {
+	e.addFromComponents(out.Components)
+	if !out.GraveFinding && len(e["scan"]) > 0 {
 		e["clean"] = e["scan"]
 	}
 	return e
 }
 
+// addFromComponents gives a product the kinds that each of its components has. Those that are about one artifact, such as a signature, stay behind.
+func (e evidence) addFromComponents(components []record.Component) {
+	if len(components) == 0 || len(components) > len(e["component"]) {
+		return
+	}
+	for _, kind := range []string{"tests", "sbom", "licenses", "scan", "analysis"} {
+		if !slices.ContainsFunc(components, func(c record.Component) bool {
+			return c.Record == nil || !slices.Contains(c.Record.EvidenceKinds, kind)
+		}) {
+			e[kind] = append(e[kind], e["component"]...)
+		}
+	}
+}
+
 // leavesGraveFinding reports whether a scan of packages has an open finding of high severity or worse, or may have left one out.
 // That speaks against the release whatever its gate's rule allows, and also from a gate that failed or is excluded.
 func leavesGraveFinding(o *gate.Outcome) bool {
+	if slices.ContainsFunc(o.Components, func(c record.Component) bool { return c.Record == nil || c.Record.GraveFinding }) {
+		return true
+	}
 	return slices.ContainsFunc(o.Leg.Live(), func(src *read.Source) bool {
 		scan := fact.ScanOf(src.Facts())
 		if scan == nil || scan.Examines&fact.Packages == 0 || o.About[src] == gate.Other {

@@ -4,9 +4,9 @@ package framework
 
 import (
 	"embed"
+	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/files"
@@ -21,34 +21,35 @@ var builtIn embed.FS
 
 // Fill gives each control of the campaign's frameworks its state. Its error is a fault in a
 // framework's file, or in what the release ties to a control.
-func Fill(known gate.Known, gates []*record.Gate, outcomes []*gate.Outcome) ([]record.Framework, error) {
-	var filled []record.Framework
+func Fill(out *record.Record, known gate.Known, outcomes []*gate.Outcome) error {
+	out.GraveFinding = slices.ContainsFunc(outcomes, leavesGraveFinding)
+	shown := gather(out, known, outcomes)
+	out.EvidenceKinds = slices.Sorted(maps.Keys(shown))
 	var ids []string
-	shown := sync.OnceValue(func() evidence { return gather(known, gates, outcomes) })
 	for _, ref := range known.Rules.Campaign.Frameworks {
 		spec, file, err := load(ref, known.Index)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if slices.Contains(ids, spec.ID) {
-			return nil, problem.New("the framework %s is listed twice", spec.ID).At("campaign.yaml", ref.Line).Hint("remove one, or give your own framework another id")
+			return problem.New("the framework %s is listed twice", spec.ID).At("campaign.yaml", ref.Line).Hint("remove one, or give your own framework another id")
 		}
-		out := record.Framework{ID: spec.ID, Title: spec.Title, Edition: spec.Edition, File: file}
+		filled := record.Framework{ID: spec.ID, Title: spec.Title, Edition: spec.Edition, File: file}
 		for _, control := range spec.Controls {
-			out.Controls = append(out.Controls, shown().on(control))
+			filled.Controls = append(filled.Controls, shown.on(control))
 		}
 		tied, _ := known.Rules.Release.Controls.Get(spec.ID)
-		if err := addStated(&out, tied, known.Index); err != nil {
-			return nil, err
+		if err := addStated(&filled, tied, known.Index); err != nil {
+			return err
 		}
-		filled, ids = append(filled, out), append(ids, spec.ID)
+		out.Frameworks, ids = append(out.Frameworks, filled), append(ids, spec.ID)
 	}
 	for _, tied := range known.Rules.Release.Controls {
 		if !slices.Contains(ids, tied.Name) {
-			return nil, problem.New("%q is not a framework of the campaign", tied.Name).At("release.yaml", tied.Line).Hint("list it under `frameworks` in campaign.yaml")
+			return problem.New("%q is not a framework of the campaign", tied.Name).At("release.yaml", tied.Line).Hint("list it under `frameworks` in campaign.yaml")
 		}
 	}
-	return filled, nil
+	return nil
 }
 
 // load also returns the path of a framework that is the campaign's own.

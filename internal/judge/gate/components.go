@@ -111,6 +111,9 @@ func (j *judge) takeOver(src *read.Source, c *read.Component, signer string) {
 	}
 
 	in := fmt.Sprintf("%s, in %s:", j.Label(), out.Name)
+	if j.Label() == out.Name {
+		in = out.Name + ", in its own record:"
+	}
 	for _, gap := range claim.Gaps {
 		j.notes.Gap(finding.Gap(gap.Code), "%s %s", in, src.Quote(gap.Text))
 	}

@@ -53,6 +53,10 @@ type Record struct {
 	Files    []File             `json:"-"`
 	Campaign *campaign.Campaign `json:"-"`
 	Release  *campaign.Release  `json:"-"`
+
+	// For the frameworks of a product that has this record as a component.
+	EvidenceKinds []string `json:"-"`
+	GraveFinding  bool     `json:"-"` // a scan has an open finding of high severity or worse
 }
 
 // Account gives every evidence file one standing: each path is in one of the first four lists.

@@ -73,7 +73,7 @@ var tracedOrder = map[fact.Status]int{fact.Failed: 0, fact.Skipped: 1, fact.Pass
 
 func (v *view) tracedCase(row *table.Row, c *record.TracedCase) {
 	if c.Case == nil {
-		row.Link(c.Name, v.gateHref(c.Gate))
+		row.Link("the check "+c.Name+" of "+c.Gate, v.gateHref(c.Gate))
 	} else {
 		href, line := v.spotHref(c.Case.File, caseSpot(c.Case))
 		row.LineLink(c.Name, href, line)

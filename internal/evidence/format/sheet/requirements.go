@@ -82,7 +82,7 @@ func fromRows(s *csv.Sheet) (list []fact.Requirement, _ error) {
 		case strings.EqualFold(s.Cell("type", "work item type", "object type", "artifact type"), "heading"):
 		case s.Filled() == 1 && strings.Contains(r.ID, " ") && strings.TrimRight(r.ID, "0123456789.") != stem: // a heading, and not REQ 2 after REQ 1
 		case r.ID+r.Title+r.Text == "": // more of the row above
-		case r.Title+r.Text == "" && slices.Contains([]string{"total", "totals"}, strings.ToLower(r.ID)):
+		case r.Text == "" && slices.Contains([]string{"total", "totals"}, strings.ToLower(r.ID+r.Title)):
 		case r.ID == "":
 			return nil, source.Corrupt(s.Line, "give it an ID; if it is only a heading, put it in the column of IDs and leave the others empty", "the row has no ID")
 		default:
