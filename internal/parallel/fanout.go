@@ -2,6 +2,7 @@ package parallel
 
 import (
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -12,6 +13,8 @@ type Fanout struct {
 	to      []io.Writer
 	lanes   []chan *piece
 	free    chan *piece
+	next    *piece // being filled
+	offset  int    // in the stream, modulo pieceSize
 	running sync.WaitGroup
 	err     atomic.Pointer[error]
 }
@@ -21,7 +24,8 @@ type piece struct {
 	readers atomic.Int32
 }
 
-// All the pieces together stay in the processor's cache.
+// All the pieces together stay in the processor's cache. Each ends at a multiple of its size, where
+// writing a file costs the system a quarter less.
 const pieces, pieceSize = 12, 256 << 10
 
 // WorthSpreading is the size of a stream from which the goroutines pay.
@@ -58,22 +62,38 @@ func (f *Fanout) Write(p []byte) (int, error) {
 		for _, to := range f.to {
 			f.write(to, p)
 		}
+		f.offset = (f.offset + len(p)) % pieceSize
 		return len(p), f.failure()
 	}
 	for rest := p; len(rest) > 0; {
-		next := <-f.free
-		next.bytes = append(next.bytes[:0], rest[:min(len(rest), pieceSize)]...)
-		next.readers.Store(int32(len(f.lanes)))
-		rest = rest[len(next.bytes):]
-		for _, lane := range f.lanes {
-			lane <- next
+		if f.next == nil {
+			f.next = <-f.free
+			f.next.bytes = slices.Grow(f.next.bytes[:0], pieceSize)
+		}
+		n := min(len(rest), pieceSize-f.offset)
+		f.next.bytes, rest = append(f.next.bytes, rest[:n]...), rest[n:]
+		if f.offset = (f.offset + n) % pieceSize; f.offset == 0 {
+			f.Flush()
 		}
 	}
 	return len(p), f.failure()
 }
 
+// Flush hands on a piece that is not yet full.
+func (f *Fanout) Flush() {
+	if f.next == nil {
+		return
+	}
+	f.next.readers.Store(int32(len(f.lanes)))
+	for _, lane := range f.lanes {
+		lane <- f.next
+	}
+	f.next = nil
+}
+
 // Wait returns once every writer has had all the bytes.
 func (f *Fanout) Wait() error {
+	f.Flush()
 	for _, lane := range f.lanes {
 		close(lane)
 	}

@@ -45,31 +45,29 @@ func (w *window) findBase64() {
 			w.inspectBase64(start, start+length)
 		}
 	}
-	for at := nextRun(w.text, 0); at >= 0; at = nextRun(w.text, at) {
-		start := w.spanBack(at, base64Body, at)
-		if at = w.skip(at, base64Body); at-start >= minBase64 {
-			at = w.inspectBase64(start, at)
+	at := 0
+	for _, run := range w.runs {
+		if !mayEncodeText(w.text[run.From:run.To]) {
+			continue
+		}
+		for at = max(at, run.From-1); at < run.To; {
+			start := at
+			if at = w.skip(at, base64Body); at-start >= minBase64 {
+				at = w.inspectBase64(start, at)
+			}
+			at = max(at, start+1)
 		}
 	}
 }
 
-// nextRun returns a place within the next run that may be long enough and is more than hex, or -1.
-// It looks at 16 bytes in every 24, which no such run can avoid.
-func nextRun(text []byte, at int) int {
-	const probe, ones = 16, 0x0101010101010101
-	const high = 0x80 * ones
-	// from has the high bit of each ASCII byte set that is c or more.
-	from := func(word, c uint64) uint64 { return word + (0x80-c)*ones }
-	for ; at+probe <= len(text); at += minBase64 - probe {
-		block := (*[probe]byte)(text[at:])
-		a, b := binary.LittleEndian.Uint64(block[:]), binary.LittleEndian.Uint64(block[8:])
-		// No space or quote, none of :;<=>? and, since base64 of text is never hex, a letter past f.
-		likely := from(a, '+') & from(b, '+') &^ ((from(a, ':') ^ from(a, '@')) | (from(b, ':') ^ from(b, '@')))
-		if likely&high == high && (from(a|0x20*ones, 'g')|from(b|0x20*ones, 'g'))&high != 0 && base64Body.hasAll(block[:]) {
-			return at
-		}
+// mayEncodeText tells base64 from a digest, which has no letter past f.
+func mayEncodeText(run []byte) bool {
+	const ones = 0x0101010101010101
+	var past uint64
+	for ; len(run) >= 8; run = run[8:] {
+		past |= binary.LittleEndian.Uint64(run)&(0x5f*ones) + (0x80-'G')*ones
 	}
-	return -1
+	return past&(0x80*ones) != 0
 }
 
 // inspectBase64 scans what a run holds, with the lines that it goes on in, and returns where that ends.

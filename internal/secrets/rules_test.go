@@ -56,7 +56,7 @@ func TestEveryTokenIsFoundAtEveryAlignment(t *testing.T) {
 			}
 		}
 		for prefix := range strings.FieldsSeq(kind.prefixes) {
-			for pad := range 2 * stride {
+			for pad := range 32 {
 				body := []byte(random(uint64(pad), string(alphabet), kind.length))
 				switch kind.rule {
 				case "sendgrid-key":

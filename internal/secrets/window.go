@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+
+	"github.com/dossier/dossier/internal/sieve"
 )
 
 // window is one stretch of text under the rules. Positions are those of the view, except in edits.
@@ -18,6 +20,7 @@ type window struct {
 	// How far the rules that read a whole region have come, so that none reads one twice.
 	pastKey, pastWebKey, pastSettings, pastToken, pastCookies int
 	encoded                                                   []int // where a keyword says that base64 starts
+	runs                                                      []sieve.Run
 }
 
 // edit replaces a range of the raw text. It never holds a line break.
@@ -37,7 +40,7 @@ const rewritten = "rewritten"
 
 // scan returns the edits in order, without overlaps, and the place from which to hold text back.
 func (w *window) scan(writer *Writer, raw []byte, trusted int, last bool) ([]edit, int) {
-	*w = window{view: w.view, writer: writer, last: last, trusted: trusted, undecided: len(raw), edits: w.edits[:0]}
+	*w = window{view: w.view, writer: writer, last: last, trusted: trusted, undecided: len(raw), edits: w.edits[:0], runs: w.runs}
 	w.read(raw)
 	if isBinary(raw) {
 		if writer.result.noteUnscanned(binaryData); hasWideText(raw) {
@@ -69,8 +72,10 @@ func (w *window) applyRules() {
 	}
 	w.markGiven(first)
 	if !options.NoBuiltIn {
-		keywordIndex().search(w)
+		builtIn().search(w)
 		w.findURLPasswords()
+	} else {
+		noKeywords().search(w)
 	}
 	for _, pattern := range options.Patterns {
 		w.findPattern(pattern)

@@ -220,6 +220,7 @@ func (k *keptFile) Write(p []byte) (int, error) {
 		k.both.Spread()
 	}
 	_, _ = k.both.Write(p)
+	k.both.Flush() // a run that is killed leaves all that it printed
 	k.early.Wrote(k.file.Name(), len(p))
 	return len(p), nil
 }
