@@ -83,6 +83,10 @@ func TestUnreadFiles(t *testing.T) {
 	})
 }
 
+func TestTheChecklistDoesNotVouchForAnUnreadFailure(t *testing.T) {
+	green("").write("soak.json", `{"ok": false}`).expect(t, verdict{blocked, "unread-failure", "It does not hold: see unread-failure", ""})
+}
+
 func TestAnArchiveIsLookedInto(t *testing.T) {
 	var packed bytes.Buffer
 	z := zip.NewWriter(&packed)

@@ -31,6 +31,11 @@ func TestPartialRetry(t *testing.T) {
 		return failure(command("pytest"), collecting(receipt.OutputName, "!!! Interrupted: 1 error during collection !!!\n"),
 			collecting("out.xml", `<testsuite><testcase classname="" name="b"><error message="collection failure"/></testcase></testsuite>`))
 	}
+	okExit := edit(func(r *receipt.Receipt) { r.OKExit = []int{1} })
+	waived := func(changes ...change) *project {
+		return failure(append(changes, okExit)...).add(campaignYAML, "    waivable: true\n").
+			write(releaseYAML, "waived: {unit: {s.b: {why: Known., owner: Release team, until: 2027-06-01}}}")
+	}
 	short := verdict{notRun, "case-missing", "stopped early", ""}
 	run(t, []scenario{
 		{"only the failed case", failure().ran("unit", retry, out("b")), verdict{passed, "", gap, ""}},
@@ -43,9 +48,14 @@ func TestPartialRetry(t *testing.T) {
 		{"a timeout", failure(timedOut).ran("unit", retry, out("b")), short},
 		{"a signal", failure(exit(137)).ran("unit", retry, out("b")), short},
 		{"told to stop", failure(command("jest --bail")).ran("unit", retry, out("b")), short},
+		{"told not to stop", failure(command("cargo test --no-fail-fast --bail=0")).ran("unit", retry, out("b")), verdict{passed, "", gap, ""}},
 		{"the same cases by another command", failure(gaveUp).ran("unit", retry, command("pytest test_a.py"), out("a", "b")), short},
 		{"the same cases by the same command", failure(gaveUp).ran("unit", retry, out("a", "b")), verdict{passed, "", whole, ""}},
+		{"the same cases without the flag to stop", failure(gaveUp, command("pytest -x")).ran("unit", retry, command("pytest"), out("a", "b")), verdict{passed, "", whole, ""}},
 		{"more cases by another command", failure(timedOut).ran("unit", retry, command("make slow"), out("a", "b", "c")), verdict{passed, "", whole, ""}},
+		{"a waived failure that ended the run", waived(gaveUp), short},
+		{"a waived failure that did not", waived(), verdict{result: passed}},
+		{"a waived failure that ended only the first run", waived(gaveUp).ran("unit", exit(1), okExit, out("a", "b:fail", "c")), verdict{result: passed}},
 		{"a suite that failed and then ran", broken("go test ./...").ran("unit", retry, command("go test ./..."), out("a", "b")), verdict{passed, "", whole, ""}},
 		{"a suite that failed and then ran alone", broken("go test ./...").ran("unit", retry, command("go test ./b"), out("b")), verdict{passed, "", gap, ""}},
 		{"a suite that failed and was left out", broken("go test ./...").ran("unit", retry, command("go test ."), out("a")), short},
@@ -74,6 +84,9 @@ func TestReasonBelongsToOneCommit(t *testing.T) {
 	}
 	if _, err := judge.Preflight(bare.add(releaseYAML, "identity: {source.commit: "+commitA+"}").input(), true); err != nil {
 		t.Errorf("the release declares its commit, and yet: %v", err)
+	}
+	if _, err := judge.Preflight(bare.set("source.commit", commitB).input(), false); err == nil {
+		t.Error("the reason carries over to a commit that --set names")
 	}
 }
 

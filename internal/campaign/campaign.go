@@ -120,7 +120,7 @@ type Licenses struct {
 	Except       Map[string] `key:"except" help:"Packages that are spared, as pattern: reason; the claim lists them."`
 }
 
-// SBOM holds a gate's SBOMs to a published list of minimum elements.
+// SBOM names the published list of minimum elements that a gate's SBOMs must have.
 type SBOM struct {
 	Line    int
 	Profile Profile `key:"profile,required" help:"The list: NTIA's of 2021, CISA's of 2026, or BSI TR-03183-2 2.1.0."`

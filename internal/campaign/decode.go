@@ -17,10 +17,6 @@ type document struct{ yamltree.Document }
 
 func newDocument(name string) *document { return &document{yamltree.Document{Name: name}} }
 
-func (d *document) errorAt(line int, format string, args ...any) *problem.Error {
-	return d.ErrorAt(line, format, args...)
-}
-
 // scalarReader is a type that is written as one YAML scalar. Its errors are *problem.Error with no place.
 type scalarReader interface {
 	read(text string, line int) error
@@ -41,6 +37,15 @@ func (m *Map[V]) add(name string, line int) reflect.Value {
 	return reflect.ValueOf(&(*m)[len(*m)-1].Value).Elem()
 }
 
+// decodeAll fills what target points to from the whole of data.
+func (d *document) decodeAll(data []byte, name string, target any) error {
+	root, err := d.Parse(data)
+	if err != nil {
+		return err
+	}
+	return d.decode(root, name, reflect.ValueOf(target).Elem())
+}
+
 // decode fills target from n. Name is the key that n stands under, for messages.
 func (d *document) decode(n *yamltree.Node, name string, target reflect.Value) error {
 	if err := d.Count(n.Line); err != nil {
@@ -59,7 +64,7 @@ func (d *document) decode(n *yamltree.Node, name string, target reflect.Value) e
 			return d.wrongShape(n, name, yamltree.Scalar)
 		}
 		if p, ok := errors.AsType[*problem.Error](t.read(n.Text, n.Line)); ok {
-			return d.errorAt(n.Line, "%s: %w", name, p.Err).Hint("%s", p.Fix)
+			return d.ErrorAt(n.Line, "%s: %w", name, p.Err).Hint("%s", p.Fix)
 		}
 		return nil
 	case entryList:
@@ -102,20 +107,20 @@ func (d *document) decodeScalar(n *yamltree.Node, name string, target reflect.Va
 	switch word := strings.ToLower(n.Text); target.Kind() {
 	case reflect.Bool:
 		if word != "true" && word != "false" {
-			return d.errorAt(n.Line, "%s is %q", name, n.Text).Hint("write true or false")
+			return d.ErrorAt(n.Line, "%s is %q", name, n.Text).Hint("write true or false")
 		}
 		target.SetBool(word == "true")
 	case reflect.Int:
 		number, err := strconv.ParseUint(word, 10, 31)
 		if err != nil {
-			return d.errorAt(n.Line, "%s is %q", name, n.Text).Hint("write a whole number, 0 or more")
+			return d.ErrorAt(n.Line, "%s is %q", name, n.Text).Hint("write a whole number, 0 or more")
 		}
 		target.SetInt(int64(number))
 	default:
 		target.SetString(strings.TrimSpace(n.Text))
 		if options, ok := target.Interface().(chooser); ok {
 			if !slices.Contains(options.Choices(), word) {
-				return d.errorAt(n.Line, "%s cannot be %q", name, n.Text).Hint("%s", words.Suggest(word, options.Choices()))
+				return d.ErrorAt(n.Line, "%s cannot be %q", name, n.Text).Hint("%s", words.Suggest(word, options.Choices()))
 			}
 			target.SetString(word)
 		}
@@ -169,12 +174,12 @@ func (d *document) decodeStruct(n *yamltree.Node, name string, target reflect.Va
 	}
 	for _, k := range keys {
 		if k.required && !given[k.name] {
-			return d.errorAt(n.Line, "%s has no %s", name, k.name).Hint("add %s: %s", k.name, target.Type().Field(k.field).Tag.Get("help"))
+			return d.ErrorAt(n.Line, "%s has no %s", name, k.name).Hint("add %s: %s", k.name, target.Type().Field(k.field).Tag.Get("help"))
 		}
 	}
 	if whole, ok := target.Addr().Interface().(completer); ok {
 		if p := whole.complete(); p != nil {
-			return d.errorAt(n.Line, "%s: %w", name, p.Err).Hint("%s", p.Fix)
+			return d.ErrorAt(n.Line, "%s: %w", name, p.Err).Hint("%s", p.Fix)
 		}
 	}
 	return nil
@@ -185,7 +190,7 @@ func (d *document) unknownKey(field yamltree.Field, parent string, keys []key) e
 	for i, k := range keys {
 		names[i] = k.name
 	}
-	err := d.errorAt(field.Line, "%s has an unknown key, %s", parent, field.Name)
+	err := d.ErrorAt(field.Line, "%s has an unknown key, %s", parent, field.Name)
 	if field.Value.Shape == yamltree.Null && words.Closest(field.Name, names) == "" && strings.Contains(err.Text, "{") {
 		return err.Hint("inside { }, put a value that holds a comma in double quotes")
 	}
@@ -193,7 +198,7 @@ func (d *document) unknownKey(field yamltree.Field, parent string, keys []key) e
 }
 
 func (d *document) wrongShape(n *yamltree.Node, name string, want yamltree.Shape) error {
-	err := d.errorAt(n.Line, "%s must be %s, and is %s", name, want, n.Shape)
+	err := d.ErrorAt(n.Line, "%s must be %s, and is %s", name, want, n.Shape)
 	switch {
 	case n.Shape == yamltree.Null:
 		return err.Hint("give it a value, or remove it")

@@ -1,7 +1,6 @@
 package campaign
 
 import (
-	"reflect"
 	"strings"
 )
 
@@ -34,21 +33,17 @@ var evidenceKinds = []string{"tests", "receipts", "sbom", "licenses", "scan", "c
 // ParseFramework reads and checks the framework in a file of that name.
 func ParseFramework(data []byte, name string) (*Framework, error) {
 	d, f := newDocument(name), &Framework{}
-	root, err := d.Parse(data)
-	if err != nil {
-		return nil, err
-	}
-	if err := d.decode(root, "the framework", reflect.ValueOf(f).Elem()); err != nil {
+	if err := d.decodeAll(data, "the framework", f); err != nil {
 		return nil, err
 	}
 	check, seen := &checker{document: d}, map[string]bool{}
 	check.unique(map[string]bool{}, Ref{f.ID, 1}, "framework")
 	for _, control := range f.Controls {
 		if seen[control.ID] {
-			check.fail(d.errorAt(control.Line, "there is already a control %s", control.ID).Hint("give each its own id"))
+			check.fail(d.ErrorAt(control.Line, "there is already a control %s", control.ID).Hint("give each its own id"))
 		}
 		if seen[control.ID] = true; control.OutOfScope && len(control.Evidence) > 0 {
-			check.fail(d.errorAt(control.Line, "%s is out of scope, and lists evidence", control.ID).Hint("remove one of the two"))
+			check.fail(d.ErrorAt(control.Line, "%s is out of scope, and lists evidence", control.ID).Hint("remove one of the two"))
 		}
 		for i := range control.Evidence {
 			alternative := &control.Evidence[i]

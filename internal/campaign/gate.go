@@ -41,6 +41,20 @@ func (g *Gate) Variables() []string {
 	return names
 }
 
+// MappingExpressions lists the expressions that make cases: first the list, then those that see its element. Some may be nil.
+func MappingExpressions(rule *Cases) []*Expr {
+	return []*Expr{rule.Each, rule.Name, rule.Status, rule.Time, rule.Detail, rule.Covers, rule.Failure, rule.Controls}
+}
+
+// CatalogueExpressions is [MappingExpressions] for the rows of the coverage matrix.
+func CatalogueExpressions(rule *Catalogue) []*Expr {
+	expressions := []*Expr{rule.Each, rule.ID, rule.Key}
+	for _, field := range rule.Contract {
+		expressions = append(expressions, field.Value)
+	}
+	return expressions
+}
+
 // checkIDs lists the gate's own checks and those that dossier may supply.
 func (g *Gate) checkIDs() []string {
 	ids := append(g.policyChecks(), ExitCheck)

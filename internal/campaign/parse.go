@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"errors"
 	"reflect"
 	"regexp"
@@ -20,15 +21,13 @@ func Parse(data []byte) (*Campaign, error) {
 	}
 	// The version comes first: a later format may have keys that this one does not know.
 	if version := root.Get("dossier"); version != nil && version.Shape == yamltree.Scalar && version.Text != "1" {
-		return nil, d.errorAt(version.Line, "format version %s is not one that this dossier reads", version.Text).
+		return nil, d.ErrorAt(version.Line, "format version %s is not one that this dossier reads", version.Text).
 			Hint("write `dossier: 1`, or install the dossier that the campaign was written for")
 	}
 	if err := d.decode(root, "the campaign", reflect.ValueOf(c).Elem()); err != nil {
 		return nil, err
 	}
-	if c.Title == "" {
-		c.Title = c.Name
-	}
+	c.Title = cmp.Or(c.Title, c.Name)
 	check := &checker{document: d, campaign: c}
 	check.campaignRules(root)
 	check.signerRules()
@@ -45,16 +44,12 @@ type checker struct {
 	err      error
 }
 
-func (c *checker) fail(err error) {
-	if c.err == nil {
-		c.err = err
-	}
-}
+func (c *checker) fail(err error) { c.err = cmp.Or(c.err, err) }
 
 // known requires that ref is one of names.
 func (c *checker) known(ref Ref, what string, names []string) {
 	if !slices.Contains(names, ref.Text) {
-		c.fail(c.errorAt(ref.Line, "%q is not %s", ref.Text, what).Hint("%s", words.Suggest(ref.Text, names)))
+		c.fail(c.ErrorAt(ref.Line, "%q is not %s", ref.Text, what).Hint("%s", words.Suggest(ref.Text, names)))
 	}
 }
 
@@ -69,7 +64,7 @@ func (c *checker) gate(ref Ref) *Gate {
 
 func (c *checker) member(ref Ref) {
 	if len(c.campaign.Identity) == 0 {
-		c.fail(c.errorAt(ref.Line, "%q is not in the campaign's identity set", ref.Text).Hint("list it with its kind under `identity:` in campaign.yaml"))
+		c.fail(c.ErrorAt(ref.Line, "%q is not in the campaign's identity set", ref.Text).Hint("list it with its kind under `identity:` in campaign.yaml"))
 	}
 	c.known(ref, "in the campaign's identity set", c.campaign.Identity.Names())
 }
@@ -83,9 +78,9 @@ var (
 func (c *checker) unique(seen map[string]bool, name Ref, what string) {
 	switch folded := strings.ToLower(name.Text); {
 	case !shortName.MatchString(name.Text):
-		c.fail(c.errorAt(name.Line, "%q cannot name a %s", name.Text, what).Hint("use letters, digits, '-', '_' and '.'"))
+		c.fail(c.ErrorAt(name.Line, "%q cannot name a %s", name.Text, what).Hint("use letters, digits, '-', '_' and '.'"))
 	case seen[folded]:
-		c.fail(c.errorAt(name.Line, "there is already a %s named %s", what, name.Text).Hint("give each its own name"))
+		c.fail(c.ErrorAt(name.Line, "there is already a %s named %s", what, name.Text).Hint("give each its own name"))
 	default:
 		seen[folded] = true
 	}
@@ -94,10 +89,10 @@ func (c *checker) unique(seen map[string]bool, name Ref, what string) {
 func (c *checker) campaignRules(root *yamltree.Node) {
 	campaign := c.campaign
 	if campaign.Name == "" {
-		c.fail(c.errorAt(root.Get("name").Line, "the name is empty").Hint("name the product"))
+		c.fail(c.ErrorAt(root.Get("name").Line, "the name is empty").Hint("name the product"))
 	}
 	if len(campaign.Gates) == 0 {
-		c.fail(c.errorAt(root.Get("gates").Line, "the campaign has no gate, so it could show nothing").Hint("add one under gates, or let `dossier init` write them"))
+		c.fail(c.ErrorAt(root.Get("gates").Line, "the campaign has no gate, so it could show nothing").Hint("add one under gates, or let `dossier init` write them"))
 	}
 	ids := map[string]bool{}
 	for _, gate := range campaign.Gates {
@@ -105,10 +100,10 @@ func (c *checker) campaignRules(root *yamltree.Node) {
 	}
 	for _, member := range campaign.Identity {
 		if !memberName.MatchString(member.Name) {
-			c.fail(c.errorAt(member.Line, "%q is not of the form class.name", member.Name).Hint("start it with a class, such as source., artifact., harness., runtime. or run."))
+			c.fail(c.ErrorAt(member.Line, "%q is not of the form class.name", member.Name).Hint("start it with a class, such as source., artifact., harness., runtime. or run."))
 		}
 		if (member.Name == RunStarted || member.Name == RunFinished) && member.Value.Kind != Time {
-			c.fail(c.errorAt(member.Line, "%s bounds the run, so it must be a time", member.Name).Hint("write %s: time", member.Name))
+			c.fail(c.ErrorAt(member.Line, "%s bounds the run, so it must be a time", member.Name).Hint("write %s: time", member.Name))
 		}
 		for _, gate := range member.Value.For {
 			c.gate(gate)
@@ -120,7 +115,7 @@ func (c *checker) campaignRules(root *yamltree.Node) {
 	}
 	if campaign.Cleanup.Text != "" {
 		if gate := c.gate(campaign.Cleanup); gate != nil && gate.Optional {
-			c.fail(c.errorAt(campaign.Cleanup.Line, "the cleanup gate, %s, is optional", gate.ID).Hint("remove `optional` from it"))
+			c.fail(c.ErrorAt(campaign.Cleanup.Line, "the cleanup gate, %s, is optional", gate.ID).Hint("remove `optional` from it"))
 		}
 	}
 	c.catalogueRules()
@@ -135,7 +130,7 @@ func (c *checker) campaignRules(root *yamltree.Node) {
 			err = errors.New("it matches everywhere")
 		}
 		if err != nil {
-			c.fail(c.errorAt(pattern.Line, "this regular expression cannot be used: %w", err).Hint("correct it (the syntax is RE2), and put it in single quotes"))
+			c.fail(c.ErrorAt(pattern.Line, "this regular expression cannot be used: %w", err).Hint("correct it (the syntax is RE2), and put it in single quotes"))
 		}
 	}
 }
@@ -149,21 +144,14 @@ func (c *checker) catalogueRules() {
 	if gate == nil {
 		return
 	}
-	c.compile(gate, catalogue.Each)
-	all := []*Expr{catalogue.ID, catalogue.Key}
-	for _, field := range catalogue.Contract {
-		all = append(all, field.Value)
-	}
-	for _, e := range all {
-		c.compile(gate, e, ElementVariable)
-	}
-	for _, e := range append(all, catalogue.Each) {
+	c.compileList(gate, CatalogueExpressions(catalogue))
+	for _, e := range CatalogueExpressions(catalogue) {
 		if e == nil || e.Program == nil {
 			continue
 		}
 		for _, name := range e.Program.Reads {
 			if file, ok := gate.Files.Get(name); ok && file.Restricted {
-				c.fail(c.errorAt(e.Line, "the coverage matrix would publish the restricted file %s", name).Hint("take the catalogue from a file that is not restricted"))
+				c.fail(c.ErrorAt(e.Line, "the coverage matrix would publish the restricted file %s", name).Hint("take the catalogue from a file that is not restricted"))
 			}
 		}
 	}
@@ -173,7 +161,7 @@ func (c *checker) reviewRules() {
 	review := c.campaign.Review
 	c.distinctKeys(review.Reviewers)
 	if review.Required > len(review.Reviewers) {
-		c.fail(c.errorAt(review.Line, "the campaign requires %s and lists %s", words.Count(review.Required, "review"), words.Count(len(review.Reviewers), "reviewer")).
+		c.fail(c.ErrorAt(review.Line, "the campaign requires %s and lists %s", words.Count(review.Required, "review"), words.Count(len(review.Reviewers), "reviewer")).
 			Hint("add each reviewer's public key under `reviewers`"))
 	}
 }
@@ -182,7 +170,7 @@ func (c *checker) distinctKeys(keys Map[*PublicKey]) {
 	owners := map[string]string{}
 	for _, key := range keys {
 		if owner, taken := owners[key.Value.ID]; taken {
-			c.fail(c.errorAt(key.Line, "%s has the same key as %s", key.Name, owner).Hint("list each key once: one key never counts twice"))
+			c.fail(c.ErrorAt(key.Line, "%s has the same key as %s", key.Name, owner).Hint("list each key once: one key never counts twice"))
 		}
 		owners[key.Value.ID] = key.Name
 	}
@@ -197,7 +185,7 @@ func (c *checker) phraseRules() {
 	}
 	for _, phrase := range c.campaign.Phrases {
 		if len(phrase.Value.ProvedBy) > 0 && phrase.Value.Means == "" {
-			c.fail(c.errorAt(phrase.Line, "the phrase %q is proved but not defined", phrase.Name).Hint("add `means:` with what it means here"))
+			c.fail(c.ErrorAt(phrase.Line, "the phrase %q is proved but not defined", phrase.Name).Hint("add `means:` with what it means here"))
 		}
 		for _, check := range phrase.Value.ProvedBy {
 			c.known(check, "a check, written GATE.CHECK", checks)

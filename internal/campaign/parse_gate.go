@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -16,9 +17,7 @@ import (
 )
 
 func (c *checker) gateRules(gate *Gate) {
-	if gate.Title == "" {
-		gate.Title = gate.ID
-	}
+	gate.Title = cmp.Or(gate.Title, gate.ID)
 	for _, name := range gate.Binds {
 		c.member(name)
 	}
@@ -38,7 +37,7 @@ func (c *checker) gateRules(gate *Gate) {
 		byLeg = byLeg || strings.Contains(file.Value.Path.Text, "{leg}")
 	}
 	if len(gate.Legs) > 0 && !byLeg {
-		c.fail(c.errorAt(gate.Legs[0].Line, "gate %s has legs, and no path has {leg}, so all would be judged on the same files", gate.ID).
+		c.fail(c.ErrorAt(gate.Legs[0].Line, "gate %s has legs, and no path has {leg}, so all would be judged on the same files", gate.ID).
 			Hint(`put {leg} into a path, as in "%s/{leg}/*.xml"`, gate.ID))
 	}
 	ids := map[string]bool{}
@@ -49,9 +48,7 @@ func (c *checker) gateRules(gate *Gate) {
 		c.unique(ids, Ref{check.ID, check.Line}, "check")
 		c.compile(gate, check.Expr, IdentityVariable)
 		c.boolean(check.Expr)
-		if check.Title == "" {
-			check.Title = check.ID
-		}
+		check.Title = cmp.Or(check.Title, check.ID)
 	}
 	c.distinctKeys(gate.Signers)
 }
@@ -62,13 +59,12 @@ func (c *checker) fileName(gate *Gate, file Entry[*File]) {
 		err = errors.New("expressions already have a variable of that name")
 	}
 	if err != nil {
-		c.fail(c.errorAt(file.Line, "%q cannot name a file: %w", file.Name, err).Hint("rename it, for instance to %s_file", strings.Join(wordChars.FindAllString(file.Name, -1), "_")))
+		c.fail(c.ErrorAt(file.Line, "%q cannot name a file: %w", file.Name, err).Hint("rename it, for instance to %s_file", strings.Join(wordChars.FindAllString(file.Name, -1), "_")))
 	}
 }
 
 var (
 	wordChars   = regexp.MustCompile(`[A-Za-z]\w*`)
-	placeholder = regexp.MustCompile(`\{\w+\}`)
 	driveLetter = regexp.MustCompile(`^[A-Za-z]:[/\\]`)
 )
 
@@ -77,17 +73,15 @@ func (c *checker) evidencePath(ref *Ref) {
 	clean := path.Clean(ref.Text)
 	climbs := slices.Contains(strings.FieldsFunc(ref.Text, func(r rune) bool { return r == '/' || r == '\\' }), "..")
 	if climbs || clean == "." || path.IsAbs(clean) || driveLetter.MatchString(clean) {
-		c.fail(c.errorAt(ref.Line, "the path %q does not lead to a file inside evidence/", ref.Text).Hint("copy the file into evidence/ and give its path from there"))
+		c.fail(c.ErrorAt(ref.Line, "the path %q does not lead to a file inside evidence/", ref.Text).Hint("copy the file into evidence/ and give its path from there"))
 	}
 	ref.Text = clean
 }
 
 func (c *checker) fileRules(gate *Gate, file *File) {
 	c.evidencePath(&file.Path)
-	for _, name := range placeholder.FindAllString(file.Path.Text, -1) {
-		if name == "{leg}" && len(gate.Legs) == 0 {
-			c.fail(c.errorAt(file.Path.Line, "the path has {leg}, and gate %s has no legs", gate.ID).Hint("list them, as in `legs: [linux, windows]`"))
-		}
+	if strings.Contains(file.Path.Text, "{leg}") && len(gate.Legs) == 0 {
+		c.fail(c.ErrorAt(file.Path.Line, "the path has {leg}, and gate %s has no legs", gate.ID).Hint("list them, as in `legs: [linux, windows]`"))
 	}
 	if file.Format.Text = strings.ToLower(file.Format.Text); file.Format.Text != "" {
 		c.known(file.Format, "a format", append(evidence.Formats(), RecordFormat))
@@ -98,11 +92,8 @@ func (c *checker) fileRules(gate *Gate, file *File) {
 	}
 	c.compile(gate, file.Fixture)
 	c.boolean(file.Fixture)
-	if cases := file.Cases; cases != nil {
-		c.compile(gate, cases.Each)
-		for _, e := range []*Expr{cases.Name, cases.Status, cases.Time, cases.Detail, cases.Covers, cases.Failure, cases.Controls} {
-			c.compile(gate, e, ElementVariable)
-		}
+	if file.Cases != nil {
+		c.compileList(gate, MappingExpressions(file.Cases))
 	}
 	c.describesRules(gate, file)
 }
@@ -110,7 +101,7 @@ func (c *checker) fileRules(gate *Gate, file *File) {
 func (c *checker) describesRules(gate *Gate, file *File) {
 	if file.Describes.Text == "" || c.campaign.DescribesValue(gate, file) {
 		if file.ByLayers {
-			c.fail(c.errorAt(file.Path.Line, "by_layers is set, and the file describes no image").Hint("add `describes:` with the name of the image file"))
+			c.fail(c.ErrorAt(file.Path.Line, "by_layers is set, and the file describes no image").Hint("add `describes:` with the name of the image file"))
 		}
 		return
 	}
@@ -136,7 +127,7 @@ func (c *checker) describesRules(gate *Gate, file *File) {
 			images = append(images, member.Name)
 		}
 	}
-	c.fail(c.errorAt(file.Describes.Line, "%q is not an image file of the campaign, nor a digest of its identity set", file.Describes.Text).Hint("%s", words.Suggest(file.Describes.Text, images)))
+	c.fail(c.ErrorAt(file.Describes.Line, "%q is not an image file of the campaign, nor a digest of its identity set", file.Describes.Text).Hint("%s", words.Suggest(file.Describes.Text, images)))
 }
 
 func mayBeImage(file *File) bool {
@@ -161,7 +152,7 @@ func (c *checker) compile(gate *Gate, e *Expr, extra ...string) {
 	}
 	program, err := expr.Compile(e.Text, append(gate.Variables(), extra...))
 	if err != nil {
-		c.fail(c.errorAt(e.Line, "%w", err).Hint("%s", problem.FixOf(err)))
+		c.fail(c.ErrorAt(e.Line, "%w", err).Hint("%s", problem.FixOf(err)))
 		return
 	}
 	e.Program = program
@@ -175,8 +166,16 @@ func (c *checker) compile(gate *Gate, e *Expr, extra ...string) {
 	}
 }
 
+// compileList takes the expression for a list, and then those that see its element.
+func (c *checker) compileList(gate *Gate, expressions []*Expr) {
+	c.compile(gate, expressions[0])
+	for _, e := range expressions[1:] {
+		c.compile(gate, e, ElementVariable)
+	}
+}
+
 func (c *checker) boolean(e *Expr) {
 	if e != nil && e.Program != nil && !e.Program.MayBeBool() {
-		c.fail(c.errorAt(e.Line, "the expression does not give true or false").Hint("compare its value with something, as in `… == 0`"))
+		c.fail(c.ErrorAt(e.Line, "the expression does not give true or false").Hint("compare its value with something, as in `… == 0`"))
 	}
 }

@@ -1,8 +1,6 @@
 package campaign
 
 import (
-	"reflect"
-
 	"github.com/dossier/dossier/internal/problem"
 )
 
@@ -10,11 +8,7 @@ import (
 // With no campaign, only its form is checked.
 func ParseRelease(data []byte, c *Campaign) (*Release, error) {
 	d, r := newDocument("release.yaml"), &Release{}
-	root, err := d.Parse(data)
-	if err != nil {
-		return nil, err
-	}
-	if err := d.decode(root, "the release", reflect.ValueOf(r).Elem()); err != nil {
+	if err := d.decodeAll(data, "the release", r); err != nil {
 		return nil, err
 	}
 	if c == nil {
@@ -32,16 +26,16 @@ func (c *checker) releaseRules(r *Release) {
 	c.statedRules(r)
 	for _, declared := range r.Identity {
 		if _, err := c.campaign.Declare(declared.Name, declared.Value); err != nil {
-			c.fail(c.errorAt(declared.Line, "%w", err).Hint("%s", problem.FixOf(err)))
+			c.fail(c.ErrorAt(declared.Line, "%w", err).Hint("%s", problem.FixOf(err)))
 		}
 	}
 	for _, excluded := range r.Claim.Exclude {
 		if gate := c.gate(Ref{excluded.Name, excluded.Line}); gate != nil && !gate.Optional {
-			c.fail(c.errorAt(excluded.Line, "gate %s is not optional, so the claim cannot exclude it", gate.ID).Hint("run the gate, or say under `blocked:` what stopped it"))
+			c.fail(c.ErrorAt(excluded.Line, "gate %s is not optional, so the claim cannot exclude it", gate.ID).Hint("run the gate, or say under `blocked:` what stopped it"))
 		}
 	}
 	if len(r.Claim.Exclude) == len(c.campaign.Gates) {
-		c.fail(c.errorAt(r.Claim.Exclude[0].Line, "the claim excludes every gate, so it claims nothing").Hint("keep at least one gate in the claim"))
+		c.fail(c.ErrorAt(r.Claim.Exclude[0].Line, "the claim excludes every gate, so it claims nothing").Hint("keep at least one gate in the claim"))
 	}
 	for _, blocked := range r.Blocked {
 		c.gate(Ref{blocked.Name, blocked.Line})
@@ -50,7 +44,7 @@ func (c *checker) releaseRules(r *Release) {
 		c.gate(Ref{explained.Name, explained.Line})
 		for _, entry := range explained.Value {
 			if commit := entry.Value.Commit; commit.Text != "" && Git.Spell(commit.Text).Form == Invalid {
-				c.fail(c.errorAt(commit.Line, "%q is not the hash of a commit", commit.Text).Hint("give what `git rev-parse HEAD` printed where the gate failed"))
+				c.fail(c.ErrorAt(commit.Line, "%q is not the hash of a commit", commit.Text).Hint("give what `git rev-parse HEAD` printed where the gate failed"))
 			}
 		}
 	}
@@ -68,10 +62,10 @@ func (c *checker) releaseRules(r *Release) {
 	}
 	for _, waived := range r.Waived {
 		if gate := c.gate(Ref{waived.Name, waived.Line}); gate != nil && !gate.Waivable {
-			c.fail(c.errorAt(waived.Line, "gate %s is not waivable", gate.ID).Hint("fix the failure, or have the campaign's owner set `waivable: true` on the gate"))
+			c.fail(c.ErrorAt(waived.Line, "gate %s is not waivable", gate.ID).Hint("fix the failure, or have the campaign's owner set `waivable: true` on the gate"))
 		}
 	}
 	if len(r.Decisions) > 0 && c.campaign.Coverage == nil {
-		c.fail(c.errorAt(r.Decisions[0].Line, "decisions are on coverage rows, and the campaign has none").Hint("remove them, or add `coverage:` to campaign.yaml"))
+		c.fail(c.ErrorAt(r.Decisions[0].Line, "decisions are on coverage rows, and the campaign has none").Hint("remove them, or add `coverage:` to campaign.yaml"))
 	}
 }

@@ -23,12 +23,13 @@ type PublicKey struct {
 	ID  string           // the key's ID, or the description of a keyless signer
 }
 
-func (k *PublicKey) identity() certificate.Identity {
+// CertifiedAs returns whom a keyless signer stands for.
+func CertifiedAs(k *PublicKey) certificate.Identity {
 	return certificate.Identity{Exact: k.Identity, Regexp: k.Regexp, Issuer: k.Issuer, Repository: k.Repository}
 }
 
 func (k *PublicKey) complete() *problem.Error {
-	if k.identity() == (certificate.Identity{}) {
+	if CertifiedAs(k) == (certificate.Identity{}) {
 		key, err := dsse.ParsePublicKey([]byte(k.PEM))
 		if err != nil {
 			return problem.New("this is not a public key").Hint("write `|` after the colon and paste the whole .pub file beneath it, indented")
@@ -40,7 +41,7 @@ func (k *PublicKey) complete() *problem.Error {
 		return problem.New("it has both a key and an identity").Hint("list them as two signers")
 	}
 	k.ID = strings.Join(strings.Fields(k.Identity+" "+k.Regexp+" "+k.Repository+" according to "+k.Issuer), " ")
-	return k.identity().Check()
+	return CertifiedAs(k).Check()
 }
 
 // signerRules keep the trusted root inside the campaign. In a file of its own, whoever builds the record
@@ -49,7 +50,7 @@ func (c *checker) signerRules() {
 	const paste = "write `trusted_root: |`, and paste beneath it, indented, what `gh attestation trusted-root` prints"
 	trusted := c.campaign.TrustedRoot
 	if trusted.Text != "" && !strings.HasPrefix(strings.TrimSpace(trusted.Text), "{") {
-		c.fail(c.errorAt(trusted.Line, "trusted_root is not the text of a trusted root, which the campaign's digest must cover").Hint(paste))
+		c.fail(c.ErrorAt(trusted.Line, "trusted_root is not the text of a trusted root, which the campaign's digest must cover").Hint(paste))
 	}
 	signers := slices.Clone(c.campaign.Review.Reviewers)
 	for _, gate := range c.campaign.Gates {
@@ -60,7 +61,7 @@ func (c *checker) signerRules() {
 	}
 	for _, signer := range signers {
 		if signer.Value != nil && signer.Value.Key == nil && trusted.Text == "" {
-			c.fail(c.errorAt(signer.Value.Line, "no certificate authority is trusted to certify %s", signer.Name).Hint(paste))
+			c.fail(c.ErrorAt(signer.Value.Line, "no certificate authority is trusted to certify %s", signer.Name).Hint(paste))
 		}
 	}
 }

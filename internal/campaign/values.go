@@ -91,12 +91,11 @@ func (Level) Choices() []string {
 // Live reports whether the level needs real systems and no stand-ins.
 func (l Level) Live() bool { return l == "isolated-live" || l == "production-observed" }
 
-// Retries says what a pass after a failure means. The zero value is as strict as RetriesFail.
+// Retries says what a pass after a failure means. The zero value is "fail".
 type Retries string
 
-// The retry rules.
+// The rules that allow a retry.
 const (
-	RetriesFail     Retries = "fail"
 	RetriesDisclose Retries = "disclose"
 	RetriesReport   Retries = "report"
 )
@@ -127,7 +126,7 @@ func (Threshold) Choices() []string { return []string{"low", "medium", "high", "
 // Reruns says what becomes of a CI re-run whose earlier try is absent. By the zero value it is only a gap.
 type Reruns string
 
-// RerunsExplain holds the absent try to the gate's `retries`, as if it had failed.
+// RerunsExplain applies the gate's `retries` to the absent try, as if it had failed.
 const RerunsExplain Reruns = "explain"
 
 // Choices lists the valid values.

@@ -89,7 +89,7 @@ func prepare(in record.Input, logs []string, notes *finding.Notes) (gate.Known, 
 
 func newRecord(in record.Input, known gate.Known) *record.Record {
 	r := known.Rules
-	campaignFile, _ := rules.Listed(in, record.CampaignPath)
+	campaignFile, _ := rules.Listed(in.Files, record.CampaignPath)
 	return &record.Record{
 		Format: record.Format, Generator: in.Generator, Name: r.Campaign.Name, Title: r.Campaign.Title,
 		EvidenceRoot: in.Root, CampaignDigest: campaignFile.Digest, Built: in.Built.UTC(), Illustrative: r.Release.Illustrative,

@@ -48,7 +48,8 @@ func Preflight(in record.Input, keepHistory bool) (*Plan, error) {
 
 // checkReasons refuses a reason that would go on excusing failures in every later release.
 func checkReasons(r *rules.Rules, ledger *attempts.Ledger) error {
-	if _, pinned := r.Release.Identity.Get(campaign.SourceCommit); pinned {
+	// With --set for another commit, release.yaml is of an earlier release.
+	if commit, ok := r.Release.Identity.Get(campaign.SourceCommit); ok && campaign.Git.Spell(commit...).Agrees(r.Declared[campaign.SourceCommit].Spelling) {
 		return nil
 	}
 	for _, explained := range r.Release.Explained {

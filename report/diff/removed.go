@@ -4,7 +4,6 @@ import (
 	"strconv"
 
 	"github.com/dossier/dossier/internal/campaign"
-	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"
 )
@@ -25,7 +24,7 @@ func newRemovals(r *report.Record) *removals {
 
 func (r *removals) why(gate, name string) string {
 	entries, _ := r.release.Removed.Get(gate)
-	why, _ := rules.Lookup(entries, name)
+	why, _ := campaign.Lookup(entries, name)
 	return string(why)
 }
 

@@ -27,13 +27,13 @@ func isChecksumList(name string) bool {
 	return !strings.HasPrefix(stem, "._") && (stem == "sha256sums" || stem == "sha512sums" || slices.Contains(checksumEndings, path.Ext(stem)))
 }
 
-// checkChecksums holds the evidence to its own checksum lists.
+// checkChecksums compares the evidence with its own checksum lists.
 func (ac *account) checkChecksums() {
 	for _, f := range ac.Index.Files {
 		declared := slices.ContainsFunc(ac.Evidence.Uses(f), func(src *read.Source) bool { return src.Rule.Spec.Format.Text == "checksums" })
 		// A gate's file that was only detected as a list is checked against the files that are here.
 		declared = declared || !isChecksumList(f.Name) && slices.ContainsFunc(ac.Evidence.Uses(f), read.Holds[*fact.Checksums])
-		if f.Kept || ac.Evidence.IsCopy(f) || ac.isHistory(ac.Ledger.Of(f)) || !declared && !isChecksumList(f.Name) || ac.superseded(f) {
+		if f.SetAside || ac.Evidence.IsCopy(f) || ac.isHistory(ac.Ledger.Of(f)) || !declared && !isChecksumList(f.Name) || ac.superseded(f) {
 			continue
 		}
 		if r := read.Parse(ac.Index, f, "checksums"); r.Parsed != nil {

@@ -1,8 +1,6 @@
 package account
 
 import (
-	"slices"
-
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/words"
@@ -28,12 +26,10 @@ func (ac *account) noteImported() {
 	if len(gates) == 0 {
 		return
 	}
-	slices.Sort(gates)
-	slices.Sort(sources)
 	from := ""
 	if len(sources) > 0 {
-		from = " from " + words.List(slices.Compact(sources), 3)
+		from = " from " + words.List(record.SortedSet(sources), 3)
 	}
 	ac.notes.Gap(finding.GapImported, "The evidence of %s was imported%s. Its origin is the importer's word: dossier did not see the commands, their exit codes, earlier tries or the source that they ran on.",
-		words.List(slices.Compact(gates), 20), from)
+		words.List(record.SortedSet(gates), 20), from)
 }

@@ -20,7 +20,7 @@ func (ac *account) standings() record.Account {
 	for _, f := range ac.Index.Files {
 		by, suspect := ac.readBy(f), false
 		switch {
-		case f.Kept || by == decision:
+		case f.SetAside || by == decision:
 			out.SetAside = append(out.SetAside, f.Paths()...)
 		case ac.isHistory(ac.Ledger.Of(f)) || ac.Evidence.IsReplaced(f):
 			out.History = append(out.History, f.Paths()...)

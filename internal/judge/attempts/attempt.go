@@ -50,6 +50,16 @@ func (c *Chain) Counting() []*Attempt {
 	return slices.DeleteFunc(slices.Clone(c.Attempts), func(a *Attempt) bool { return !a.Counts() })
 }
 
+// Last returns the newest attempt whose command counts, or nil.
+func (c *Chain) Last() *Attempt {
+	for _, a := range slices.Backward(c.Attempts) {
+		if a.Counts() {
+			return a
+		}
+	}
+	return nil
+}
+
 // Later returns the attempts after this one that are not history.
 func (a *Attempt) Later() []*Attempt {
 	return slices.DeleteFunc(slices.Clone(a.Chain.Attempts), func(b *Attempt) bool { return b.Order <= a.Order || b.Role == record.History })

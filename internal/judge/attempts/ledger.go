@@ -39,7 +39,7 @@ func Read(r *rules.Rules, index *files.Index, notes *finding.Notes) *Ledger {
 		if parsed, digest := l.readReceipt(f, notes); parsed != nil {
 			a := &Attempt{File: f, Receipt: parsed, at: parsed.Started}
 			byDigest[digest] = a
-			if !f.Kept {
+			if !f.SetAside {
 				l.byFolder[f.Folder], l.All = a, append(l.All, a)
 				l.findFiles(a)
 			}
@@ -112,7 +112,7 @@ func (l *Ledger) readReceipt(f *files.File, notes *finding.Notes) (*receipt.Rece
 	data := l.index.Bytes(f)
 	r, err := receipt.Parse(data)
 	// Other tools write files of this name too; only one of ours can be damaged.
-	if err != nil && !f.Kept && (f.InAttemptFolder() || bytes.Contains(data, []byte("dossier.receipt"))) {
+	if err != nil && !f.SetAside && (f.InAttemptFolder() || bytes.Contains(data, []byte("dossier.receipt"))) {
 		notes.Add(l.rules.LegsAt(path.Dir(f.Folder)), finding.ChecksumMismatch, f.Place(0), "the receipt %s cannot be read: %s", f.Name, f.Quote(err.Error())).
 			Hint("restore it as `dossier run` wrote it")
 	}
@@ -194,7 +194,7 @@ func checkLink(a *Attempt, notes *finding.Notes) {
 		Hint("restore the earlier attempt's folder under evidence/%s", path.Dir(a.File.Folder))
 }
 
-// checkFiles holds an attempt's files to its receipt. Those of history need not be there.
+// checkFiles compares an attempt's files with its receipt. Those of history need not be there.
 func (l *Ledger) checkFiles(a *Attempt, notes *finding.Notes) {
 	for _, listed := range a.Receipt.Files {
 		name := a.File.Folder + "/" + listed.Name

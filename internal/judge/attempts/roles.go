@@ -58,7 +58,7 @@ func (l *Ledger) giveRoles() {
 	}
 }
 
-// roleBySetUp holds an attempt at this source and artifact to the other values that later ones of its
+// roleBySetUp compares an attempt at this source and artifact with the other values that later ones of its
 // chain state, such as a database or a run. Changing those is how a failure gets fixed, so the two
 // do not contradict each other; but they are not one run either.
 func (l *Ledger) roleBySetUp(a *Attempt, later target) record.Role {

@@ -23,7 +23,8 @@ func (w *writer) writeChecklist() {
 	w.ask("Each gate's results are complete, and they pass.",
 		"Every required file is there and readable, and every required case ran. No failure lies outside the gates.",
 		"Whether the cases and checks test what their names say, on the routes and endpoints that the claim names.",
-		finding.FileMissing, finding.FileCorrupt, finding.CaseMissing, finding.CaseFailed, finding.CheckFailed, finding.CheckError, finding.StrayFailure, finding.GateBlocked, finding.GateHistorical)
+		finding.FileMissing, finding.FileCorrupt, finding.CaseMissing, finding.CaseFailed, finding.CheckFailed, finding.CheckError, finding.GateBlocked, finding.GateHistorical,
+		finding.StrayFailure, finding.UnreadFailure, finding.ComponentInvalid, finding.ComponentUnmet, finding.AmendmentInvalid, finding.RequirementUntested)
 	w.ask("No recovery hides an earlier failure.",
 		fmt.Sprintf("The claim has %s.", words.Count(len(r.Claim.Disclosures), "disclosure")),
 		"Whether the reasons and waivers are sound, whether cancelled or uncertain operations were reconciled without a replay, and whether a run was left out of the evidence.",

@@ -1,4 +1,4 @@
-// Package claim is the last of the judge's stages: it holds what people wrote to what was shown, and writes the claim.
+// Package claim is the last of the judge's stages: it checks what people wrote against what was shown, and writes the claim.
 package claim
 
 import (

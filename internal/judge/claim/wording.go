@@ -48,7 +48,7 @@ func CheckWording(out *record.Record, notes *finding.Notes) {
 	}
 }
 
-// scopeOverreaches also holds a text to the levels that passed.
+// scopeOverreaches also refuses the name of a level that no gate passed.
 func (w *writer) scopeOverreaches(markdown, what string, line int) bool {
 	s, before := statement{phrase.Prepare(markdown), what, record.InRelease(line), nil}, len(w.notes.Findings)
 	for _, level := range campaign.Level("").Choices()[1:] {

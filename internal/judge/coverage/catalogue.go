@@ -49,7 +49,7 @@ func catalogue(l *read.Leg, rule *campaign.Catalogue, notes finding.LegNotes) []
 	if l.Absent != "" {
 		return nil
 	}
-	s, err := l.Bind(read.Binding{}, read.CatalogueExpressions(rule)...)
+	s, err := l.Bind(read.Binding{}, campaign.CatalogueExpressions(rule)...)
 	var items []any
 	if err == nil && s.Hidden {
 		err = errors.New("the matrix would publish a restricted file")

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/gate"
 	"github.com/dossier/dossier/internal/judge/record"
-	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/words"
 )
 
@@ -46,7 +46,9 @@ func Fill(rows []record.Row, out *record.Record, outcomes []*gate.Outcome, isReq
 		notes.Gap(finding.GapCoverageUnobserved, "Not tested in a required gate that passed, %d of the %s: %s.", len(unobserved), words.Count(len(rows), "capability"), words.List(unobserved, 200))
 	}
 	for _, decision := range out.Release.Decisions {
-		if !slices.ContainsFunc(rows, func(row record.Row) bool { return rules.NameMatches(decision.Name, row.Key) || decision.Name == row.ID }) {
+		if !slices.ContainsFunc(rows, func(row record.Row) bool {
+			return campaign.NameMatches(decision.Name, row.Key) || decision.Name == row.ID
+		}) {
 			notes.Add(nil, finding.CoverageMismatch, record.InRelease(decision.Line), "the decision on %s names no row of the catalogue", decision.Name).
 				Hint("use a row's key, or remove the decision")
 		}
@@ -91,7 +93,7 @@ func unknownRow(c gate.Cover, key string, keys []string, notes finding.LegNotes)
 func decisionOn(row *record.Row, out *record.Record) (decided record.RowDecision) {
 	decision, ok := out.Release.Decisions.Get(row.ID)
 	if !ok {
-		decision, ok = rules.Lookup(out.Release.Decisions, row.Key)
+		decision, ok = campaign.Lookup(out.Release.Decisions, row.Key)
 	}
 	if ok {
 		decided = record.RowDecision{Scope: decision.Scope, Limitation: decision.Limitation, Owner: decision.Owner}

@@ -91,7 +91,7 @@ func (x *Index) Nested(f *File) record.Nested {
 func (x *Index) notices() (notices []record.Notice) {
 	const largest = 1 << 20
 	for _, f := range x.Files {
-		if strings.HasSuffix(f.Name, record.NoticeSuffix) && !f.Kept && f.Size <= largest {
+		if strings.HasSuffix(f.Name, record.NoticeSuffix) && !f.SetAside && f.Size <= largest {
 			notices = append(notices, record.Notice{Name: f.Name, Content: x.Bytes(f)})
 		}
 	}

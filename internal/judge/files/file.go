@@ -21,7 +21,7 @@ type File struct {
 	Members   []record.File // if it stands for the folder of a component's record, every file in there
 
 	Restricted bool
-	Kept       bool // the release lists it as retained or historical
+	SetAside   bool // the release lists it as retained or historical
 }
 
 var attemptFolder = regexp.MustCompile(`^\d{8}T\d{6}`)

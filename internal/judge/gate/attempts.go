@@ -29,10 +29,7 @@ func (j *judge) judgeAttempts() {
 		}
 	}
 	for _, c := range j.Chains {
-		var last *attempts.Attempt
-		if counting := c.Counting(); len(counting) > 0 {
-			last = j.judgeChain(c, counting)
-		}
+		last := j.judgeChain(c)
 		for _, a := range c.Attempts {
 			if a != last && (last == nil || last.Receipt.Passed()) && a.Role != record.History && (a.Failed() || j.Incomplete[a]) {
 				j.judgeEarlierAttempt(a)
@@ -42,30 +39,35 @@ func (j *judge) judgeAttempts() {
 }
 
 // judgeChain returns the attempt that decides, if any ran.
-func (j *judge) judgeChain(c *attempts.Chain, counting []*attempts.Attempt) *attempts.Attempt {
-	if last := counting[len(counting)-1]; last.Receipt.Blocked != "" {
+func (j *judge) judgeChain(c *attempts.Chain) (decides *attempts.Attempt) {
+	last := c.Last()
+	if last == nil {
+		return nil
+	}
+	if last.Receipt.Blocked != "" {
 		blocker := last.File.Quote(strings.TrimSuffix(last.Receipt.Blocked+": "+last.Receipt.Reason, ": "))
 		j.notes.Find(finding.GateBlocked, last.File.Place(0), "%s was blocked: %s", j.Label(), blocker).Hint("clear the blocker, then %s", j.RunCommand(""))
 	}
-	j.noteReruns(c, counting[len(counting)-1])
-	for _, a := range counting {
+	j.noteReruns(c, last)
+	for _, a := range c.Counting() {
 		j.checkSetAside(a)
 		j.noteCutOutput(a)
-		j.noteOmitted(a)
+		j.noteOmitted(a, true, "as a link that leads elsewhere")
+		j.noteOmitted(a, false, "for a secret that cannot be masked in place")
 		j.noteArtifactOrigin(a)
+		if a.Receipt.Blocked == "" { // a blocker hides no failure
+			decides = a
+		}
 	}
-	// A blocker hides no failure, so the last attempt that ran decides.
-	ran := slices.DeleteFunc(counting, func(a *attempts.Attempt) bool { return a.Receipt.Blocked != "" })
-	if len(ran) == 0 {
-		return nil
+	if decides != nil {
+		j.checkExit(decides)
 	}
-	j.checkExit(ran[len(ran)-1])
-	return ran[len(ran)-1]
+	return decides
 }
 
 // checkSetAside keeps a failed attempt from leaving its chain by way of `retained` or `historical`.
 func (j *judge) checkSetAside(a *attempts.Attempt) {
-	for old := a.Before; old != nil && old.File.Kept; old = old.Before {
+	for old := a.Before; old != nil && old.File.SetAside; old = old.Before {
 		if old.Failed() && (old.Receipt.SameSource(a.Receipt) || maps.Equal(old.Receipt.Identity, a.Receipt.Identity)) {
 			j.notes.Find(finding.EarlierFailed, old.File.Place(0), "%s is an earlier attempt at %s on this source, where %s", old.File.Folder, j.Label(), old.Ending()).
 				Hint("move it back to evidence/%s, and remove it from release.yaml", path.Dir(a.File.Folder))
@@ -102,18 +104,15 @@ func (j *judge) noteCutOutput(a *attempts.Attempt) {
 	}
 }
 
-func (j *judge) noteOmitted(a *attempts.Attempt) {
-	why := map[bool]string{true: "as a link that leads elsewhere", false: "for a secret that cannot be masked in place"}
-	for _, link := range []bool{true, false} {
-		var names []string
-		for _, omitted := range a.Receipt.Omitted {
-			if (omitted.Why == receipt.OmittedLink) == link {
-				names = append(names, omitted.File)
-			}
+func (j *judge) noteOmitted(a *attempts.Attempt, links bool, why string) {
+	var names []string
+	for _, omitted := range a.Receipt.Omitted {
+		if (omitted.Why == receipt.OmittedLink) == links {
+			names = append(names, omitted.File)
 		}
-		if len(names) > 0 {
-			j.notes.Gap(finding.GapFilesOmitted, "%s: attempt %d left out %s, %s.", j.Label(), a.Receipt.Attempt, a.File.Quote(words.List(names, 5)), why[link])
-		}
+	}
+	if len(names) > 0 {
+		j.notes.Gap(finding.GapFilesOmitted, "%s: attempt %d left out %s, %s.", j.Label(), a.Receipt.Attempt, a.File.Quote(words.List(names, 5)), why)
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
-	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/words"
 )
@@ -46,7 +45,7 @@ func (j *judge) judgeCases() {
 			j.judgeRetry(c, earlier, decider)
 		}
 		if c.Status == fact.Skipped {
-			c.NotApplicable = slices.ContainsFunc(j.Gate.Require.NotApplicable, func(p campaign.Ref) bool { return rules.NameMatches(p.Text, c.Key) })
+			c.NotApplicable = slices.ContainsFunc(j.Gate.Require.NotApplicable, func(p campaign.Ref) bool { return campaign.NameMatches(p.Text, c.Key) })
 		}
 		for _, run := range runs {
 			if run.Exercises != nil {
@@ -114,12 +113,9 @@ func (j *judge) checkRunInterval() {
 		}
 	}
 	for _, c := range j.Chains {
-		if counting := c.Counting(); len(counting) > 0 {
-			// The command itself may be what starts the run, so the two need only overlap.
-			last := counting[len(counting)-1]
-			if end := cmp.Or(last.Receipt.Finished, &finished); last.Receipt.Started.Unix() > finished.Unix() || end.Unix() < started.Unix() {
-				j.notes.Find(finding.OutsideRun, last.File.Place(0), "%s was run at %s, outside the run (%s)", j.Label(), words.Instant(last.Receipt.Started), interval).Following(len(first) > 0)
-			}
+		// The command itself may be what starts the run, so the two need only overlap.
+		if last := c.Last(); last != nil && (last.Receipt.Started.Unix() > finished.Unix() || cmp.Or(last.Receipt.Finished, &finished).Unix() < started.Unix()) {
+			j.notes.Find(finding.OutsideRun, last.File.Place(0), "%s was run at %s, outside the run (%s)", j.Label(), words.Instant(last.Receipt.Started), interval).Following(len(first) > 0)
 		}
 	}
 }

@@ -70,7 +70,10 @@ type judge struct {
 func Judge(known Known, l *read.Leg, notes *finding.Notes) *Outcome {
 	j := &judge{
 		Leg: l, Known: known, notes: notes.On(l.Leg), lacksInput: known.Identity.LacksInput(l),
-		out:   &Outcome{Leg: l, Signers: map[*attempts.Attempt]string{}, Read: map[*read.FileRule]bool{}},
+		out: &Outcome{
+			Leg: l, Signers: map[*attempts.Attempt]string{}, Read: map[*read.FileRule]bool{},
+			About: map[*read.Source]Subject{}, Statements: map[*read.Source][]string{},
+		},
 		shown: map[*read.Source]*record.GateFile{}, tiedDigests: map[*read.Source][]string{},
 	}
 	if l.Absent != "" {
@@ -79,7 +82,7 @@ func Judge(known Known, l *read.Leg, notes *finding.Notes) *Outcome {
 		}
 		return j.out
 	}
-	j.artifact, j.out.About, j.out.Statements = sync.OnceValue(j.findArtifact), map[*read.Source]Subject{}, map[*read.Source][]string{}
+	j.artifact = sync.OnceValue(j.findArtifact)
 	j.listFiles()
 	j.checkTies()
 	j.judgeCases()
@@ -88,6 +91,7 @@ func Judge(known Known, l *read.Leg, notes *finding.Notes) *Outcome {
 	j.checkRunInterval()
 	j.judgeAttempts()
 	j.checkWholeRetries()
+	j.checkWaivedRuns()
 	j.evaluateChecks()
 	j.applyPolicies()
 	j.judgeComponents()

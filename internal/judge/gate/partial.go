@@ -1,17 +1,12 @@
 package gate
 
 import (
-	"io"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/attempts"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/record"
-	"github.com/dossier/dossier/internal/judge/unread"
-	"github.com/dossier/dossier/internal/receipt"
 )
 
 // checkWholeRetries looks for a pass that is put together from an attempt that failed and a retry of
@@ -38,6 +33,16 @@ func (j *judge) checkWholeRetries() {
 				Following(true).Hint("run the whole gate again, with the command of that attempt: %s", a.Command())
 		default:
 			j.notes.Gap(finding.GapPartialRetry, "%s: attempt %d failed, and only some of its cases were run again, so no one run passed them all.", j.Label(), a.Receipt.Attempt)
+		}
+	}
+}
+
+// checkWaivedRuns keeps the waiver of a case from excusing the cases that its failure left untried.
+func (j *judge) checkWaivedRuns() {
+	for _, a := range j.Current() {
+		if len(j.out.Waivers) > 0 && j.FailedIn[a] && len(retriesOf(a)) == 0 && j.stoppedEarly(a) {
+			j.notes.Find(finding.CaseMissing, a.File.Place(0), "attempt %d at %s stopped early, so some cases may never have run", a.Receipt.Attempt, j.Label()).
+				Following(true).Hint("run the gate again so that it goes on after a failure; if the waived case crashes the runner, skip it in the source")
 		}
 	}
 }
@@ -90,44 +95,5 @@ func repeats(retry, failed *attempts.Attempt, ran map[*attempts.Attempt]names, u
 		}
 	}
 	// The cases of an unfinished run say nothing of the rest.
-	return !unfinished || len(ran[retry]) > len(ran[failed]) || len(ran[failed]) == 0 || slices.Equal(before, arguments(retry))
-}
-
-// arguments also splits a script that was handed to a shell.
-func arguments(a *attempts.Attempt) []string {
-	return strings.Fields(strings.Join(a.Receipt.Command, " "))
-}
-
-var selectsCases = regexp.MustCompile(`^(--(lf|last-failed|sw|stepwise|deselect|onlyFailures|only-failures|next-failure|rerun-?failed|testNamePattern|tests|filter|grep|gtest_filter|example)|-k|-run|-skip|-Dtest)(=|$)|\w::\w`)
-
-// maySelect adds the paths of tests, and flags that select in some runners only. After a run that went
-// to its end, the cases show whether they did.
-var maySelect = regexp.MustCompile(`^(-[tgmeR]|-pl|--(spec|test|suite|include|project|package|shard|tags?|name|ignore|ignore-glob|exclude|testPath(Ignore)?Patterns?|findRelatedTests))(=|$)|` +
-	`^[\w./@-]+\.(py|[cm]?[jt]sx?|rb|go|php|exs|dart|feature|robot)(:\d+)?$|^(\./)?(\w[\w-]*/)+([\w-]*|\.\.\.)$|^\./[\w-]+$`)
-
-// stoppedEarly goes by how the command ended, what it was told, and what the runner says.
-func (j *judge) stoppedEarly(a *attempts.Attempt) bool {
-	const timeoutCommand, firstSignal, lastSignal = 124, 129, 159 // as a shell reports them
-	r := a.Receipt
-	if r.Finished == nil || r.TimedOut || r.Signal != "" || unread.StopsAtFailure(r.Command) {
-		return true
-	}
-	if code := r.ExitCode; code != nil && (*code == timeoutCommand || *code >= firstSignal && *code <= lastSignal) {
-		return true
-	}
-	for _, src := range j.Sources() {
-		if results, ok := src.Facts().(*fact.Results); src.Attempt == a && (ok && results.Stopped || src.Corrupt != nil && src.GivesCases() && !src.IsOutput()) {
-			return true
-		}
-	}
-	stopped := false
-	for _, name := range []string{receipt.OutputName, receipt.ErrorsName} {
-		if f := j.Index.Find(a.File.Folder + "/" + name); f != nil && !stopped {
-			_ = j.Index.With(f, func(output io.Reader) (err error) {
-				stopped, err = unread.Stopped(output)
-				return err
-			})
-		}
-	}
-	return stopped
+	return !unfinished || len(ran[retry]) > len(ran[failed]) || len(ran[failed]) == 0 || sameCommand(failed, retry)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
-	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/words"
 )
 
@@ -84,7 +83,7 @@ func (j *judge) casesMatching() func(pattern string) []int {
 			if name(i) != prefix && (!wild || !strings.HasPrefix(name(i), prefix)) {
 				break
 			}
-			if rules.NameMatches(pattern, name(i)) {
+			if campaign.NameMatches(pattern, name(i)) {
 				found = append(found, i)
 			}
 		}

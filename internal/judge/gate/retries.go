@@ -9,11 +9,10 @@ import (
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
-	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/words"
 )
 
-// judgeRetry holds a case that passed after it failed to the gate's `retries`.
+// judgeRetry applies the gate's `retries` to a case that passed after it failed.
 func (j *judge) judgeRetry(c *record.Case, earlier read.CaseRuns, decider read.CaseRun) {
 	last := earlier[len(earlier)-1]
 	c.Explained = j.reasonFor(c.Key, last.Source.Attempt)
@@ -33,7 +32,7 @@ func (j *judge) judgeRetry(c *record.Case, earlier read.CaseRuns, decider read.C
 	j.refuseRetry(last.Source.Place(last.Line), nameToType(c), what)
 }
 
-// judgeEarlierAttempt holds a command that did not pass before one that did to the gate's `retries`.
+// judgeEarlierAttempt applies the gate's `retries` to a command that did not pass before one that did.
 func (j *judge) judgeEarlierAttempt(a *attempts.Attempt) {
 	reason, ending := j.reasonFor(campaign.ExitCheck, a), a.Ending()
 	if a.Receipt.Passed() {
@@ -76,7 +75,7 @@ func (j *judge) judgeEarlierCheck(check *record.Check, e *campaign.Expr) {
 	}
 }
 
-// wasFalse holds a check that is true now, and was not in an earlier attempt, to the gate's `retries`.
+// wasFalse applies the gate's `retries` to a check that is true now, and was not in an earlier attempt.
 func (j *judge) wasFalse(check *record.Check, a *attempts.Attempt, at record.Place, detail string) {
 	reason := j.reasonFor(check.ID, a)
 	what := fmt.Sprintf("check %s was false in attempt %d (%s) before it was true", check.ID, a.Receipt.Attempt, detail)
@@ -102,7 +101,7 @@ func (j *judge) reasonFor(name string, failed *attempts.Attempt) string {
 		then, stated := j.Rules.Stated(failed.Receipt, campaign.SourceCommit)
 		return !stated || !at.Agrees(then)
 	})
-	if explanation, ok := rules.Lookup(applies, name); ok {
+	if explanation, ok := campaign.Lookup(applies, name); ok {
 		return string(explanation.Why)
 	}
 	if failed == nil {

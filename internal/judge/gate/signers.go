@@ -17,7 +17,7 @@ import (
 func (j *judge) checkSigners() {
 	for _, c := range j.Chains {
 		for _, a := range c.Attempts {
-			// The chain holds a masked receipt to its original, so only a signature shows that it was history all along.
+			// The chain names a masked receipt by its original digest, so only a signature shows that it was history all along.
 			counts := a.Counts() && !a.Abandoned || a.File.Digest != a.File.Original
 			if len(j.Gate.Signers) > 0 && counts {
 				j.checkReceiptSignature(a)

@@ -9,7 +9,6 @@ import (
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/policy"
 	"github.com/dossier/dossier/internal/judge/read"
-	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/words"
 )
 
@@ -82,11 +81,7 @@ type artifact struct {
 }
 
 func (j *judge) findArtifact() artifact {
-	a := artifact{files: map[string][]string{}}
-	for _, value := range record.ArtifactDigests(j.Identity.Values) {
-		a.digests = append(a.digests, value.Value)
-	}
-	a.digests = j.withImages(a.digests)
+	a := artifact{digests: j.Identity.ArtifactDigests(nil), files: map[string][]string{}}
 	if commit, ok := j.Identity.Value(j.Leg, campaign.SourceCommit); ok && commit.Form != campaign.Invalid {
 		a.commits = []string{commit.Text}
 	}
@@ -112,26 +107,4 @@ func (j *judge) findArtifact() artifact {
 		}
 	}
 	return a
-}
-
-// ownDigests returns every digest of the artifact as this leg has it.
-func (j *judge) ownDigests() []string {
-	var digests []string
-	for _, value := range record.ArtifactDigests(j.Identity.Values) {
-		if value.Gate == "" || value.Gate == j.Gate.ID && value.Leg == j.Name {
-			digests = append(digests, value.Value)
-		}
-	}
-	return j.withImages(digests)
-}
-
-// withImages adds the other digests of each image that has one of these.
-func (j *judge) withImages(digests []string) []string {
-	all := slices.Clone(digests)
-	for _, images := range j.Identity.Images {
-		if tie := fact.Describes(fact.Subject{Digests: digests}, images, j.Identity.Images...); tie.Answer == fact.ThisImage {
-			all = append(all, tie.Digests...)
-		}
-	}
-	return record.SortedSet(all)
 }

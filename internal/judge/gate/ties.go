@@ -27,7 +27,7 @@ func subjectOf(facts fact.Facts) fact.Subject {
 	return fact.Subject{}
 }
 
-// checkTies holds each SBOM, scan and attestation against the source, and against what it must be about.
+// checkTies checks each SBOM, scan and attestation against the source, and against what it must be about.
 func (j *judge) checkTies() {
 	var loose []string
 	for _, rule := range j.FileRules {
@@ -67,7 +67,7 @@ func (j *judge) tieToValue(src *read.Source, name string) {
 			Following(j.lacksInput).Hint("record the gate that builds it with --digest %s=FILE, or declare it in release.yaml", name)
 		return
 	}
-	digests, subject := j.withImages([]string{value.Text}), subjectOf(src.Parsed.Facts)
+	digests, subject := j.Identity.WithImages([]string{value.Text}), subjectOf(src.Parsed.Facts)
 	switch this, other := policy.DescribesDigest(subject, digests); {
 	case this:
 		j.tiedDigests[src] = digests

@@ -56,7 +56,7 @@ func (j *judge) vexOf(leg *read.Leg) *vexFiles {
 		}
 		for _, statement := range statements {
 			// A day allows for clocks and zones. A date beyond it would outrank every true retraction.
-			if statement.Clears() && statement.Time.After(v.judge.Identity.Newest.AddDate(0, 0, 1)) {
+			if statement.Clears() && statement.Time.After(j.Identity.Newest.AddDate(0, 0, 1)) {
 				statement.Time, statement.Issued = time.Time{}, time.Time{}
 			}
 			v.statements, v.origins = append(v.statements, statement), append(v.origins, src)
@@ -65,7 +65,7 @@ func (j *judge) vexOf(leg *read.Leg) *vexFiles {
 	return v
 }
 
-// on holds the statements against the artifact that some scans are of, or with none against that of the leg.
+// on applies the statements to the artifact that some scans are of, or with none to that of the leg.
 func (v *vexFiles) on(scans ...*read.Source) *policy.VEX {
 	j := v.judge
 	version, _ := j.Identity.Value(j.Leg, campaign.ArtifactVersion)
@@ -76,11 +76,11 @@ func (v *vexFiles) on(scans ...*read.Source) *policy.VEX {
 		if tied, ok := j.tiedDigests[src]; ok {
 			artifact.Digests = append(artifact.Digests, tied...)
 		} else {
-			artifact.Digests = append(artifact.Digests, j.ownDigests()...)
+			artifact.Digests = append(artifact.Digests, j.Identity.ArtifactDigests(j.Leg)...)
 		}
 	}
 	if len(scans) == 0 {
-		artifact.Digests = j.ownDigests()
+		artifact.Digests = j.Identity.ArtifactDigests(j.Leg)
 	}
 	artifact.Digests = record.SortedSet(artifact.Digests)
 	return policy.NewVEX(v.statements, artifact)

@@ -56,7 +56,7 @@ func (s *Set) resolve(k key, notes *finding.Notes) {
 	}
 	value, settled := declared.Spelling, isDeclared && declared.Form == campaign.Exact
 	if settled {
-		holdToDeclared(k.name, declared.Spelling, seen, notes)
+		checkDeclared(k.name, declared.Spelling, seen, notes)
 	} else {
 		value, settled = s.adopt(k.name, seen, notes)
 	}
@@ -87,7 +87,7 @@ func (s *Set) resolve(k key, notes *finding.Notes) {
 	s.Values = append(s.Values, out)
 }
 
-func holdToDeclared(name string, declared campaign.Spelling, seen []observation, notes *finding.Notes) {
+func checkDeclared(name string, declared campaign.Spelling, seen []observation, notes *finding.Notes) {
 	told := map[*read.Leg]bool{}
 	for _, o := range seen {
 		if !o.Agrees(declared) && !told[o.leg] {

@@ -124,3 +124,25 @@ func (s *Set) Variable(l *read.Leg) read.Identity {
 	}
 	return read.Identity{Values: values, Private: s.private}
 }
+
+// ArtifactDigests returns every digest of the artifact as a leg has it, or with none as any leg has.
+func (s *Set) ArtifactDigests(l *read.Leg) []string {
+	var digests []string
+	for _, value := range record.ArtifactDigests(s.Values) {
+		if l == nil || value.Gate == "" || value.Gate == l.Gate.ID && value.Leg == l.Name {
+			digests = append(digests, value.Value)
+		}
+	}
+	return s.WithImages(digests)
+}
+
+// WithImages adds the other digests of each image that has one of these.
+func (s *Set) WithImages(digests []string) []string {
+	all := slices.Clone(digests)
+	for _, images := range s.Images {
+		if tie := fact.Describes(fact.Subject{Digests: digests}, images, s.Images...); tie.Answer == fact.ThisImage {
+			all = append(all, tie.Digests...)
+		}
+	}
+	return record.SortedSet(all)
+}

@@ -90,23 +90,7 @@ func spares(pattern string, p *fact.Package) bool {
 	if at := strings.LastIndexByte(purl, '@'); at > strings.LastIndexByte(purl, '/') {
 		spellings = append(spellings, purl[:at], strings.ReplaceAll(purl[:at], "%40", "@"))
 	}
-	return slices.ContainsFunc(spellings, func(text string) bool { return text != "" && matches(pattern, text) })
-}
-
-func matches(pattern, text string) bool {
-	first, rest, wild := strings.Cut(pattern, "*")
-	text, ok := strings.CutPrefix(text, first)
-	if !wild {
-		return ok && text == ""
-	}
-	for ok {
-		var part string
-		if part, rest, wild = strings.Cut(rest, "*"); !wild {
-			return strings.HasSuffix(text, part)
-		}
-		_, text, ok = strings.Cut(text, part)
-	}
-	return false
+	return slices.ContainsFunc(spellings, func(text string) bool { return text != "" && campaign.NameMatches(pattern, text) })
 }
 
 const noAssertion = "NOASSERTION"

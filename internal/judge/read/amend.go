@@ -10,14 +10,14 @@ import (
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/files"
+	"github.com/dossier/dossier/internal/judge/policy"
 )
 
 // Amended is what became of a file that an amendment brought.
 type Amended struct {
 	*files.File
 	*Reading
-	Sources  []*Source     // how the legs took it
-	Replaced []*files.File // the scans whose place it took
+	Replaced *files.File // the scan whose place it took, if any
 }
 
 // amend gives the legs the scans and VEX of each amendment in turn. A scan takes the place of the one that
@@ -79,12 +79,9 @@ func (a *Amended) replaceScan(e *Evidence, kept []string) bool {
 		return false
 	}
 	for _, old := range repeated {
-		src := &Source{File: a.File, Reading: a.Reading, Leg: old.Leg, Rule: old.Rule}
-		old.Rule.Sources[slices.Index(old.Rule.Sources, old)] = src
-		a.Sources, e.uses[a.File] = append(a.Sources, src), append(e.uses[a.File], src)
+		old.Rule.Sources[slices.Index(old.Rule.Sources, old)] = a.newSource(e, old.Leg, old.Rule)
 	}
-	a.Replaced = []*files.File{repeated[0].File}
-	e.replaced[repeated[0].File] = true
+	a.Replaced = repeated[0].File
 	return true
 }
 
@@ -95,7 +92,7 @@ func (a *Amended) repeats(src *Source) bool {
 	if !wasScan || !isScan || src.Amendment == a.Amendment || src.Parsed.Format != a.Parsed.Format || src.Rule.Spec.Cases != nil {
 		return false
 	}
-	sameSubject := sharesDigest(a.ScanSubject(), src.ScanSubject()) || len(src.ScanSubject().Digests) == 0 && old.Subject.Name == scan.Subject.Name
+	sameSubject := policy.NamesDigest(a.ScanSubject(), src.ScanSubject().Digests) || len(src.ScanSubject().Digests) == 0 && old.Subject.Name == scan.Subject.Name
 	return sameSubject && toolName(scan.Tool) == toolName(old.Tool) && scan.Examines == old.Examines &&
 		!scan.Time.Before(old.Time) && !scan.Database.Before(old.Database) &&
 		(scan.Floor == "" || scan.Floor == old.Floor) && len(scan.Errors) <= len(old.Errors) && !ignoresAny(scan, old)
@@ -114,15 +111,11 @@ func ignoresAny(scan, old *fact.Scan) bool {
 	return slices.ContainsFunc(old.Findings, func(f fact.Finding) bool { return ignored[f.ID] })
 }
 
-func sharesDigest(a, b fact.Subject) bool {
-	return slices.ContainsFunc(a.Digests, func(digest string) bool { return slices.Contains(b.Digests, digest) })
-}
-
 // addScan gives a scan to the claimed legs that judge scans of its subject or, failing those, to all that judge scans.
 func (a *Amended) addScan(e *Evidence) {
 	judging := slices.DeleteFunc(slices.Clone(e.Legs), func(l *Leg) bool { return l.Gate.Vulnerabilities == nil || l.Excluded })
 	ofSubject := slices.DeleteFunc(slices.Clone(judging), func(l *Leg) bool {
-		return !slices.ContainsFunc(Holding[*fact.Scan](l), func(src *Source) bool { return sharesDigest(a.ScanSubject(), src.ScanSubject()) })
+		return !slices.ContainsFunc(Holding[*fact.Scan](l), func(src *Source) bool { return policy.NamesDigest(a.ScanSubject(), src.ScanSubject().Digests) })
 	})
 	if len(ofSubject) > 0 {
 		judging = ofSubject
@@ -142,10 +135,16 @@ func (a *Amended) add(e *Evidence, l *Leg, ofItsKind []*Source) {
 		spec.Key = cmp.Or(spec.Key, src.Rule.Spec.Key)
 	}
 	rule := &FileRule{Rule: &files.Rule{Name: a.Name, Spec: spec, Pattern: files.NewPattern(a.Name, "")}}
+	rule.Sources, l.FileRules = []*Source{a.newSource(e, l, rule)}, append(l.FileRules, rule)
+}
+
+func (a *Amended) newSource(e *Evidence, l *Leg, rule *FileRule) *Source {
 	src := &Source{File: a.File, Reading: a.Reading, Leg: l, Rule: rule}
-	rule.Sources, l.FileRules = []*Source{src}, append(l.FileRules, rule)
-	a.Sources, e.uses[a.File] = append(a.Sources, src), append(e.uses[a.File], src)
+	e.uses[a.File] = append(e.uses[a.File], src)
+	return src
 }
 
 // IsReplaced reports whether an amendment's scan is judged in place of the file.
-func (e *Evidence) IsReplaced(f *files.File) bool { return e.replaced[f] }
+func (e *Evidence) IsReplaced(f *files.File) bool {
+	return slices.ContainsFunc(e.Amended, func(a *Amended) bool { return a.Replaced == f })
+}

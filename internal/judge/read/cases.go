@@ -20,7 +20,7 @@ func (l *Leg) gatherCases(e *Evidence, index *files.Index, notes finding.LegNote
 		chain *attempts.Chain
 		name  string
 	}
-	across, firsts, total := map[key]*namesakes{}, l.filesInOrder(), 0
+	across, firsts, total := map[key]*sameName{}, l.filesInOrder(), 0
 	runs := make([][]CaseRun, len(firsts))
 	for i, f := range firsts {
 		runs[i] = l.runsIn(e.uses[f.File], notes)
@@ -41,7 +41,7 @@ func (l *Leg) gatherCases(e *Evidence, index *files.Index, notes finding.LegNote
 			if f.Attempt != nil {
 				k := key{f.Attempt.Chain, c[0].Name}
 				if across[k] == nil {
-					across[k] = &namesakes{}
+					across[k] = &sameName{}
 				}
 				at = across[k].continued(index, f, at)
 			}
@@ -54,7 +54,7 @@ func (l *Leg) gatherCases(e *Evidence, index *files.Index, notes finding.LegNote
 	}
 	for _, c := range l.Cases {
 		if decider := c.Decider(); decider.Status == fact.Passed {
-			l.lending[decider.Source.Attempt] = true
+			l.decidesPass[decider.Source.Attempt] = true
 		}
 	}
 }
@@ -157,22 +157,22 @@ func (l *Leg) appendResults(runs []CaseRun, src *Source, results *fact.Results) 
 	return runs
 }
 
-// namesakes is the cases of one name in a chain: one, unless several files of an attempt have it.
-type namesakes struct {
-	cases   []namesake
+// sameName is the cases of one name in a chain: one, unless several files of an attempt have it.
+type sameName struct {
+	cases   []namedCase
 	byAlias map[string]int // made once there are two
 	attempt *attempts.Attempt
 	next    int // the first case that attempt may still continue under another file name
 }
 
-type namesake struct {
+type namedCase struct {
 	index int     // among the leg's cases
 	file  *Source // that gave its last result
 }
 
 // continued returns the case that a result in f continues, or else fresh. That is the one from
 // the file of the same name, so that running one file again clears no failure in another.
-func (n *namesakes) continued(index *files.Index, f *Source, fresh int) int {
+func (n *sameName) continued(index *files.Index, f *Source, fresh int) int {
 	if n.attempt != f.Attempt {
 		n.attempt, n.next = f.Attempt, 0
 	}
@@ -183,7 +183,7 @@ func (n *namesakes) continued(index *files.Index, f *Source, fresh int) int {
 		at, found = n.next, again == nil || again == f.File || len(n.cases) == 1 && last.Attempt != f.Attempt
 	}
 	if !found {
-		at, n.cases = len(n.cases), append(n.cases, namesake{fresh, f})
+		at, n.cases = len(n.cases), append(n.cases, namedCase{fresh, f})
 	}
 	if len(n.cases) > 1 {
 		if n.byAlias == nil {

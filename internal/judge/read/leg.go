@@ -30,7 +30,7 @@ type Leg struct {
 	Incomplete map[*attempts.Attempt]bool     // the earlier attempts whose results are cut short, whatever their exit code
 	Uncounted  map[*attempts.Attempt][]string // the names that passed in attempts of which only failures count
 
-	lending map[*attempts.Attempt]bool // the attempts that have the last word on a passed case
+	decidesPass map[*attempts.Attempt]bool // the attempts that have the last word on a passed case
 }
 
 // FileRule is one of a gate's named files, or patterns, with the matches that count.
@@ -95,7 +95,7 @@ func live(sources []*Source) []*Source {
 // Standing returns the live sources, and the superseded ones of attempts whose passes still count:
 // those say what the cases ran on.
 func (l *Leg) Standing() []*Source {
-	return slices.DeleteFunc(l.Sources(), func(src *Source) bool { return src.Superseded && !l.lending[src.Attempt] })
+	return slices.DeleteFunc(l.Sources(), func(src *Source) bool { return src.Superseded && !l.decidesPass[src.Attempt] })
 }
 
 // Holding returns the leg's live files that hold facts of type F.

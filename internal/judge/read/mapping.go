@@ -15,14 +15,10 @@ import (
 	"github.com/dossier/dossier/internal/plain"
 )
 
-func mappingExpressions(rule *campaign.Cases) []*campaign.Expr {
-	return []*campaign.Expr{rule.Each, rule.Name, rule.Status, rule.Time, rule.Detail, rule.Covers, rule.Failure, rule.Controls}
-}
-
 // mapCases makes cases of a list in a file of any other shape.
 func (l *Leg) mapCases(src *Source, notes finding.LegNotes) []CaseRun {
 	rule := src.Rule.Spec.Cases
-	s, err := l.Bind(Binding{Own: src}, mappingExpressions(rule)...)
+	s, err := l.Bind(Binding{Own: src}, campaign.MappingExpressions(rule)...)
 	var items []any
 	if err == nil {
 		items, err = s.List(rule.Each)

@@ -17,8 +17,7 @@ import (
 // checkFiles reports the leg's files that are absent or corrupt.
 func (r *Reader) checkFiles(e *Evidence, l *Leg, notes finding.LegNotes) {
 	stopped := r.checkBlocked(l, notes) || slices.ContainsFunc(l.Chains, func(c *attempts.Chain) bool {
-		counting := c.Counting()
-		return len(counting) > 0 && !counting[len(counting)-1].Receipt.Passed()
+		return c.Last() != nil && !c.Last().Receipt.Passed()
 	})
 	for _, rule := range l.FileRules {
 		sources := rule.Live()
@@ -117,7 +116,7 @@ func (r *Reader) nearMiss(e *Evidence, rule *FileRule) string {
 	}
 	var unused []string
 	for _, f := range r.Index.Files[:min(len(r.Index.Files), 2000)] {
-		beside := len(e.uses[f]) == 0 && !f.Kept && path.Base(f.Name) != path.Base(text) && strings.EqualFold(path.Dir(f.Name), path.Dir(text))
+		beside := len(e.uses[f]) == 0 && !f.SetAside && path.Base(f.Name) != path.Base(text) && strings.EqualFold(path.Dir(f.Name), path.Dir(text))
 		if beside || f.Name != text && strings.EqualFold(f.Name, text) {
 			unused = append(unused, f.Name)
 		}

@@ -20,8 +20,8 @@ type Evidence struct {
 	Legs    []*Leg // in the campaign's order
 	Amended []*Amended
 
-	uses             map[*files.File][]*Source
-	copies, replaced map[*files.File]bool
+	uses   map[*files.File][]*Source
+	copies map[*files.File]bool
 }
 
 // Uses returns the rules, of any leg, that take a file.
@@ -90,7 +90,7 @@ func (r *Reader) Alone(spec *rules.Leg, a *attempts.Attempt, notes *finding.Note
 }
 
 func newEvidence() *Evidence {
-	return &Evidence{uses: map[*files.File][]*Source{}, copies: map[*files.File]bool{}, replaced: map[*files.File]bool{}}
+	return &Evidence{uses: map[*files.File][]*Source{}, copies: map[*files.File]bool{}}
 }
 
 func (r *Reader) finish(e *Evidence, notes *finding.Notes) {
@@ -107,7 +107,7 @@ func (r *Reader) finish(e *Evidence, notes *finding.Notes) {
 // bind keeps the matches that count, and marks those that later attempts replaced.
 func (r *Reader) bind(e *Evidence, spec *rules.Leg, chains []*attempts.Chain, matched []*files.Rule, attemptOf func(*files.File) *attempts.Attempt) *Leg {
 	l := &Leg{Leg: spec, Chains: chains, FailedIn: map[*attempts.Attempt]bool{}, Incomplete: map[*attempts.Attempt]bool{},
-		Uncounted: map[*attempts.Attempt][]string{}, lending: map[*attempts.Attempt]bool{}}
+		Uncounted: map[*attempts.Attempt][]string{}, decidesPass: map[*attempts.Attempt]bool{}}
 	var absent []*files.File
 	for _, c := range chains {
 		for _, a := range c.Attempts {

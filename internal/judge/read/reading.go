@@ -118,11 +118,11 @@ func NamesRead(c *campaign.Campaign, gate *campaign.Gate) (names []string) {
 			expressions = append(expressions, observed.Value)
 		}
 		if spec.Cases != nil {
-			expressions = append(expressions, mappingExpressions(spec.Cases)...)
+			expressions = append(expressions, campaign.MappingExpressions(spec.Cases)...)
 		}
 	}
 	if c.Coverage != nil && c.Coverage.Catalogue.Gate.Text == gate.ID {
-		expressions = append(expressions, CatalogueExpressions(&c.Coverage.Catalogue)...)
+		expressions = append(expressions, campaign.CatalogueExpressions(&c.Coverage.Catalogue)...)
 	}
 	for _, e := range expressions {
 		if e != nil {
@@ -130,15 +130,6 @@ func NamesRead(c *campaign.Campaign, gate *campaign.Gate) (names []string) {
 		}
 	}
 	return names
-}
-
-// CatalogueExpressions lists the expressions that make the rows of the coverage matrix.
-func CatalogueExpressions(rule *campaign.Catalogue) []*campaign.Expr {
-	expressions := []*campaign.Expr{rule.Each, rule.ID, rule.Key}
-	for _, field := range rule.Contract {
-		expressions = append(expressions, field.Value)
-	}
-	return expressions
 }
 
 func drainText(content io.Reader) error {

@@ -29,80 +29,41 @@ type grouper struct {
 // byName keeps the order of first appearance, and orders runs by time when all have one.
 // The list is good until the next call.
 func (g *grouper) byName(runs []CaseRun) []CaseRuns {
-	// Clearing a map takes as long as the most that it ever held.
+	// Clearing a map takes as long as its largest size.
 	if len(runs) > cap(g.cases) || len(runs) < cap(g.cases)/8 || g.index == nil {
 		g.cases, g.index = make([]CaseRuns, 0, len(runs)), make(map[string]int, len(runs))
 	}
 	cases, index := g.cases[:0], g.index
 	defer clear(index)
-	for i, t := range runs {
-		if at, ok := index[t.Name]; ok {
-			cases[at] = append(cases[at], t)
+	for i, run := range runs {
+		if at, ok := index[run.Name]; ok {
+			cases[at] = append(cases[at], run)
 		} else {
-			index[t.Name] = len(cases)
+			index[run.Name] = len(cases)
 			cases = append(cases, runs[i:i+1:i+1])
 		}
 	}
-	for _, h := range cases {
-		if len(h) > 1 && !slices.ContainsFunc(h, func(t CaseRun) bool { return t.Time.IsZero() }) {
-			slices.SortStableFunc(h, func(a, b CaseRun) int { return a.Time.Compare(b.Time) })
+	for _, c := range cases {
+		if len(c) > 1 && !slices.ContainsFunc(c, func(run CaseRun) bool { return run.Time.IsZero() }) {
+			slices.SortStableFunc(c, func(a, b CaseRun) int { return a.Time.Compare(b.Time) })
 		}
 	}
-	skipEmptyParents(cases, index)
 	return cases
 }
 
-// skipEmptyParents marks as skipped a passed case whose subtests were all skipped.
-func skipEmptyParents(cases []CaseRuns, index map[string]int) {
-	running := map[int]int{} // by parent: its children that are not skipped
-	parentOf := func(i int) (int, bool) {
-		if cases[i][0].Parent == "" {
-			return 0, false
-		}
-		parent, ok := index[cases[i][0].Parent]
-		return parent, ok && parent != i
-	}
-	for i, h := range cases {
-		if parent, ok := parentOf(i); ok {
-			if running[parent] += 0; h.Decider().Status != fact.Skipped {
-				running[parent]++
-			}
-		}
-	}
-	for i := range cases {
-		for at, ok := i, true; ok; {
-			left, isParent := running[at]
-			h := cases[at]
-			if !isParent || left > 0 || h.Decider().Status != fact.Passed || h.failedOnce() {
-				break
-			}
-			skipped := *h[len(h)-1].Case
-			skipped.Status, skipped.Message = fact.Skipped, "all of its subtests were skipped"
-			h[len(h)-1].Case = &skipped
-			if at, ok = parentOf(at); ok {
-				running[at]--
-			}
-		}
-	}
-}
-
 // Decider is the run that gives the case its status: the last, but a skip never clears a failure.
-func (h CaseRuns) Decider() CaseRun {
-	for _, t := range slices.Backward(h) {
-		if t.Status == fact.Failed {
-			return t
+func (c CaseRuns) Decider() CaseRun {
+	for _, run := range slices.Backward(c) {
+		if run.Status == fact.Failed {
+			return run
 		}
-		if t.Status == fact.Passed {
+		if run.Status == fact.Passed {
 			break
 		}
 	}
-	return h[len(h)-1]
+	return c[len(c)-1]
 }
 
-func (h CaseRuns) ran() bool {
-	return slices.ContainsFunc(h, func(t CaseRun) bool { return t.Status != fact.Skipped })
-}
-
-func (h CaseRuns) failedOnce() bool {
-	return slices.ContainsFunc(h, func(t CaseRun) bool { return t.Status == fact.Failed })
+func (c CaseRuns) ran() bool {
+	return slices.ContainsFunc(c, func(run CaseRun) bool { return run.Status != fact.Skipped })
 }

@@ -1,5 +1,7 @@
 package record
 
+import "slices"
+
 // Result is the verdict on a gate or a record.
 type Result string
 
@@ -16,19 +18,7 @@ const (
 func (r Result) WorseThan(other Result) bool { return r.rank() < other.rank() }
 
 func (r Result) rank() int {
-	switch r {
-	case Passed:
-		return 5
-	case Historical:
-		return 4
-	case NotRun:
-		return 3
-	case Blocked:
-		return 2
-	case Failed:
-		return 1
-	}
-	return 0
+	return slices.Index([]Result{Failed, Blocked, NotRun, Historical, Passed}, r)
 }
 
 // Worst returns the worse of two results.

@@ -29,6 +29,16 @@ type Renewal struct {
 	record.Waiver
 }
 
+// Apply gives the release's waiver these terms, and reports whether it has one.
+func (r Renewal) Apply(release *campaign.Release) bool {
+	waivers, _ := release.Waived.Get(r.Gate)
+	waiver, ok := waivers.Get(r.Name)
+	if ok {
+		waiver.Why, waiver.Owner, waiver.Until.Time = campaign.Reason(r.Why), campaign.Reason(r.Owner), r.Until
+	}
+	return ok
+}
+
 // AmendmentPath is where the nth amendment is stated, counting from 1.
 func AmendmentPath(n int) string { return fmt.Sprintf("data/amendments/%d.json", n) }
 
@@ -41,7 +51,7 @@ const RestrictedFolder = "restricted/"
 // CountAmendments goes by the names of the files.
 func CountAmendments(files []record.File) (n int) {
 	for ; ; n++ {
-		if _, ok := Listed(record.Input{Files: files}, AmendmentPath(n+1)); !ok {
+		if _, ok := Listed(files, AmendmentPath(n+1)); !ok {
 			return n
 		}
 	}
@@ -75,16 +85,10 @@ func (r *Rules) readAmendments(in record.Input) error {
 			outdated[gate.Name] = outdated[gate.Name] || hasFiles[i]
 		}
 		for _, renewal := range amendment.Renewed {
-			waivers, _ := r.Release.Waived.Get(renewal.Gate)
-			waiver, ok := waivers.Get(renewal.Name)
-			if !ok && in.OwnRules {
-				continue
-			}
-			if !ok {
+			if !renewal.Apply(r.Release) && !in.OwnRules {
 				return problem.New("the release has no waiver of %q in gate %s, and an amendment only renews", renewal.Name, renewal.Gate).
 					Hint("to accept another failure, build a new record from the input folder")
 			}
-			waiver.Why, waiver.Owner, waiver.Until.Time = campaign.Reason(renewal.Why), campaign.Reason(renewal.Owner), renewal.Until
 			outdated[renewal.Gate] = outdated[renewal.Gate] && renewal.Name != campaign.VulnerabilitiesCheck
 		}
 		r.Masking.Redactions = append(r.Masking.Redactions, amendment.Redactions...)

@@ -20,8 +20,7 @@ func (r *Rules) SignerOf(bundle []byte, keys Keyring) (name, id string) {
 	holder, _ := certificate.Claimed(envelope) // one who is not named matches nobody
 	for _, entry := range keys {
 		key := entry.Value
-		described := certificate.Identity{Exact: key.Identity, Regexp: key.Regexp, Issuer: key.Issuer, Repository: key.Repository}
-		if key.Key != nil && envelope.Verify(key.Key) == nil || described.Matches(holder) && r.certified(bundle, holder) {
+		if key.Key != nil && envelope.Verify(key.Key) == nil || campaign.CertifiedAs(key).Matches(holder) && r.certified(bundle, holder) {
 			return entry.Name, key.ID
 		}
 	}

@@ -100,16 +100,16 @@ func ReadCampaign(files fs.FS) (*campaign.Campaign, error) {
 }
 
 // Listed finds a file of the input by its path.
-func Listed(in record.Input, path string) (record.File, bool) {
-	i, ok := slices.BinarySearchFunc(in.Files, path, func(f record.File, path string) int { return strings.Compare(f.Path, path) })
+func Listed(files []record.File, path string) (record.File, bool) {
+	i, ok := slices.BinarySearchFunc(files, path, func(f record.File, path string) int { return strings.Compare(f.Path, path) })
 	if !ok {
 		return record.File{}, false
 	}
-	return in.Files[i], true
+	return files[i], true
 }
 
 func readIfListed(in record.Input, path string) ([]byte, error) {
-	if _, ok := Listed(in, path); !ok {
+	if _, ok := Listed(in.Files, path); !ok {
 		return nil, nil
 	}
 	return fs.ReadFile(in.FS, path)

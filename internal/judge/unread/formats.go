@@ -34,13 +34,10 @@ func (f File) read(format string, text io.Reader, banner int) (found Content, wh
 }
 
 func (f File) readResults(format string, text io.Reader) (Content, bool, error) {
-	if f.Judged != nil && !isStream(format) {
-		return f.readUnjudged(format, text)
-	}
-	failure, err := evidence.FirstFailure(sized{text, f.Size}, format, f.IsLog && isStream(format))
+	failure, err := f.firstFailure(format, text)
 	corrupt, isCorrupt := errors.AsType[*fact.Corrupt](err)
 	switch {
-	case failure != nil && f.Judged != nil:
+	case failure != nil && f.Judged != nil && isStream(format):
 		return Content{}, false, nil // its lines say whether each failure is the one that is judged
 	case failure != nil:
 		return failedCase(failure), true, nil
@@ -54,23 +51,21 @@ func (f File) readResults(format string, text io.Reader) (Content, bool, error) 
 	return Content{Kind: Document}, true, err
 }
 
-// readUnjudged is readResults for a file that may repeat, in another format, failures that its gate judges.
-func (f File) readUnjudged(format string, text io.Reader) (Content, bool, error) {
+// firstFailure passes over those that the gate judges, since the file may repeat them in another format.
+func (f File) firstFailure(format string, text io.Reader) (*fact.Case, error) {
+	if f.Judged == nil || isStream(format) {
+		return evidence.FirstFailure(sized{text, f.Size}, format, f.IsLog && isStream(format))
+	}
 	file, err := evidence.Read(sized{text, f.Size}, f.Name, format)
-	switch corrupt, isCorrupt := errors.AsType[*fact.Corrupt](err); {
-	case isCorrupt && !f.IsLog:
-		return Content{Kind: TestFailure, Line: corrupt.Line, What: corrupt.Reason}, false, nil
-	case isCorrupt:
-		return Content{}, false, nil
-	case err != nil:
-		return Content{}, false, err
+	if err != nil {
+		return nil, err
 	}
 	for _, c := range file.Facts.(*fact.Results).Cases {
 		if c.Status == fact.Failed && !f.Judged(c.Name) {
-			return failedCase(&c), true, nil
+			return &c, nil
 		}
 	}
-	return Content{Kind: Document}, true, nil
+	return nil, nil
 }
 
 // sized lets a file be read in one piece, or refused unread.

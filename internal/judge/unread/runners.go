@@ -3,7 +3,6 @@ package unread
 import (
 	"io"
 	"regexp"
-	"strings"
 
 	"github.com/dossier/dossier/internal/evidence"
 )
@@ -170,8 +169,3 @@ func Stopped(output io.Reader) (bool, error) {
 	s.finish()
 	return stopped, err
 }
-
-var stopFlag = regexp.MustCompile(`(?:^|\s)(?:--?(?:test\.)?fail-?fast|--bail|--stop-on-(?:failure|defect)|--exitonfailure|--gtest_fail_fast)(?:=(?:true|[1-9]\d*))?(?:\s|$)`)
-
-// StopsAtFailure reports whether a command tells its runner to stop at a failure. Go, Mocha and RSpec do so in silence.
-func StopsAtFailure(command []string) bool { return stopFlag.MatchString(strings.Join(command, " ")) }

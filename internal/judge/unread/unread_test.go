@@ -297,11 +297,6 @@ func TestStopped(t *testing.T) {
 	for i := range stops.list {
 		stops.patterns[i]()
 	}
-	for command, want := range map[string]bool{"go test -failfast ./...": true, "mocha --bail": true, "cargo test --no-fail-fast": false, "jest --bail=0": false} {
-		if StopsAtFailure(strings.Fields(command)) != want {
-			t.Errorf("%s: want %v", command, want)
-		}
-	}
 }
 
 func FuzzExamine(f *testing.F) {

@@ -24,7 +24,7 @@ func Amendments(known gate.Known, built time.Time, notes *finding.Notes) []recor
 			}
 			out.Files = append(out.Files, a.Path)
 			change := "adds " + a.Name
-			for _, old := range a.Replaced {
+			if old := a.Replaced; old != nil {
 				out.Replaced, change = append(out.Replaced, old.Path), "judges "+a.Name+" in place of "+old.Name
 			}
 			changes = append(changes, change)

@@ -13,7 +13,7 @@ import (
 
 // admit refuses to repeat a failure blindly, or to step outside the run contract.
 func (r *run) admit(ctx context.Context, chain []attempt) error {
-	all, _ := readAttempts(r.evidence, 3)
+	all := allAttempts(r.dir)
 	open := openFailures(chain, nil)
 	if err := r.contract.admit(&r.Options, r.receipt, all, open); err != nil {
 		return err
@@ -31,17 +31,12 @@ func (r *run) admit(ctx context.Context, chain []attempt) error {
 		}
 		failures = openFailures(chain, now)
 	}
-	sameCommand := func(a attempt) bool { return slices.Equal(a.receipt.Command, r.receipt.Command) }
-	if i := slices.IndexFunc(failures, sameCommand); i >= 0 {
+	if i := slices.IndexFunc(failures, func(a attempt) bool { return slices.Equal(a.receipt.Command, r.receipt.Command) }); i >= 0 {
 		if name := r.collectedChange(ctx, failures[i].receipt, now, all); name != "" {
 			return problem.New("this command has just failed (attempt %d), and the change to %s does not count, since --collect names it as output", failures[i].receipt.Attempt, name).
 				Hint("if it is source, stop collecting it; else " + hintUnchanged)
 		}
 		return unchangedRetry(failures[i].receipt, now)
-	}
-	if i := slices.IndexFunc(open, sameCommand); i >= 0 && r.onlyBookkeepingSince(ctx, open[i].receipt, now, all) {
-		return problem.New("this command has just failed (attempt %d), and the commits since change only evidence, records or the campaign", open[i].receipt.Attempt).
-			Hint(hintUnchanged)
 	}
 	// Another artifact may be tried, but a failure of the same source is still judged.
 	if now.identity["source.tree"] != "" {
@@ -86,15 +81,4 @@ func (r *run) collectedChange(ctx context.Context, failed *receipt.Receipt, now 
 		return ""
 	}
 	return changed[0]
-}
-
-// onlyBookkeepingSince reports whether a failure's tree differs from this one only by files that are no source.
-func (r *run) onlyBookkeepingSince(ctx context.Context, failed *receipt.Receipt, now *subject, all []attempt) bool {
-	tree := failed.Identity["source.tree"]
-	dirty := failed.Identity["source.snapshot"] != "" || now.identity["source.snapshot"] != ""
-	if tree == "" || tree == now.identity["source.tree"] || dirty || !now.sameArtifact(failed) {
-		return false
-	}
-	changed, ok := checkout.CommittedSince(ctx, r.workDir, tree, newExcuses(r.dir, nil, nil, all).covers)
-	return ok && len(changed) == 0
 }

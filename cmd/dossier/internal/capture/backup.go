@@ -18,7 +18,7 @@ type backup struct {
 // backUp copies nothing. Where links cannot reach dir, only the receipts will be put back.
 func (r *run) backUp(dir string) backup {
 	b := backup{links: map[string]string{}}
-	b.attempts, _ = readAttempts(r.evidence, 3)
+	b.attempts = allAttempts(r.dir)
 	for _, a := range b.attempts {
 		for _, file := range a.files() {
 			if link := filepath.Join(dir, strconv.Itoa(len(b.links))); os.Link(file, link) == nil {

@@ -77,7 +77,7 @@ func (e *excuses) ofAnotherProject(file string, tracked bool) bool {
 	for dir := filepath.Dir(file); e.others != nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		other, known := e.others[dir]
 		if !known {
-			attempts, _ := readAttempts(filepath.Join(dir, evidenceDir), 3)
+			attempts := allAttempts(dir)
 			if dir != e.dir && (len(attempts) > 0 || smallFileHolds(filepath.Join(dir, "campaign.yaml"), "dossier")) {
 				other = newExcuses(dir, nil, nil, attempts)
 				other.others, other.attempted = nil, len(attempts) > 0

@@ -2,7 +2,6 @@ package capture
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/checkout"
@@ -17,7 +16,7 @@ func ChangedSince(ctx context.Context, dir, commit string) []string {
 	if err != nil || !checkout.InRepository(dir) {
 		return nil
 	}
-	known, _ := readAttempts(filepath.Join(dir, evidenceDir), 3)
+	known := allAttempts(dir)
 	changed, _ := checkout.CommittedSince(ctx, dir, commit, newExcuses(dir, nil, nil, known).covers)
 	return changed
 }
@@ -28,7 +27,7 @@ func LeftBehind(ctx context.Context, dir, commit string) (head string) {
 	if len(ChangedSince(ctx, dir, commit)) == 0 {
 		return ""
 	}
-	known, _ := readAttempts(filepath.Join(dir, evidenceDir), 3)
+	known := allAttempts(dir)
 	if !slices.ContainsFunc(known, func(a attempt) bool {
 		return a.receipt != nil && a.receipt.Imported == nil && a.receipt.Identity["source.commit"] == commit
 	}) {
@@ -40,7 +39,7 @@ func LeftBehind(ctx context.Context, dir, commit string) (head string) {
 // Stashed reports whether the uncommitted changes that gates last ran on have since been stashed,
 // or committed to a branch that is not checked out.
 func Stashed(ctx context.Context, dir, snapshot string) bool {
-	known, _ := readAttempts(filepath.Join(dir, evidenceDir), 3)
+	known := allAttempts(dir)
 	var last *receipt.Receipt
 	for _, a := range known {
 		if r := a.receipt; r != nil && r.Identity["source.snapshot"] == snapshot && (last == nil || r.Started.After(last.Started)) {
@@ -55,7 +54,7 @@ func Stashed(ctx context.Context, dir, snapshot string) bool {
 // tree hold no source. A committed key or report changes the digest, and must not make another source.
 func (r *run) inheritContent(ctx context.Context, content string) string {
 	const treesTried = 8
-	all, _ := readAttempts(r.evidence, 3)
+	all := allAttempts(r.dir)
 	known := slices.DeleteFunc(slices.Clone(all), func(a attempt) bool { return a.receipt == nil || a.receipt.Content == "" })
 	if slices.ContainsFunc(known, func(a attempt) bool { return a.receipt.Content == content }) {
 		return content

@@ -20,7 +20,7 @@ import (
 // sample reads the source. A gate that starts meanwhile may write its report before this one has
 // seen its receipt, so a dirty tree is read again if any receipt has appeared.
 func (r *run) sample(ctx context.Context) (*checkout.State, *excuses, error) {
-	known, _ := readAttempts(r.evidence, 3)
+	known := allAttempts(r.dir)
 	for {
 		excuses := newExcuses(r.dir, r.collect, slices.Collect(maps.Values(r.digests)), known)
 		src, err := checkout.Sample(ctx, r.workDir, excuses.covers)
@@ -28,7 +28,7 @@ func (r *run) sample(ctx context.Context) (*checkout.State, *excuses, error) {
 			return src, excuses, err
 		}
 		before := len(known)
-		if known, _ = readAttempts(r.evidence, 3); len(known) <= before {
+		if known = allAttempts(r.dir); len(known) <= before {
 			return src, excuses, nil
 		}
 	}
@@ -142,7 +142,7 @@ func (r *run) observeDigests() {
 // writtenEarlier reports whether an attempt at this source said that it wrote the file, or was running when it was written.
 func (r *run) writtenEarlier(name, digest string, info fs.FileInfo) bool {
 	const clockStep = 10 * time.Millisecond // by which a file's stamp may lag
-	all, _ := readAttempts(r.evidence, 3)
+	all := allAttempts(r.dir)
 	return slices.ContainsFunc(all, func(a attempt) bool {
 		old := a.receipt
 		if old == nil || old.Finished == nil || old.ExitCode == nil || !sameFiles(old, r.receipt) {

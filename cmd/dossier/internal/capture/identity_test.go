@@ -12,17 +12,18 @@ import (
 
 func TestWhatTheCommandDoesToTheSource(t *testing.T) {
 	for name, c := range map[string]struct{ before, script, rewrote string }{
-		"edit":                  {"", "echo 2 > source.txt", "source.txt"},
-		"removal":               {"", "rm source.txt", "source.txt"},
-		"edit and commit":       {"", "echo 2 > source.txt; git commit -qam fix", "source.txt"},
-		"hidden edit":           {"", "git update-index --assume-unchanged source.txt; echo 2 > source.txt", "source.txt"},
-		"another commit":        {"echo 2 > source.txt; " + commitAll, "git checkout -q HEAD~", "source.txt"},
-		"stash":                 {"echo 2 > source.txt", "git stash -q", "source.txt"},
-		"edit in a submodule":   {addSubmodule, "echo 2 > lib/a", "lib"},
-		"the same bytes":        {"", "echo 1 > source.txt", ""},
-		"a new file":            {"", "echo > cache", ""},
-		"a file in a submodule": {addSubmodule, "echo > lib/cache", ""},
-		"a tracked report":      {"echo 1 > out.xml; " + commitAll, "true", ""},
+		"edit":                    {"", "echo 2 > source.txt", "source.txt"},
+		"removal":                 {"", "rm source.txt", "source.txt"},
+		"edit and commit":         {"", "echo 2 > source.txt; git commit -qam fix", "source.txt"},
+		"hidden edit":             {"", "git update-index --assume-unchanged source.txt; echo 2 > source.txt", "source.txt"},
+		"another commit":          {"echo 2 > source.txt; " + commitAll, "git checkout -q HEAD~", "source.txt"},
+		"stash":                   {"echo 2 > source.txt", "git stash -q", "source.txt"},
+		"a branch that only adds": {"git checkout -qb more; touch fix.txt; " + commitAll + "; git checkout -q -", "git checkout -q more", "fix.txt"},
+		"edit in a submodule":     {addSubmodule, "echo 2 > lib/a", "lib"},
+		"the same bytes":          {"", "echo 1 > source.txt", ""},
+		"a new file":              {"", "echo > cache", ""},
+		"a file in a submodule":   {addSubmodule, "echo > lib/cache", ""},
+		"a tracked report":        {"echo 1 > out.xml; " + commitAll, "true", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			repository(t)

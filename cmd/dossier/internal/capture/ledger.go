@@ -25,6 +25,12 @@ type attempt struct {
 	receipt *receipt.Receipt // nil if it cannot be read; the judge reports that
 }
 
+// allAttempts returns those of the project in dir that can be read, of every gate and leg.
+func allAttempts(dir string) []attempt {
+	attempts, _ := readAttempts(filepath.Join(dir, evidenceDir), 3)
+	return attempts
+}
+
 // readAttempts returns the attempts at most depth folders below dir, in the order of their names.
 func readAttempts(dir string, depth int) ([]attempt, error) {
 	entries, err := os.ReadDir(dir)
@@ -99,7 +105,12 @@ func openFailures(chain []attempt, at *subject) []attempt {
 
 // isOf leaves the commit out where there are files to go by, so that committing changes nothing.
 func (s *subject) isOf(r *receipt.Receipt) bool {
-	return sameFiles(r, &receipt.Receipt{Identity: s.identity, Content: s.content}) && s.sameArtifact(r)
+	for name, value := range s.identity {
+		if old, stated := r.Identity[name]; strings.HasPrefix(name, "artifact.") && stated && old != value {
+			return false
+		}
+	}
+	return sameFiles(r, &receipt.Receipt{Identity: s.identity, Content: s.content})
 }
 
 // sameFiles is the judge's rule, and outside git takes all for the same.
@@ -109,15 +120,6 @@ func sameFiles(a, b *receipt.Receipt) bool {
 
 func sameTree(a, b map[string]string) bool {
 	return a["source.tree"] == b["source.tree"] && a["source.snapshot"] == b["source.snapshot"]
-}
-
-func (s *subject) sameArtifact(r *receipt.Receipt) bool {
-	for name, value := range s.identity {
-		if old, stated := r.Identity[name]; strings.HasPrefix(name, "artifact.") && stated && old != value {
-			return false
-		}
-	}
-	return true
 }
 
 const attemptTime = "20060102T150405.000000Z"

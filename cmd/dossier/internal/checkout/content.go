@@ -72,7 +72,7 @@ func (s *State) Absorb(ctx context.Context, later *State) ([]string, error) {
 
 func (s *State) rewrittenIn(later *State) []string {
 	var names []string
-	for _, file := range s.index {
+	for _, file := range slices.Concat(s.index, later.index) {
 		before, after := s.submodules[file.name], later.submodules[file.name]
 		differs := s.files[file.name] != later.files[file.name]
 		switch {
@@ -87,6 +87,7 @@ func (s *State) rewrittenIn(later *State) []string {
 			names = append(names, file.name)
 		}
 	}
+	slices.Sort(names)
 	return slices.Compact(names)
 }
 

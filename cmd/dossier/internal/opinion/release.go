@@ -87,10 +87,7 @@ func renew(theirs *campaign.Release, supplied fs.FS) error {
 			return err
 		}
 		for _, renewal := range amendment.Renewed {
-			waivers, _ := theirs.Waived.Get(renewal.Gate)
-			if waiver, ok := waivers.Get(renewal.Name); ok {
-				waiver.Why, waiver.Owner, waiver.Until.Time = campaign.Reason(renewal.Why), campaign.Reason(renewal.Owner), renewal.Until
-			}
+			renewal.Apply(theirs)
 		}
 	}
 }

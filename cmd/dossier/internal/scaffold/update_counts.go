@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/record"
-	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"
 )
@@ -34,7 +34,7 @@ func (u *update) lowerCount(index int, gate *report.Gate, was, ran int) {
 	count, comments := was, ""
 	for _, entry := range removed {
 		comment := fmt.Sprintf("Removed from %s on purpose: %q\n", gate.ID, entry.Name)
-		stillThere := slices.ContainsFunc(gate.Cases, func(c record.Case) bool { return rules.NameMatches(entry.Name, cmp.Or(c.Key, c.Name)) })
+		stillThere := slices.ContainsFunc(gate.Cases, func(c record.Case) bool { return campaign.NameMatches(entry.Name, cmp.Or(c.Key, c.Name)) })
 		if count > ran && !stillThere && !strings.Contains(u.text, comment) {
 			count, comments = count-1, comments+comment
 		}

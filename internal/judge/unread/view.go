@@ -1,12 +1,67 @@
 package unread
 
 import (
+	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/plain"
 )
+
+// Failure is a field of a view that plainly reports a failure or a critical finding.
+type Failure struct {
+	Field string // the keys that lead to it, between dots
+	Check string // an expression that is false while it does
+}
+
+// FailureIn returns the first in the view that the expression at yields, or nil.
+func FailureIn(at string, view any) *Failure {
+	said := inValue(view)
+	if said == nil {
+		return nil
+	}
+	var keys []string
+	for _, step := range said.within {
+		keys = append(keys, step.key)
+	}
+	if said.value != "" {
+		keys = append(keys, said.key)
+	}
+	return &Failure{strings.Join(slices.DeleteFunc(keys, func(key string) bool { return key == "" }), "."), said.check(at)}
+}
+
+// inValue looks in a view.
+func inValue(value any) *statement {
+	var s statements
+	s.value("", value)
+	return s.said
+}
+
+func (s *statements) value(key string, value any) {
+	switch value := fact.Resolve(value).(type) {
+	case nil:
+	case map[string]any:
+		s.open(key, false)
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			s.value(key, value[key])
+		}
+		s.close()
+	case []any:
+		s.open(key, true)
+		for _, element := range value {
+			s.value("", element)
+		}
+		s.close()
+	case string:
+		s.text(key, value)
+	default:
+		s.field(key, fmt.Sprint(value))
+	}
+}
 
 // step is one object or list on the way to a field.
 type step struct {

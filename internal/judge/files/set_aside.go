@@ -14,7 +14,7 @@ import (
 func (x *Index) setAside(r *rules.Rules) error {
 	for _, framework := range r.Campaign.Frameworks {
 		if f := x.Find(framework.Text); f != nil && strings.Contains(f.Name, ".") {
-			f.Kept = true // it holds rules, and the judge refuses it if it holds anything else
+			f.SetAside = true // it holds rules, and the judge refuses it if it holds anything else
 		}
 	}
 	for _, history := range r.Release.Historical {
@@ -40,7 +40,7 @@ func (x *Index) keep(r *rules.Rules, kept record.Kept, path campaign.Ref) error 
 			Hint("correct the path, which is relative to evidence/, or remove it from %s", kept.Kind)
 	}
 	for _, f := range matches {
-		f.Kept = true
+		f.SetAside = true
 		kept.Files = append(kept.Files, f.Path)
 	}
 	kept.Files = record.SortedSet(kept.Files)
@@ -53,7 +53,7 @@ func (x *Index) keep(r *rules.Rules, kept record.Kept, path campaign.Ref) error 
 				Hint("remove this entry: attempts at another source become history by themselves")
 		}
 		for _, rule := range x.Rules[leg] {
-			if taken := slices.IndexFunc(rule.Matches, func(f *File) bool { return f.Kept }); taken >= 0 {
+			if taken := slices.IndexFunc(rule.Matches, func(f *File) bool { return f.SetAside }); taken >= 0 {
 				return problem.New("%s is %s, and the path %s of gate %s matches it too", rule.Matches[taken].Name, kept.Kind, rule.Pattern.Text, leg.Gate.ID).
 					At("release.yaml", path.Line).Hint("move the file out of the gate's path, or remove this entry and let the gate judge it")
 			}

@@ -1,10 +1,6 @@
-package rules
+package campaign
 
-import (
-	"strings"
-
-	"github.com/dossier/dossier/internal/campaign"
-)
+import "strings"
 
 // NameMatches reports whether a name fits a pattern in which * is any text.
 func NameMatches(pattern, name string) bool {
@@ -24,7 +20,7 @@ func NameMatches(pattern, name string) bool {
 }
 
 // Lookup finds a name in a mapping whose keys are names or patterns; a name wins over a pattern.
-func Lookup[V any](m campaign.Map[V], name string) (V, bool) {
+func Lookup[V any](m Map[V], name string) (V, bool) {
 	value, ok := m.Get(name)
 	for i := 0; !ok && i < len(m); i++ {
 		if NameMatches(m[i].Name, name) {
