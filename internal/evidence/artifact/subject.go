@@ -115,7 +115,7 @@ func Asserted(text string) string {
 }
 
 // NamesSomeone reports whether a text is more than a placeholder for a person or an organisation.
-func NamesSomeone(text string) bool { return !placeholder.MatchString(text) }
+func NamesSomeone(text string) bool { return text != "" && !placeholder.MatchString(text) }
 
 var placeholder = regexp.MustCompile(`(?i)^[^\pL\pN]*(no.?assertion|none|null|unknown|unspecified|n/a|tbd|todo)?[^\pL\pN]*$`)
 

@@ -1,7 +1,6 @@
 package framework
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/dossier/dossier/internal/judge/policy"
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // evidence holds the paths of each kind that passed gates give. docs/judging.md defines the kinds.
@@ -144,12 +144,12 @@ func kindsOf(src *read.Source, o *gate.Outcome, digests []string) (kinds []strin
 	return kinds
 }
 
-var onFindings = regexp.MustCompile(`\.(findings|counts)\b`)
+var onFindings = lazy.Regexp(`\.(findings|counts)\b`)
 
 // decided reports whether a check that can fail the gate answered a question on the file, and was true.
 func decided(src *read.Source, o *gate.Outcome, question string) bool {
 	return slices.ContainsFunc(o.Checks, func(c *record.Check) bool {
-		asks := c.Decides == question || question == "vulnerabilities" && onFindings.MatchString(c.Expr)
+		asks := c.Decides == question || question == "vulnerabilities" && onFindings().MatchString(c.Expr)
 		return asks && c.Outcome == record.True && c.Severity == record.Error && slices.ContainsFunc(c.Reads, func(p record.Place) bool { return p.File == src.Path })
 	})
 }

@@ -48,7 +48,7 @@ var (
 )
 
 func known(text string) bool {
-	return !slices.Contains([]string{"", "NOASSERTION", "NONE", "UNKNOWN", "N/A", "NULL"}, strings.ToUpper(strings.TrimSpace(text)))
+	return !slices.Contains([]string{"", "NOASSERTION", "NONE", "UNKNOWN", "UNSPECIFIED", "N/A", "NULL"}, strings.ToUpper(strings.TrimSpace(text)))
 }
 
 var profiles = map[campaign.Profile]struct {

@@ -72,6 +72,7 @@ func TestShortfalls(t *testing.T) {
 		{"SPDX 2", `"originator": "Organization: Example"`, `"supplier": "Organization: unknown ()"`, "ntia", "supplier", 1},
 		{"SPDX 2", `"Tool: lister-1.0", "Organization: Example"`, `"Tool: NOASSERTION"`, "ntia", "author", 1},
 		{"SPDX 2", `"1"`, `"n/a"`, "ntia", "version", 1},
+		{"SPDX 2", `"1"`, `"unspecified"`, "ntia", "version", 1},
 		{"XML", "a@example.test", "N/A", "ntia", "supplier", 1},
 		{"SPDX 2", `"NONE"`, `"NOASSERTION"`, "ntia", "dependencies of the primary component", 1},
 		{"SPDX 2", `"NONE"`, `"SPDXRef-unlisted"`, "ntia", "dependencies of the primary component", 1},

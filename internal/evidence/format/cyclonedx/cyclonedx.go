@@ -5,7 +5,6 @@
 package cyclonedx
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/dossier/dossier/internal/evidence/statement"
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/jsondoc"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/source"
 )
 
@@ -38,7 +38,7 @@ func Parse(src *source.Source) (fact.Facts, error) {
 	}
 	sbom := b.sbom()
 	// Ratings show that the list came from a scanner, and is not only someone's statements.
-	if isScanner.MatchString(sbom.Tool) || slices.ContainsFunc(b.Vulnerabilities, func(e entry[vulnerability]) bool {
+	if isScanner().MatchString(sbom.Tool) || slices.ContainsFunc(b.Vulnerabilities, func(e entry[vulnerability]) bool {
 		return e.Value.Analysis.State == "" || e.Value.Analysis.State == "exploitable" || len(e.Value.Ratings) > 0
 	}) {
 		sbom.Scan = b.scan(sbom, b.Vulnerabilities)
@@ -47,7 +47,7 @@ func Parse(src *source.Source) (fact.Facts, error) {
 }
 
 // isScanner knows the tools that write CycloneDX only after a scan. Trivy writes an empty list without one too.
-var isScanner = regexp.MustCompile(`(?i)(^|, )(grype|osv-scanner|pip-audit)\b`)
+var isScanner = lazy.Regexp(`(?i)(^|, )(grype|osv-scanner|pip-audit)\b`)
 
 // ParseVEX returns the statements of a bare document, and as a scan what it lists without one.
 func ParseVEX(src *source.Source) (*fact.VEX, error) {
@@ -100,7 +100,7 @@ type bom struct {
 
 	src   *source.Source // of JSON only
 	span  jsondoc.Span
-	byRef map[string]*component // only if there are vulnerabilities
+	byRef map[string]*component
 }
 
 // tool is one tool, or since 1.5 the object that lists them.

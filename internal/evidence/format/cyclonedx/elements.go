@@ -80,21 +80,21 @@ func (b *bom) elements() fact.Elements {
 	return e
 }
 
-// graphElements returns what the references, dependencies and compositions state of each component, by its reference.
+// graphElements returns what the references, dependencies and compositions state of each component, by its reference. It fills byRef.
 func (b *bom) graphElements() map[string]fact.Elements {
 	stated := map[string]fact.Elements{}
-	uses := map[string]int{}
-	b.each(func(e *entry[component]) { uses[e.Value.Ref]++ })
-	delete(uses, "")
-	for ref, n := range uses {
-		if n == 1 {
+	b.byRef = map[string]*component{}
+	b.each(func(e *entry[component]) {
+		ref := e.Value.Ref
+		if stated[ref] = 0; b.byRef[ref] == nil {
 			stated[ref] = fact.Reference
 		}
-	}
+		b.byRef[ref] = &e.Value
+	})
 	root := b.Metadata.Component
 	for _, d := range b.Dependencies {
 		// A list that names no component says that there are none, which cannot be so of a root that has some.
-		listed := func(ref jsondoc.Text) bool { return ref != d.Ref && uses[string(ref)] > 0 }
+		listed := func(ref jsondoc.Text) bool { return ref != d.Ref && ref != "" && b.byRef[string(ref)] != nil }
 		if root == nil || string(d.Ref) != root.Value.Ref || len(b.Components) == 0 || slices.ContainsFunc(d.On, listed) {
 			stated[string(d.Ref)] |= fact.Dependencies
 		}

@@ -20,13 +20,9 @@ func (b *bom) sbom() *fact.SBOM {
 	if root := b.Metadata.Component; root != nil {
 		root.Value.describe(&subject)
 	}
-	b.byRef = map[string]*component{}
 	graph := b.graphElements()
 	b.each(func(e *entry[component]) {
 		c := &e.Value
-		if len(b.Vulnerabilities) > 0 {
-			b.byRef[c.Ref] = c
-		}
 		p := fact.Package{
 			Name: string(c.Name), Version: string(c.Version), PURL: c.PURL, Licenses: c.licenses(), Detected: c.detected(), States: c.elements() | graph[c.Ref],
 			Line: lineOf(b, e), Root: e == b.Metadata.Component, Grouping: c.Type == "operating-system",

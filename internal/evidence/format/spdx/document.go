@@ -48,8 +48,8 @@ func listFile(f *spdx.File) listedFile {
 	return listed
 }
 
-func listPackage(p *spdx.Package) *listedPackage {
-	listed := &listedPackage{
+func listPackage(p *spdx.Package) listedPackage {
+	listed := listedPackage{
 		Package: fact.Package{Name: p.PackageName, Version: p.PackageVersion, States: elementsOf(p)},
 		id:      p.PackageSPDXIdentifier, checksums: p.PackageChecksums, notes: p.PackageAttributionTexts,
 	}

@@ -3,7 +3,6 @@ package spdx
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,10 +11,11 @@ import (
 
 	"github.com/dossier/dossier/internal/evidence/artifact"
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // versioned finds the version in a tool's name, as in syft-1.44.0.
-var versioned = regexp.MustCompile(`(?i)[- @](v?\d|unknown$|noassertion$)`)
+var versioned = lazy.Regexp(`(?i)[- @](v?\d|unknown$|noassertion$)`)
 
 func (d *document) elements() fact.Elements {
 	e, made := d.states, cmp.Or(d.CreationInfo, &spdx.CreationInfo{})
@@ -23,16 +23,16 @@ func (d *document) elements() fact.Elements {
 		author := (creator.CreatorType == "Person" || creator.CreatorType == "Organization") && artifact.NamesSomeone(creator.Creator)
 		e.Add(fact.Author, author)
 		e.Add(fact.AuthorContact, author && artifact.HasContact(creator.Creator))
-		e.Add(fact.ToolVersion, creator.CreatorType == "Tool" && versioned.MatchString(creator.Creator))
+		e.Add(fact.ToolVersion, creator.CreatorType == "Tool" && versioned().MatchString(creator.Creator))
 	}
 	e.Add(fact.Timestamp, !artifact.Time(made.Created).IsZero())
-	e.Add(fact.Lifecycle, phase.MatchString(made.CreatorComment))
+	e.Add(fact.Lifecycle, phase().MatchString(made.CreatorComment))
 	e.Add(fact.Edition, d.DocumentNamespace != "") // SPDX has each version of a document take a new one
 	return e
 }
 
 // phase finds the kind of SBOM in the creator's comment, since SPDX 2 has no field for it.
-var phase = regexp.MustCompile(`(?i)\b(design|source|build|analy[sz]ed|deployed|runtime|operations)\b`)
+var phase = lazy.Regexp(`(?i)\b(design|source|build|analy[sz]ed|deployed|runtime|operations)\b`)
 
 func elementsOf(p *spdx.Package) fact.Elements {
 	var e fact.Elements

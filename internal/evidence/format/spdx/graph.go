@@ -114,7 +114,7 @@ func parseGraph(src *source.Source, span jsondoc.Span) (fact.Facts, error) {
 		if e := node.Value; e.isPackage() {
 			listed := listPackage(g.asPackage(e))
 			listed.Line, listed.States = node.Line(src, span), listed.States|g.states[e.id()]
-			d.packages, d.SPDXVersion = append(d.packages, listed), cmp.Or(d.SPDXVersion, "SPDX-3")
+			d.packages, d.SPDXVersion = append(d.packages, &listed), cmp.Or(d.SPDXVersion, "SPDX-3")
 		}
 	}
 	return d.sbom()

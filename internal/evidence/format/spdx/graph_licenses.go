@@ -2,10 +2,10 @@ package spdx
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/dossier/dossier/internal/evidence/artifact"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/source"
 )
 
@@ -55,13 +55,13 @@ func (g *graph) licenseSet(members []link, operator string) string {
 }
 
 // noLicense matches the end of each short name and IRI that stands for no licence.
-var noLicense = regexp.MustCompile(`(?i)(^|[_:])(NoAssertion|None)(License|Element)?$`)
+var noLicense = lazy.Regexp(`(?i)(^|[_:])(NoAssertion|None)(License|Element)?$`)
 
 func namedLicense(e *element) string {
 	id := e.id()
 	last := id[strings.LastIndexAny(id, "/#")+1:]
 	switch {
-	case noLicense.MatchString(last):
+	case noLicense().MatchString(last):
 		return "NOASSERTION"
 	case strings.Contains(id, "spdx.org/licenses/"), strings.HasPrefix(last, "LicenseRef-"):
 		return last

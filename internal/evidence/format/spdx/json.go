@@ -23,7 +23,7 @@ type (
 )
 
 // jsonDocument takes the long lists out of the model. The library's json.Read holds a document three
-// times over: 253 MB for 50,000 packages, where the goal for a whole build is 200.
+// times over, 270 MB for 50,000 packages where the goal for a whole build is 200, and cannot be made [lenient].
 type jsonDocument struct {
 	modelDocument
 	Packages  []jsondoc.At[*listedPackage]       `json:"packages"`
@@ -40,7 +40,7 @@ type jsonDocument struct {
 func (p *listedPackage) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	var model modelPackage
 	err := json.UnmarshalDecode(d, &model)
-	*p = *listPackage((*spdx.Package)(&model))
+	*p = listPackage((*spdx.Package)(&model))
 	return err
 }
 

@@ -3,7 +3,6 @@ package spdx
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/dossier/dossier/internal/evidence/artifact"
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/source"
 )
 
@@ -37,7 +37,7 @@ type tagReader struct {
 	err                                     error
 }
 
-var tagName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*$`)
+var tagName = lazy.Regexp(`^[A-Za-z][A-Za-z0-9]*$`)
 
 // parseTagValue splits the lines itself: the library's ReadTagValues gives no line numbers and refuses a line past 64 KiB.
 func parseTagValue(src *source.Source) (fact.Facts, error) {
@@ -54,7 +54,7 @@ func parseTagValue(src *source.Source) (fact.Facts, error) {
 			continue
 		}
 		tag, rest, found := bytes.Cut(text, []byte(":"))
-		if !found || !tagName.Match(tag) {
+		if !found || !tagName().Match(tag) {
 			if !started && !source.ReportsFailure(text) {
 				continue // a banner
 			}
@@ -178,7 +178,7 @@ func (r *tagReader) endPackage() {
 	if parsed := r.parse(&r.pkg); parsed != nil && len(parsed.Packages) == 1 {
 		listed := listPackage(parsed.Packages[0])
 		listed.Line = r.pkg.line
-		r.packages = append(r.packages, listed)
+		r.packages = append(r.packages, &listed)
 	}
 }
 
