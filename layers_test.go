@@ -18,6 +18,7 @@ const module = "github.com/dossier/dossier"
 var layers = [][]string{
 	{"cmd", "internal/bench"},
 	{"viewer"},
+	{"internal/hosting/viewer"},
 	{"internal/hosting"},
 	{"internal/oci"},
 	{"site", "internal/site", "internal/current", "internal/verify", "internal/keyless", "internal/authority"},

@@ -8,7 +8,7 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/evidence/bag"
 	"github.com/dossier/dossier/report"
 )
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/dossier/dossier/evidence/dsse"
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/report/diff"
 )
@@ -47,11 +48,11 @@ type (
 	Built = site.Built
 	// Policy says what a record is checked against: anchors, such as Keys or Trust, and pins, such as Expect.
 	// The zero Policy is an error.
-	Policy = site.Policy
+	Policy = verify.Policy
 	// Verification is what [Verify] found. Unless Authentic is true, only Problems can be relied on.
-	Verification = site.Verification
+	Verification = verify.Verification
 	// Signer is someone whose signature on a record holds.
-	Signer = site.Signer
+	Signer = verify.Signer
 )
 
 // Check judges as [Build] would, and writes nothing.

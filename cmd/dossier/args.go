@@ -56,12 +56,7 @@ func exactly(n int, what string) cobra.PositionalArgs {
 	}
 }
 
-func oneRecord(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return usageError(cmd, errors.New(cmd.Name()+" takes one record: a folder or a .zip"))
-	}
-	return nil
-}
+var oneRecord = exactly(1, "one record: a folder or a .zip")
 
 func atMostOneInput(cmd *cobra.Command, args []string) error {
 	if len(args) > 1 {

@@ -12,6 +12,7 @@ import (
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 )
 
 // rulesFlags ask check for a second opinion on a record.
@@ -41,8 +42,8 @@ func (f *rulesFlags) run(cmd *cobra.Command, path string, judge *judgeFlags) err
 		return problem.New("--review adds to a record, and --rules only reads one").Hint("leave out --review")
 	}
 	f.anchors.roots = options.Roots
-	policy, err := f.anchors.policy()
-	if err = cmp.Or(err, f.pins.addTo(&policy)); err != nil {
+	policy, err := f.pins.addTo(f.anchors.policy())
+	if err != nil {
 		return err
 	}
 	record, err := site.Open(cmd.Context(), path, policy)
@@ -72,7 +73,7 @@ func (f *rulesFlags) run(cmd *cobra.Command, path string, judge *judgeFlags) err
 }
 
 // printSupplied says what the supplier made of the same evidence.
-func (f *rulesFlags) printSupplied(w io.Writer, path string, v *site.Verification, exceptions []opinion.Exception) {
+func (f *rulesFlags) printSupplied(w io.Writer, path string, v *verify.Verification, exceptions []opinion.Exception) {
 	state := "authentic"
 	if !v.Anchored {
 		state = "UNANCHORED, but consistent"

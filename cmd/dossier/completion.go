@@ -25,7 +25,7 @@ func addCompletions(root *cobra.Command) {
 	for _, verb := range root.Commands() {
 		for name, complete := range completers {
 			if verb.Flags().Lookup(name) != nil && (name != "format" || verb.Name() == "inspect") {
-				_ = verb.RegisterFlagCompletionFunc(name, complete) // a verb's own completer stands
+				_ = verb.RegisterFlagCompletionFunc(name, complete) // fails only for a flag that is absent or has one
 			}
 		}
 	}

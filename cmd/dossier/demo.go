@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dossier/dossier/cmd/dossier/internal/demo"
+	"github.com/dossier/dossier/internal/atomicfs"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
 )
@@ -27,6 +28,10 @@ key and verify it. The public key and a copy of the input are left beside the re
 			result, err := demo.Run(cmd.Context(), out)
 			if err != nil {
 				return err
+			}
+			// Untracked files would make the user's first real run dirty.
+			if !cmd.Flags().Changed("output") {
+				_ = atomicfs.WriteNew(filepath.Join(filepath.Dir(out), ".gitignore"), []byte("*\n"), 0o666) // one that is there stays
 			}
 			printVerdict(cmd.OutOrStdout(), result.Record, result.Input, false)
 			fmt.Fprint(cmd.OutOrStdout(), plain.Text(fmt.Sprintf(`

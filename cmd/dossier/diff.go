@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -32,18 +31,13 @@ func newDiffCommand() *cobra.Command {
 		Short: "Say what changed between two records",
 		Long: `Say what changed between two records: results, rules, cases, coverage, identity, findings and packages.
 
-A regression is a worse result, a case that vanished, a new waiver or exclusion, or a rule that may
-accept more. Name cases that were taken out on purpose under "removed" in release.yaml.
-Both records must agree with themselves, and with any anchor that is given.`,
+A regression is a worse result, a case that vanished, a new waiver, exclusion, VEX suppression or retained
+entry, or a rule that may accept more. Name cases that were taken out on purpose under "removed" in
+release.yaml. Both records must agree with themselves, and with any anchor that is given.`,
 		Example: `  dossier diff records/1.9 records/1.10
   dossier diff records/1.9 records/1.10 --key team.pub --fail-on regression
   dossier diff records/1.9 records/1.10 --format html > changes.html`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) != 2 {
-				return usageError(cmd, errors.New("diff takes two records, the older first"))
-			}
-			return nil
-		},
+		Args: exactly(2, "two records, the older first"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if asJSON {
 				format = "json"

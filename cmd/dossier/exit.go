@@ -11,7 +11,7 @@ import (
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/secrets"
-	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 )
 
@@ -43,7 +43,7 @@ func exitCode(stderr io.Writer, err error) int {
 	if fix := remedy(err); fix != "" {
 		fmt.Fprintf(stderr, "fix: %s\n", plain.Text(mask(fix)))
 	}
-	if _, ok := errors.AsType[*site.NotAuthenticError](err); ok {
+	if _, ok := errors.AsType[*verify.NotAuthenticError](err); ok {
 		return int(exitNotAuthentic)
 	}
 	return int(exitUsage)

@@ -7,6 +7,7 @@ import (
 	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/internal/verify/quorum"
 	"github.com/dossier/dossier/site/keys"
 	"github.com/dossier/dossier/site/trust"
@@ -49,33 +50,33 @@ func (f *anchorFlags) given() bool {
 }
 
 // policy reads the files that the flags name. It fails if there is no anchor.
-func (f *anchorFlags) policy() (site.Policy, error) {
-	policy := site.Policy{Records: f.records, Roots: f.roots, Unanchored: f.unanchored, AllowWithheld: f.allowWithheld}
+func (f *anchorFlags) policy() (verify.Policy, error) {
+	policy := verify.Policy{Records: f.records, Roots: f.roots, Unanchored: f.unanchored, AllowWithheld: f.allowWithheld}
 	for _, ref := range f.keys {
 		key, err := keys.LoadPublic(ref)
 		if err != nil {
-			return site.Policy{}, err
+			return verify.Policy{}, err
 		}
 		policy.Keys = append(policy.Keys, key)
 	}
 	for _, path := range f.trust {
 		file, err := trust.Load(path)
 		if err != nil {
-			return site.Policy{}, err
+			return verify.Policy{}, err
 		}
 		policy.Trust = append(policy.Trust, file)
 	}
 	if f.keyless() {
 		file, err := f.identityTrust()
 		if err != nil {
-			return site.Policy{}, err
+			return verify.Policy{}, err
 		}
 		policy.Trust = append(policy.Trust, file)
 	}
 	if f.timestampRoot != "" {
 		var err error
 		if policy.Timestamps, err = authority.LoadRoot(string(f.timestampRoot)); err != nil {
-			return site.Policy{}, err
+			return verify.Policy{}, err
 		}
 	}
 	return policy, policy.Validate()
@@ -108,7 +109,7 @@ func (f *anchorFlags) open(cmd *cobra.Command, path string) (*site.Record, error
 }
 
 // optionalPolicy is policy for a verb that, with no anchor, checks that the record agrees with itself.
-func (f *anchorFlags) optionalPolicy() (site.Policy, error) {
+func (f *anchorFlags) optionalPolicy() (verify.Policy, error) {
 	f.unanchored = f.unanchored || !f.given()
 	return f.policy()
 }

@@ -57,24 +57,25 @@ func (f *judgeFlags) options() (site.BuildOptions, error) {
 	}
 	var err error
 	if f.at != "" {
-		o.At, err = f.time()
+		o.At, err = parseAt(string(f.at))
 	} else {
-		o.Now, err = f.time()
+		o.Now, err = sourceDateEpoch()
 	}
 	return o, err
 }
 
-func (f *judgeFlags) time() (time.Time, error) {
-	if f.at != "" {
-		at, err := evidence.ParseTime(string(f.at))
-		if seconds, notNumber := strconv.ParseUint(string(f.at), 10, 32); err != nil && notNumber == nil {
-			return time.Unix(int64(seconds), 0), nil
-		}
-		if err != nil || at.IsZero() {
-			return at, problem.New("--at %s is not a time", f.at).Hint("write it as in 2026-12-02T09:30:00Z")
-		}
-		return at, nil
+func parseAt(text string) (time.Time, error) {
+	at, err := evidence.ParseTime(text)
+	if seconds, notNumber := strconv.ParseUint(text, 10, 32); err != nil && notNumber == nil {
+		return time.Unix(int64(seconds), 0), nil
 	}
+	if err != nil || at.IsZero() {
+		return at, problem.New("--at %s is not a time", text).Hint("write it as in 2026-12-02T09:30:00Z")
+	}
+	return at, nil
+}
+
+func sourceDateEpoch() (time.Time, error) {
 	epoch := strings.TrimSpace(os.Getenv("SOURCE_DATE_EPOCH"))
 	if epoch == "" {
 		return time.Time{}, nil

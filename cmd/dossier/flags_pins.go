@@ -7,7 +7,7 @@ import (
 
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 )
 
 // pinFlags say what a record must be about.
@@ -30,21 +30,25 @@ func (f *pinFlags) registerNotices(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.notices, "notices", nil, "honour the withdrawal notice, or the folder of them, at `PATH`; may be repeated")
 }
 
-func (f *pinFlags) addTo(policy *site.Policy) error {
+// addTo takes the results of reading the anchors, and passes their error on.
+func (f *pinFlags) addTo(policy verify.Policy, err error) (verify.Policy, error) {
+	if err != nil {
+		return policy, err
+	}
 	for _, path := range f.notices {
-		notices, err := site.ReadNotices(path)
+		notices, err := verify.ReadNotices(path)
 		if err != nil {
-			return err
+			return policy, err
 		}
 		policy.Notices = append(notices, policy.Notices...)
 	}
 	var age campaign.Age
 	if f.maxAge != "" {
 		if err := age.UnmarshalText([]byte(f.maxAge)); err != nil {
-			return problem.New("--max-age: %w", err).Hint("%s", problem.FixOf(err))
+			return policy, problem.New("--max-age: %w", err).Hint("%s", problem.FixOf(err))
 		}
 	}
 	policy.Campaign, policy.Expect, policy.Artifacts, policy.MaxAge = string(f.campaign), f.expect, f.artifacts, time.Duration(age)
 	policy.Rendered = f.rendered
-	return nil
+	return policy, nil
 }

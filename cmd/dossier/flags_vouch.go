@@ -10,6 +10,7 @@ import (
 
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 )
 
 // vouchFlags say which record a verb that signs is meant to vouch for.
@@ -24,11 +25,8 @@ func (f *vouchFlags) register(cmd *cobra.Command) {
 }
 
 func (f *vouchFlags) open(cmd *cobra.Command, path string) (*site.Record, error) {
-	policy, err := f.anchors.optionalPolicy()
+	policy, err := f.pins.addTo(f.anchors.optionalPolicy())
 	if err != nil {
-		return nil, err
-	}
-	if err := f.pins.addTo(&policy); err != nil {
 		return nil, err
 	}
 	return site.Open(cmd.Context(), path, policy)
@@ -50,19 +48,19 @@ func (f *vouchFlags) openAnchored(cmd *cobra.Command, path string, signer *signe
 	if signer.public == nil {
 		return nil, problem.New("%s has no anchor, and anyone can make a record", cmd.Name()).Hint(fix)
 	}
-	policy := site.Policy{Keys: []crypto.PublicKey{signer.public}}
-	if err := f.pins.addTo(&policy); err != nil {
+	policy, err := f.pins.addTo(verify.Policy{Keys: []crypto.PublicKey{signer.public}}, nil)
+	if err != nil {
 		return nil, err
 	}
 	record, err := site.Open(cmd.Context(), path, policy)
-	if refused, ok := errors.AsType[*site.NotAuthenticError](err); ok && refused.Verification.Problems[0].Class == "anchor" {
+	if refused, ok := errors.AsType[*verify.NotAuthenticError](err); ok && refused.Verification.Problems[0].Class == "anchor" {
 		return nil, problem.New("%w", err).Hint(fix)
 	}
 	return record, err
 }
 
 // printVouched says what a new signature stands for.
-func printVouched(w io.Writer, v *site.Verification) {
+func printVouched(w io.Writer, v *verify.Verification) {
 	fmt.Fprintf(w, "  evidence root  %s\n", v.EvidenceRoot)
 	if !v.Anchored {
 		fmt.Fprintln(w, "Nothing checked that this is the root you meant; --root or --signed-by would.")

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/hosting/static"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/words"
@@ -39,7 +38,7 @@ Restricted evidence is withheld unless --include-restricted is given.`,
 			}
 			ctx, stop := interruptible(cmd)
 			defer stop()
-			index, err := static.Write(ctx, records.Origin(from), string(out), options)
+			index, err := static.Write(ctx, from, string(out), options)
 			if err != nil {
 				return err
 			}

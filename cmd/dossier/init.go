@@ -12,6 +12,7 @@ import (
 	"github.com/dossier/dossier/internal/placement"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/internal/words"
 )
 
@@ -58,7 +59,7 @@ With --update, add to the campaign what is new in evidence/ and raise its counts
 
 // initFromRecord needs no anchor: it only writes rules, and check verifies the record that they judge.
 func initFromRecord(cmd *cobra.Command, dir, from string) error {
-	record, err := site.Open(cmd.Context(), from, site.Policy{Unanchored: true})
+	record, err := site.Open(cmd.Context(), from, verify.Policy{Unanchored: true})
 	if err != nil {
 		return err
 	}

@@ -35,12 +35,7 @@ It exits 0 if the file can be read, whatever the file reports, and 1 if it is co
 		Example: `  dossier inspect evidence/unit/junit.xml
   dossier inspect --json --format gotest evidence/unit/go-test.jsonl
   docker inspect widget:1.10 | dossier inspect --json -`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return usageError(cmd, errors.New("inspect takes one file"))
-			}
-			return nil
-		},
+		Args: exactly(1, "one file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			file, err := readEvidence(cmd, args[0], format)
 			if corrupt, ok := errors.AsType[*fact.Corrupt](err); ok {
@@ -58,8 +53,6 @@ It exits 0 if the file can be read, whatever the file reports, and 1 if it is co
 	}
 	cmd.Flags().StringVar(&format, "format", "", "read the file as `FORMAT` instead of detecting it: "+strings.Join(evidence.Formats(), ", "))
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print {format, view} as JSON")
-	// This fails only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(evidence.Formats(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 

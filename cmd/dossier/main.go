@@ -32,13 +32,9 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(usageError)
 	addVersionFlag(root)
 	addGroup(root, "Make a record:", newDemoCommand(), newRunCommand(), newImportCommand(), newInitCommand(), newCheckCommand(), newBuildCommand())
-
 	addGroup(root, "Check and vouch for a record:", newVerifyCommand(), newKeygenCommand(), newSignCommand(), newReviewCommand(), newAttestCommand())
-
 	addGroup(root, "Share a record:", newExportCommand(), newServeCommand(), newIndexCommand(), newPushCommand(), newPullCommand(), newPublishCommand())
-
 	addGroup(root, "After the release:", newAmendCommand(), newWithdrawCommand())
-
 	addGroup(root, "Look closer:", newInspectCommand(), newEvalCommand(), newExplainCommand(), newDiffCommand(), newSchemaCommand())
 	addCompletions(root)
 	return root

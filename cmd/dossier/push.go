@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dossier/dossier/internal/oci"
-	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 )
 
 func newPushCommand() *cobra.Command {
@@ -66,7 +66,7 @@ A notice from withdraw goes to the repository that holds its record.`,
 	return cmd
 }
 
-func pushNotice(cmd *cobra.Command, notice *site.Notice, reference string, options oci.PushOptions, asJSON bool) error {
+func pushNotice(cmd *cobra.Command, notice *verify.Notice, reference string, options oci.PushOptions, asJSON bool) error {
 	ctx, stop := interruptible(cmd)
 	defer stop()
 	pushed, err := oci.PushNotice(ctx, notice, reference, options)

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dossier/dossier/internal/hosting/viewer"
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/viewer"
 )
 
 func newServeCommand() *cobra.Command {
@@ -43,7 +43,7 @@ nobody unless --restricted-to says so.`,
 				return err
 			}
 			defer v.Close()
-			if options.Policy.Unanchored {
+			if options.Source.Policy.Unanchored {
 				options.Log.Warn("UNANCHORED: anyone could have made these records")
 			}
 			ctx, stop := interruptible(cmd)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 )
 
@@ -33,11 +34,8 @@ or is withdrawn, 3 if it is not authentic, and 2 if it could not be checked.`,
   dossier verify record --key release.pub --expect artifact.version=1.10 --max-age 30d --json`,
 		Args: oneRecord,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			policy, err := anchors.policy()
+			policy, err := pins.addTo(anchors.policy())
 			if err != nil {
-				return err
-			}
-			if err := pins.addTo(&policy); err != nil {
 				return err
 			}
 			verification, err := site.Verify(cmd.Context(), args[0], policy)
@@ -68,7 +66,7 @@ func registerAsBuilt(cmd *cobra.Command, asBuilt *bool) {
 	cmd.Flags().BoolVar(asBuilt, "as-built", false, "exit 0 for a pass even if its claim or a waiver has run out since")
 }
 
-func exitByVerification(v *site.Verification, asBuilt bool) error {
+func exitByVerification(v *verify.Verification, asBuilt bool) error {
 	judged := *v
 	if asBuilt {
 		judged.Lapsed = nil
@@ -82,7 +80,7 @@ func exitByVerification(v *site.Verification, asBuilt bool) error {
 	return nil
 }
 
-func printVerification(w io.Writer, path string, v *site.Verification) {
+func printVerification(w io.Writer, path string, v *verify.Verification) {
 	path = plain.Line(path)
 	if !v.Authentic {
 		printProblems(w, path, v.Problems)
@@ -117,7 +115,7 @@ func printVerification(w io.Writer, path string, v *site.Verification) {
 	printSentences(w, "Not established", v.NotEstablished)
 }
 
-func uncheckedPages(v *site.Verification) string {
+func uncheckedPages(v *verify.Verification) string {
 	switch {
 	case v.Rendered:
 		return ""
@@ -136,7 +134,7 @@ func printSentences(w io.Writer, heading string, sentences []string) {
 	}
 }
 
-func printProblems(w io.Writer, path string, problems []site.Problem) {
+func printProblems(w io.Writer, path string, problems []verify.Problem) {
 	const most = 100
 	switch problems[0].Class {
 	case "pin":

@@ -53,7 +53,7 @@ or publish. It counts for readers who trust KEY for records.`,
 			defer record.Close()
 			var replacement *site.Record
 			if by != "" {
-				if replacement, err = site.Open(cmd.Context(), string(by), site.Policy{Unanchored: true}); err != nil {
+				if replacement, err = site.Open(cmd.Context(), string(by), verify.Policy{Unanchored: true}); err != nil {
 					return err
 				}
 				defer replacement.Close()
@@ -82,7 +82,7 @@ or publish. It counts for readers who trust KEY for records.`,
 }
 
 // openNotice returns nil if path is not meant as a notice. With an anchor, the notice must count.
-func (f *anchorFlags) openNotice(path string) (*site.Notice, error) {
+func (f *anchorFlags) openNotice(path string) (*verify.Notice, error) {
 	if info, err := os.Stat(path); !strings.EqualFold(filepath.Ext(path), ".json") || err == nil && info.IsDir() {
 		return nil, nil
 	}

@@ -68,7 +68,7 @@ const maxLabel = 200
 func describe(name string, record *report.Record, v *verify.Verification) *Record {
 	r := &Record{
 		Name: name, Product: record.Name, Lineage: verify.Lineage(record), Components: verify.Bases(record)[1:], Digest: v.RecordDigest,
-		Built: record.Built.UTC(), Tested: record.Built.UTC(), Result: record.Result, Draft: AwaitsReview(record),
+		Built: record.Built.UTC(), Tested: record.Built.UTC(), Result: record.Result, Draft: awaitsReview(record), Artifacts: Artifacts(record),
 	}
 	if len(record.Amendments) > 0 {
 		r.Tested = record.Amendments[0].EarlierBuilt.UTC()
@@ -81,16 +81,21 @@ func describe(name string, record *report.Record, v *verify.Verification) *Recor
 			r.Commit = plain.Cut(value.Value, maxLabel)
 		}
 	}
-	for _, value := range record.ArtifactDigests() {
-		if value.Value != "" && !slices.Contains(r.Artifacts, value.Value) {
-			r.Artifacts = append(r.Artifacts, value.Value)
-		}
-	}
 	return r
 }
 
-// AwaitsReview reports whether a record is a draft: short of the reviews that its campaign requires, and rejected by none.
-func AwaitsReview(record *report.Record) bool {
+// Artifacts returns the digests by which a record names its artifact, each once.
+func Artifacts(record *report.Record) (digests []string) {
+	for _, value := range record.ArtifactDigests() {
+		if value.Value != "" && !slices.Contains(digests, value.Value) {
+			digests = append(digests, value.Value)
+		}
+	}
+	return digests
+}
+
+// awaitsReview reports whether a record is a draft: short of the reviews that its campaign requires, and rejected by none.
+func awaitsReview(record *report.Record) bool {
 	has := func(code report.Code) bool {
 		return slices.ContainsFunc(record.Findings, func(f report.Finding) bool { return f.Code == code && f.Severity == report.Error })
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/dossier/dossier/internal/current"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/registry"
-	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/verify"
 )
 
@@ -23,13 +22,13 @@ import (
 func noticePrefix(root string) string { return "notice-" + strings.TrimPrefix(root, "sha256:") + "-" }
 
 // NoticeName returns a tag, also fit for a file name, that only this notice has.
-func NoticeName(notice *site.Notice) string {
+func NoticeName(notice *verify.Notice) string {
 	return fmt.Sprintf("%s%.6x", noticePrefix(notice.Says.Root), sha256.Sum256(notice.Encoded))
 }
 
 // PushNotice stores a notice under its [NoticeName], and also under the reference's tag if it has one.
-func PushNotice(ctx context.Context, notice *site.Notice, reference string, o PushOptions) (*Pushed, error) {
-	repo, err := o.open(reference)
+func PushNotice(ctx context.Context, notice *verify.Notice, reference string, o PushOptions) (*Pushed, error) {
+	repo, err := registry.Open(reference, o.Connection)
 	if err != nil {
 		return nil, err
 	}

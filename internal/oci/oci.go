@@ -11,22 +11,11 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/dossier/dossier/internal/registry"
 	"github.com/dossier/dossier/internal/site"
 )
 
 // DefaultMaxSize is the size of the largest export that is downloaded, unless another is set.
 const DefaultMaxSize = 8 << 30
-
-// Connection says how to reach a registry. The zero value uses TLS, except on loopback.
-type Connection struct {
-	PlainHTTP bool   // use no TLS
-	CAFile    string // more certificates to trust, as PEM
-}
-
-func (c Connection) open(reference string) (*registry.Repository, error) {
-	return registry.Open(reference, registry.Options(c))
-}
 
 var notInTag = regexp.MustCompile(`[^a-z0-9._]+`)
 
@@ -49,15 +38,4 @@ func Name(record *site.Record) string {
 		label = "record"
 	}
 	return fmt.Sprintf("%s-%x", label, sum.Sum(nil)[:6])
-}
-
-// artifactDigests returns the digests by which a record names its artifact.
-func artifactDigests(record *site.Record) map[string]bool {
-	digests := map[string]bool{}
-	for _, value := range record.Report.ArtifactDigests() {
-		if value.Value != "" {
-			digests[value.Value] = true
-		}
-	}
-	return digests
 }

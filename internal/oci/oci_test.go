@@ -54,7 +54,7 @@ func wantEmpty(t *testing.T, dir string) {
 type publisher struct {
 	*testing.T
 	signer dsse.Signer
-	policy site.Policy
+	policy verify.Policy
 
 	rules   string // more lines of the campaign
 	reviews []string
@@ -69,7 +69,7 @@ func newPublisher(t *testing.T) publisher {
 	must(t, err)
 	pem, err := os.ReadFile(name + ".pub")
 	must(t, err)
-	return publisher{T: t, signer: signer, policy: site.Policy{Keys: []crypto.PublicKey{public}}, pem: pem}
+	return publisher{T: t, signer: signer, policy: verify.Policy{Keys: []crypto.PublicKey{public}}, pem: pem}
 }
 
 // record makes an illustrative record of an image, built on the given day.
@@ -177,7 +177,7 @@ func TestRecordAsAReferrer(t *testing.T) {
 
 		stranger := newPublisher(p.T)
 		stranger.push(stranger.record(manifest, 3, true), repo, oci.PushOptions{Subject: manifest})
-		if _, err = oci.Pull(p.Context(), repo+":1.10", target, p.policy, oci.PullOptions{}); !errors.As(err, new(*site.NotAuthenticError)) {
+		if _, err = oci.Pull(p.Context(), repo+":1.10", target, p.policy, oci.PullOptions{}); !errors.As(err, new(*verify.NotAuthenticError)) {
 			p.Errorf("with only a stranger's record: %v", err)
 		}
 		pushed := p.push(newer, repo, oci.PushOptions{Subject: repo + ":1.10"})
@@ -215,7 +215,7 @@ func TestNothingUnverifiedReachesTheTarget(t *testing.T) {
 	p.push(record, reference, oci.PushOptions{})
 
 	_, err = oci.Pull(t.Context(), reference, target, newPublisher(t).policy, oci.PullOptions{})
-	if refusal, ok := errors.AsType[*site.NotAuthenticError](err); !ok || !strings.HasPrefix(refusal.Path, registry.Host) {
+	if refusal, ok := errors.AsType[*verify.NotAuthenticError](err); !ok || !strings.HasPrefix(refusal.Path, registry.Host) {
 		t.Errorf("under another key: %v", err)
 	}
 	_, err = oci.Pull(t.Context(), reference, target, p.policy, oci.PullOptions{MaxSize: 100})
@@ -288,7 +288,7 @@ func TestAnOlderPassNeverStandsIn(t *testing.T) {
 		correction := p.record(image, 2, true)
 		p.push(correction, repo+":correction", attached)
 		p.policy.Campaign = old.Report.CampaignDigest
-		if _, err := pull(":1.10"); !errors.As(err, new(*site.NotAuthenticError)) || !strings.Contains(err.Error(), "is refused") {
+		if _, err := pull(":1.10"); !errors.As(err, new(*verify.NotAuthenticError)) || !strings.Contains(err.Error(), "is refused") {
 			p.Errorf("with a newer record that misses a pin: %v", err)
 		}
 		p.policy.Campaign = ""

@@ -15,6 +15,7 @@ import (
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/registry"
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 )
 
 // maxReferrers bounds how many records of one image are downloaded to find the newest.
@@ -22,7 +23,7 @@ const maxReferrers = 50
 
 // PullOptions are the choices of [Pull].
 type PullOptions struct {
-	Connection
+	registry.Connection
 	Force   bool  // replace the .zip, or the record's folder, at the target
 	MaxSize int64 // of the export; 0 for [DefaultMaxSize]
 }
@@ -30,7 +31,7 @@ type PullOptions struct {
 // Pulled is a record that has arrived.
 type Pulled struct {
 	Reference string `json:"reference"` // HOST/REPOSITORY@DIGEST
-	*site.Verification
+	*verify.Verification
 	// PassedOver lists the image's other records, each with the reason.
 	PassedOver []string `json:"passed_over"`
 }
@@ -38,9 +39,9 @@ type Pulled struct {
 // Pull fetches a record, verifies it, and only then writes it to target: an export if that ends in
 // .zip, else a folder. The reference names a record, or an image, of whose records Pull takes the
 // [current] one, whatever its result. If that is withdrawn, Pull says so in the result and writes
-// nothing. If it is not authentic, the error is a [*site.NotAuthenticError].
-func Pull(ctx context.Context, reference, target string, policy site.Policy, o PullOptions) (*Pulled, error) {
-	repo, err := o.open(reference)
+// nothing. If it is not authentic, the error is a [*verify.NotAuthenticError].
+func Pull(ctx context.Context, reference, target string, policy verify.Policy, o PullOptions) (*Pulled, error) {
+	repo, err := registry.Open(reference, o.Connection)
 	if err != nil {
 		return nil, err
 	}
@@ -75,12 +76,12 @@ func Pull(ctx context.Context, reference, target string, policy site.Policy, o P
 
 type puller struct {
 	repo       *registry.Repository
-	policy     site.Policy
+	policy     verify.Policy
 	limit      int64
 	scratch    string
 	passedOver []string
 
-	withdrawals []*site.Withdrawal
+	withdrawals []*verify.Withdrawal
 	kept        *fetched // the one that is likely to be chosen; the others are not left on disk
 }
 
@@ -105,7 +106,7 @@ func (p *puller) fetch(ctx context.Context, manifest *registry.Manifest) (*fetch
 	if err = p.repo.Download(ctx, manifest, export, p.limit); err == nil {
 		f.Record, err = site.Open(ctx, export.Name(), p.policy)
 	}
-	if refused, ok := errors.AsType[*site.NotAuthenticError](err); ok {
+	if refused, ok := errors.AsType[*verify.NotAuthenticError](err); ok {
 		refused.Path = f.reference
 	}
 	if err != nil {
@@ -209,7 +210,7 @@ func (p *puller) readReferrers(ctx context.Context, image *registry.Manifest, ca
 func (p *puller) describe(ctx context.Context, image, manifest *registry.Manifest, f *fetched, fetchErr error) (*current.Record, error) {
 	name := p.repo.Name + "@" + manifest.Digest()
 	var record *current.Record
-	switch refused, isRefusal := errors.AsType[*site.NotAuthenticError](fetchErr); {
+	switch refused, isRefusal := errors.AsType[*verify.NotAuthenticError](fetchErr); {
 	case fetchErr == nil:
 		record = current.Of(name, f.Report, f.Verification)
 	case !isRefusal:
@@ -224,11 +225,7 @@ func (p *puller) describe(ctx context.Context, image, manifest *registry.Manifes
 			return record, nil
 		}
 	}
-	digests := map[string]bool{}
-	for _, digest := range record.Artifacts {
-		digests[digest] = true
-	}
-	if named, err := p.repo.IsNamedBy(ctx, image, digests); !named {
+	if named, err := p.repo.IsNamedBy(ctx, image, record.Artifacts); !named {
 		p.passedOver = append(p.passedOver, name+" is about another artifact")
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/dossier/dossier/internal/atomicfs"
+	"github.com/dossier/dossier/internal/current"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/registry"
 	"github.com/dossier/dossier/internal/site"
@@ -20,7 +20,7 @@ import (
 
 // PushOptions are the choices of [Push].
 type PushOptions struct {
-	Connection
+	registry.Connection
 	// Subject is an image in the same repository, as a tag, a digest or a whole reference. The record
 	// becomes its referrer, and must name it among its artifact's digests.
 	Subject    string
@@ -39,7 +39,7 @@ type Pushed struct {
 // Push stores a record at HOST/REPOSITORY[:TAG]. With no tag it gets its [Name].
 // Pushing the same record again changes nothing.
 func Push(ctx context.Context, record *site.Record, reference string, o PushOptions) (*Pushed, error) {
-	repo, err := o.open(reference)
+	repo, err := registry.Open(reference, o.Connection)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +109,7 @@ func chooseTag(repo *registry.Repository, name string) (string, error) {
 
 func findImage(ctx context.Context, repo *registry.Repository, subject string) (*registry.Manifest, error) {
 	if strings.Contains(subject, "/") {
-		other, err := registry.Open(subject, registry.Options{})
+		other, err := registry.Open(subject, registry.Connection{})
 		if err != nil {
 			return nil, err
 		}
@@ -128,7 +128,7 @@ func findSubject(ctx context.Context, repo *registry.Repository, record *site.Re
 	if err != nil {
 		return nil, err
 	}
-	digests := artifactDigests(record)
+	digests := current.Artifacts(record.Report)
 	if named, err := repo.IsNamedBy(ctx, image, digests); named || err != nil {
 		return image, err
 	}
@@ -136,7 +136,7 @@ func findSubject(ctx context.Context, repo *registry.Repository, record *site.Re
 		return nil, problem.New("the record names its artifact by no digest, so it cannot be shown to be about %s", subject).
 			Hint("add `artifact.image_id: digest` to the campaign's identity and build again, or leave out --subject")
 	}
-	return nil, problem.New("%s is %s, and the record is about %s", subject, image.Digest(), strings.Join(slices.Sorted(maps.Keys(digests)), ", ")).
+	return nil, problem.New("%s is %s, and the record is about %s", subject, image.Digest(), strings.Join(slices.Sorted(slices.Values(digests)), ", ")).
 		Hint("give --subject the image that was qualified; of a multi-platform image, that platform's digest")
 }
 

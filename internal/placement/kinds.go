@@ -2,13 +2,12 @@ package placement
 
 import (
 	"archive/zip"
-	"io"
 	"io/fs"
-	"os"
 	"regexp"
 
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/smallfile"
 	"github.com/dossier/dossier/internal/textenc"
 )
 
@@ -30,12 +29,7 @@ var (
 )
 
 func head(path string) []byte {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	content, _ := io.ReadAll(io.LimitReader(file, 1<<20)) // what cannot be read is not recognised
+	content, _ := smallfile.Read(path, 1<<20) // what cannot be read is not recognised
 	return textenc.Decode(content)
 }
 

@@ -19,7 +19,7 @@ import (
 func standIn(t *testing.T, handler http.HandlerFunc) *Repository {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	return must(Open(server.Listener.Addr().String()+"/widget", Options{}))
+	return must(Open(server.Listener.Addr().String()+"/widget", Connection{}))
 }
 
 func TestOnlyTheNextLinkIsFollowed(t *testing.T) {
@@ -97,12 +97,12 @@ func TestPushesAtOneTimeAreAllListed(t *testing.T) {
 			const pushes = 12
 			name := host(t) + "/widget"
 			registrytest.PushImage(t, name+":image", "image")
-			reader := must(Open(name, Options{}))
+			reader := must(Open(name, Connection{}))
 			image := must(reader.Manifest(t.Context(), "image"))
 			push := func(n int) {
 				content := strings.NewReader(fmt.Sprint("export ", n))
 				artifact := must(Pack(Record, io.NewSectionReader(content, 0, content.Size()), "record.zip", nil, image))
-				if err := must(Open(name, Options{})).Push(t.Context(), artifact, fmt.Sprint("r", n)); err != nil {
+				if err := must(Open(name, Connection{})).Push(t.Context(), artifact, fmt.Sprint("r", n)); err != nil {
 					t.Error(err)
 				}
 			}

@@ -1,7 +1,7 @@
 // Package registry moves exports to and from an OCI registry. It checks digests and knows nothing
 // of what is in an export.
 //
-// A record is an image manifest with the artifact type [ArtifactType], the empty configuration
+// A record is an image manifest with the artifact type of [Record], the empty configuration
 // and one layer, the export.
 package registry
 
@@ -14,6 +14,7 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
@@ -46,8 +47,8 @@ var (
 	Notice = Kind{"application/vnd.dossier.notice.v1", "application/vnd.dev.sigstore.bundle.v0.3+json"}
 )
 
-// Options says how to reach a registry.
-type Options struct {
+// Connection says how to reach a registry. The zero value uses TLS, except on loopback.
+type Connection struct {
 	PlainHTTP bool   // implied for loopback, unless CAFile is set
 	CAFile    string // more certificates to trust, as PEM
 }
@@ -60,7 +61,7 @@ type Repository struct {
 }
 
 // Open parses HOST/PATH[:TAG|@DIGEST]. It makes no request.
-func Open(reference string, o Options) (*Repository, error) {
+func Open(reference string, o Connection) (*Repository, error) {
 	repo, err := remote.NewRepository(strings.TrimPrefix(reference, Scheme))
 	if err != nil {
 		return nil, problem.New("%s: %w", reference, err).Hint("write it as HOST/REPOSITORY[:TAG], in lower case, as in registry.example.com/team/widget")
@@ -197,8 +198,11 @@ func (m *Manifest) Annotation(name string) string { return m.body.Annotations[na
 
 // IsNamedBy reports whether digests identify all of an image: by its manifest's digest, by its
 // image ID, or, for an index, by those of every image in it.
-func (r *Repository) IsNamedBy(ctx context.Context, image *Manifest, digests map[string]bool) (bool, error) {
-	if digests[image.Digest()] || digests[image.body.Config.Digest.String()] {
+func (r *Repository) IsNamedBy(ctx context.Context, image *Manifest, digests []string) (bool, error) {
+	isNamed := func(m *Manifest) bool {
+		return slices.Contains(digests, m.Digest()) || slices.Contains(digests, m.body.Config.Digest.String())
+	}
+	if isNamed(image) {
 		return true, nil
 	}
 	named := false
@@ -210,7 +214,7 @@ func (r *Repository) IsNamedBy(ctx context.Context, image *Manifest, digests map
 		if err != nil {
 			return false, err
 		}
-		if named = digests[platform.Digest()] || digests[platform.body.Config.Digest.String()]; !named {
+		if named = isNamed(platform); !named {
 			break
 		}
 	}

@@ -24,7 +24,7 @@ func TestTagsAreReadToTheLastPage(t *testing.T) {
 	mock := registrytest.NewMock(t, false)
 	for _, host := range []func(testing.TB) string{func(testing.TB) string { return mock.Host }, registrytest.Real} {
 		t.Run("", func(t *testing.T) {
-			repo := must(Open(host(t)+"/widget", Options{}))
+			repo := must(Open(host(t)+"/widget", Connection{}))
 			repo.remote.TagListPageSize = 2
 			var want []string
 			for n := range 7 {
@@ -43,7 +43,7 @@ func TestTagsAreReadToTheLastPage(t *testing.T) {
 }
 
 func TestAnIndexIsNamedOnlyAsAWhole(t *testing.T) {
-	repo := must(Open(registrytest.NewMock(t, true).Host+"/widget", Options{}))
+	repo := must(Open(registrytest.NewMock(t, true).Host+"/widget", Connection{}))
 	index := ocispec.Index{Versioned: specs.Versioned{SchemaVersion: 2}, MediaType: ocispec.MediaTypeImageIndex}
 	manifests, ids := map[string]string{}, map[string]string{}
 	for _, name := range []string{"amd64", "arm64", "attestation"} {
@@ -54,13 +54,13 @@ func TestAnIndexIsNamedOnlyAsAWhole(t *testing.T) {
 	must(oras.TagBytes(t.Context(), repo.remote, index.MediaType, must(json.Marshal(index)), "all"))
 	image := must(repo.Manifest(t.Context(), "all"))
 	for name, c := range map[string]struct {
-		digests map[string]bool
+		digests []string
 		want    bool
 	}{
-		"the index":      {map[string]bool{image.Digest(): true}, true},
-		"every platform": {map[string]bool{manifests["amd64"]: true, ids["arm64"]: true}, true},
-		"the first":      {map[string]bool{manifests["amd64"]: true}, false},
-		"the last":       {map[string]bool{ids["arm64"]: true}, false},
+		"the index":      {[]string{image.Digest()}, true},
+		"every platform": {[]string{manifests["amd64"], ids["arm64"]}, true},
+		"the first":      {[]string{manifests["amd64"]}, false},
+		"the last":       {[]string{ids["arm64"]}, false},
 		"nothing":        {nil, false},
 	} {
 		if must(repo.IsNamedBy(t.Context(), image, c.digests)) != c.want {

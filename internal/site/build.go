@@ -3,10 +3,8 @@ package site
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -29,7 +27,7 @@ type BuildOptions struct {
 	At      time.Time         // the time of the record; zero for that of the record given, or else for Now
 	Now     time.Time         // stands for the present, as SOURCE_DATE_EPOCH does; may be zero
 	Reviews []string          // the paths of signed reviews
-	Roots   []string          // evidence roots that the record must have, or the error is a [*NotAuthenticError]
+	Roots   []string          // evidence roots that the record must have, or the error is a [*verify.NotAuthenticError]
 
 	// KeepHistory also takes in the output and files of attempts at another source, and not only their receipts.
 	KeepHistory bool
@@ -240,16 +238,6 @@ func fileWriter(ctx context.Context, dir string) templates.Emit {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		path := filepath.Join(dir, filepath.FromSlash(name))
-		file, err := tree.Create(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
-				file, err = tree.Create(path)
-			}
-		}
-		if err != nil {
-			return err
-		}
-		return cmp.Or(write(file), file.Close())
+		return tree.WriteNew(filepath.Join(dir, filepath.FromSlash(name)), write)
 	}
 }

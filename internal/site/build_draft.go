@@ -37,7 +37,7 @@ func builtOfHolder(ctx context.Context, dir string) time.Time {
 	if filepath.Base(dir)+"/" != bag.PayloadDir || !isDraft(filepath.Dir(dir)) {
 		return time.Time{}
 	}
-	holder, err := Open(ctx, filepath.Dir(dir), Policy{Unanchored: true})
+	holder, err := Open(ctx, filepath.Dir(dir), verify.Policy{Unanchored: true})
 	if err != nil {
 		return time.Time{}
 	}
@@ -47,7 +47,7 @@ func builtOfHolder(ctx context.Context, dir string) time.Time {
 
 func (b *builder) openDraft(ctx context.Context, path string) (err error) {
 	b.step("verifying the draft")
-	if b.draft, err = Open(ctx, path, Policy{Unanchored: true}); err != nil {
+	if b.draft, err = Open(ctx, path, verify.Policy{Unanchored: true}); err != nil {
 		return err
 	}
 	if b.reviews, err = b.draft.reviews(); err == nil {

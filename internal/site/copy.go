@@ -2,7 +2,6 @@ package site
 
 import (
 	"context"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -49,14 +48,8 @@ func (r *Record) copyFile(name, dir string) error {
 		return err
 	}
 	defer from.Close()
-	path := filepath.Join(dir, local)
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	return tree.WriteNew(filepath.Join(dir, local), func(to io.Writer) error {
+		_, err := io.Copy(to, from)
 		return err
-	}
-	to, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(to, from)
-	return errors.Join(err, to.Close())
+	})
 }

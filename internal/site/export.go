@@ -39,9 +39,3 @@ func (r *Record) ExportPage(w io.Writer) error {
 	}
 	return templates.SingleFile(w, r.Report, r.FS)
 }
-
-// HasRestricted reports whether any file that the campaign marks restricted is present.
-func (r *Record) HasRestricted() bool {
-	// Only a restricted file can be withheld.
-	return max(len(r.Report.Restricted), len(r.Recorded.Restricted)) > len(r.Verification.Withheld)
-}

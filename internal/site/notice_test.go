@@ -77,7 +77,7 @@ func writeNoticeVectors(t *testing.T, root string) {
 func TestNoticeVectors(t *testing.T) {
 	base := filepath.Join(vectorDir, "base")
 	if *freezeNotices {
-		writeNoticeVectors(t, verified(t, base, site.Policy{Unanchored: true}).EvidenceRoot)
+		writeNoticeVectors(t, verified(t, base, verify.Policy{Unanchored: true}).EvidenceRoot)
 	}
 	listing, err := os.ReadFile(filepath.Join(vectorDir, "notices.json"))
 	orFatal(t, err)
@@ -87,8 +87,8 @@ func TestNoticeVectors(t *testing.T) {
 	}
 	for _, v := range vectors {
 		policy, outcome := v.Given.load(t), "error"
-		if policy.Notices, err = site.ReadNotices(filepath.Join(vectorDir, v.Notice)); err == nil {
-			var got *site.Verification
+		if policy.Notices, err = verify.ReadNotices(filepath.Join(vectorDir, v.Notice)); err == nil {
+			var got *verify.Verification
 			if got, err = site.Verify(t.Context(), base, policy); err == nil && got.Authentic {
 				outcome = map[bool]string{true: "stands", false: "withdrawn"}[got.Withdrawn == nil]
 			}
@@ -103,15 +103,15 @@ func TestFrozenNotice(t *testing.T) {
 	record, notice, public := filepath.Join(frozenDir, "amended-v1.zip"), filepath.Join(frozenDir, "amended-v1.notice.json"), filepath.Join(frozenDir, "amended-v1.pub")
 	key, err := keys.LoadPublic(public)
 	orFatal(t, err)
-	notices, err := site.ReadNotices(notice)
+	notices, err := verify.ReadNotices(notice)
 	orFatal(t, err)
-	if got := verified(t, record, site.Policy{Keys: []crypto.PublicKey{key}, Notices: notices}); !got.Authentic || got.Admits() || got.Withdrawn.Why != "An illustrative withdrawal." {
+	if got := verified(t, record, verify.Policy{Keys: []crypto.PublicKey{key}, Notices: notices}); !got.Authentic || got.Admits() || got.Withdrawn.Why != "An illustrative withdrawal." {
 		t.Errorf("%+v", got)
 	}
 	if _, err := exec.LookPath("cosign"); err != nil {
 		t.Skip("cosign is not on PATH")
 	}
-	opened, err := site.Open(t.Context(), record, site.Policy{Unanchored: true})
+	opened, err := site.Open(t.Context(), record, verify.Policy{Unanchored: true})
 	orFatal(t, err)
 	defer opened.Close()
 	manifest, err := fs.ReadFile(opened.FS, bag.ManifestName)

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/authority"
-	"github.com/dossier/dossier/internal/current"
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/judge"
 	"github.com/dossier/dossier/internal/judge/record"
@@ -94,7 +93,3 @@ func (r *Record) judgeWith(ctx context.Context, review record.ReviewFile) (*reco
 		Built:         r.Report.Built, Reviews: reviews, Generator: verify.Generator(), ParseRoot: authority.ParseRoot, Verify: verify.Components(ctx, authority.ParseRoot),
 	})
 }
-
-// AwaitsReview reports whether the record is a draft: short of the reviews that its campaign requires,
-// and rejected by none. A record of the same evidence that is no draft supersedes it.
-func (r *Record) AwaitsReview() bool { return current.AwaitsReview(r.Report) }

@@ -44,7 +44,7 @@ func (r *Record) Sign(ctx context.Context, signer dsse.Signer) (string, error) {
 		}
 		defer unlock()
 		if !r.isStillThere() {
-			if r, err = Open(ctx, r.path, Policy{Records: []string{r.Verification.RecordDigest}, AllowWithheld: true}); err != nil {
+			if r, err = Open(ctx, r.path, verify.Policy{Records: []string{r.Verification.RecordDigest}, AllowWithheld: true}); err != nil {
 				return "", problem.New("the record changed while it was being signed: %w", err).Hint("sign it again when nothing else is writing to it")
 			}
 			defer r.Close()
@@ -98,7 +98,7 @@ func (r *Record) addToExport(path string, bundle []byte) error {
 	}
 	defer file.Discard()
 	signed := *r
-	signed.FS = withFile{r.FS, fstest.MapFS{path: {Data: bundle}}}
+	signed.FS = verify.Overlay{FS: r.FS, Added: fstest.MapFS{path: {Data: bundle}}}
 	signed.Files = append(slices.DeleteFunc(slices.Clone(r.Files), func(f report.File) bool { return f.Path == path }), report.File{Path: path})
 	slices.SortFunc(signed.Files, func(a, b report.File) int { return strings.Compare(a.Path, b.Path) })
 	if err := signed.Export(file, ExportOptions{}); err != nil {
@@ -106,18 +106,6 @@ func (r *Record) addToExport(path string, bundle []byte) error {
 	}
 	_ = r.Close() // Windows cannot replace a file that is open
 	return file.Commit()
-}
-
-type withFile struct {
-	fs.FS
-	added fstest.MapFS
-}
-
-func (w withFile) Open(name string) (fs.File, error) {
-	if w.added[name] != nil {
-		return w.added.Open(name)
-	}
-	return w.FS.Open(name)
 }
 
 // placeFor returns the path for a new signature. It replaces only one by the same key that has

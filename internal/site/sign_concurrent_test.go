@@ -11,6 +11,7 @@ import (
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/signtest"
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 )
 
 // One key's signature is replaced while the others are still verifying.
@@ -20,7 +21,7 @@ func TestSigningAtOneTimeSpoilsNothing(t *testing.T) {
 	for range 8 {
 		signing.Go(func() {
 			for range 6 {
-				record, err := site.Open(t.Context(), dir, site.Policy{Unanchored: true})
+				record, err := site.Open(t.Context(), dir, verify.Policy{Unanchored: true})
 				if err == nil {
 					_, err = record.Sign(t.Context(), key)
 					err = errors.Join(err, record.Close())
@@ -40,7 +41,7 @@ func TestAnExportSignedAtOneTimeKeepsEverySignature(t *testing.T) {
 	}
 	dir := smallInput(t).build(t).write(t)
 	export := filepath.Join(fileSet{"r.zip": exported(t, dir, site.ExportOptions{})}.write(t), "r.zip")
-	policy := site.Policy{Records: []string{verified(t, dir, site.Policy{Unanchored: true}).RecordDigest}}
+	policy := verify.Policy{Records: []string{verified(t, dir, verify.Policy{Unanchored: true}).RecordDigest}}
 	all := policy
 	var signing sync.WaitGroup
 	for n := range 6 {

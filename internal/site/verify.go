@@ -7,28 +7,12 @@ import (
 	"github.com/dossier/dossier/internal/verify"
 )
 
-// Policy says what a record is checked against: anchors, such as Keys or Trust, and pins, such as Expect.
-// The zero Policy is an error.
-type Policy = verify.Policy
-
-// Verification is what [Verify] found. Unless Authentic is true, only Problems can be relied on.
-type Verification = verify.Verification
-
-// Signer is someone whose signature on a record holds.
-type Signer = verify.Signer
-
-// Problem is one reason why a record is not authentic.
-type Problem = verify.Problem
-
-// NotAuthenticError is how [Open] refuses a record.
-type NotAuthenticError = verify.NotAuthenticError
-
 // Verify checks the record at path, a folder or an export, against a policy: it hashes every file,
 // holds the anchors and pins, and judges and renders again. It makes no network call.
 //
-// A record that is not authentic is not an error; see [Verification.Problems]. An error means that
+// A record that is not authentic is not an error; see [verify.Verification.Problems]. An error means that
 // the policy is unusable, or that path is no record or cannot be read.
-func Verify(ctx context.Context, path string, policy Policy) (*Verification, error) {
+func Verify(ctx context.Context, path string, policy verify.Policy) (*verify.Verification, error) {
 	record, err := examine(ctx, path, policy)
 	if err != nil {
 		return nil, err
@@ -37,20 +21,20 @@ func Verify(ctx context.Context, path string, policy Policy) (*Verification, err
 }
 
 // Open verifies a record as [Verify] does, and returns it only if it is authentic. If it is not,
-// the error is a [*NotAuthenticError]. The verdict may still be any; see [Verification.Result].
-func Open(ctx context.Context, path string, policy Policy) (*Record, error) {
+// the error is a [*verify.NotAuthenticError]. The verdict may still be any; see [verify.Verification.Result].
+func Open(ctx context.Context, path string, policy verify.Policy) (*Record, error) {
 	record, err := examine(ctx, path, policy)
 	if err != nil {
 		return nil, err
 	}
 	if !record.Verification.Authentic {
 		_ = record.Close()
-		return nil, &NotAuthenticError{Path: path, Verification: record.Verification}
+		return nil, &verify.NotAuthenticError{Path: path, Verification: record.Verification}
 	}
 	return record, nil
 }
 
-func examine(ctx context.Context, path string, policy Policy) (*Record, error) {
+func examine(ctx context.Context, path string, policy verify.Policy) (*Record, error) {
 	if err := policy.Validate(); err != nil {
 		return nil, err
 	}

@@ -35,7 +35,7 @@ func TestAComponentOfARevokedKeyIsRefused(t *testing.T) {
 		"trust.yaml": "signers: [{name: Release, key: release.pub}]\nrevoked: [{key: security.pub, why: It leaked.}]\n",
 	}.write(t), "trust.yaml"))
 	orFatal(t, err)
-	if got := verified(t, product, site.Policy{Trust: []*trust.File{file}}); !strings.Contains(fmt.Sprint(got.Problems), "It leaked.") {
+	if got := verified(t, product, verify.Policy{Trust: []*trust.File{file}}); !strings.Contains(fmt.Sprint(got.Problems), "It leaked.") {
 		t.Errorf("%+v", got)
 	}
 }

@@ -75,7 +75,7 @@ func (f fileSet) build(t testing.TB) fileSet {
 	draft, review, out := filepath.Join(dir, "draft"), filepath.Join(dir, "review"), filepath.Join(dir, "record")
 	_, err := site.Build(t.Context(), f.write(t), draft, site.BuildOptions{At: smallBuilt})
 	orFatal(t, err)
-	opened, err := site.Open(t.Context(), draft, site.Policy{Unanchored: true})
+	opened, err := site.Open(t.Context(), draft, verify.Policy{Unanchored: true})
 	orFatal(t, err)
 	reviewed, err := opened.Review(t.Context(), signtest.NewKey(t, "quality"), record.Decision{Decision: "accept", Time: smallBuilt})
 	orFatal(t, err)
@@ -219,11 +219,11 @@ func (f fileSet) asGenerator(name string) fileSet {
 	return f.replace("record.json", verify.Generator(), name)
 }
 
-func signedByRelease(t testing.TB) site.Policy {
-	return site.Policy{Keys: []crypto.PublicKey{signtest.NewKey(t, "release").Public}}
+func signedByRelease(t testing.TB) verify.Policy {
+	return verify.Policy{Keys: []crypto.PublicKey{signtest.NewKey(t, "release").Public}}
 }
 
-func verified(t testing.TB, path string, policy site.Policy) *site.Verification {
+func verified(t testing.TB, path string, policy verify.Policy) *verify.Verification {
 	t.Helper()
 	verification, err := site.Verify(t.Context(), path, policy)
 	orFatal(t, err)

@@ -20,6 +20,7 @@ import (
 	"github.com/dossier/dossier/internal/signtest"
 	"github.com/dossier/dossier/internal/sigstoretest"
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 )
 
 var shellBlock = regexp.MustCompile("(?s)```(?:sh|powershell)\n(.*?)```")
@@ -98,7 +99,7 @@ func checkFileInstructions(t *testing.T, command string) {
 func TestInstructionsCheckTheSignature(t *testing.T) {
 	record, release := awkwardRecord(t), signtest.NewKey(t, "release")
 	dir := record.write(t)
-	opened, err := site.Open(t.Context(), dir, site.Policy{Unanchored: true})
+	opened, err := site.Open(t.Context(), dir, verify.Policy{Unanchored: true})
 	orFatal(t, err)
 	summary, err := opened.Attest(t.Context(), release, site.AttestOptions{Type: "vsa"})
 	orFatal(t, err)

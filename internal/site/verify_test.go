@@ -43,9 +43,9 @@ func TestASignatureDoesNotMakeAFalseRecordTrue(t *testing.T) {
 		{maps.Clone(record).with("pages/extra.html", ""), "derived", "pages/extra.html"},
 	} {
 		dir := c.forged.reseal(t).write(t)
-		for _, policy := range []site.Policy{signedByRelease(t), {Roots: []string{c.forged.root()}}} {
+		for _, policy := range []verify.Policy{signedByRelease(t), {Roots: []string{c.forged.root()}}} {
 			got := verified(t, dir, policy)
-			if got.Authentic || got.Result != "" || !slices.ContainsFunc(got.Problems, func(p site.Problem) bool { return p.Class == c.class && p.File == c.file }) {
+			if got.Authentic || got.Result != "" || !slices.ContainsFunc(got.Problems, func(p verify.Problem) bool { return p.Class == c.class && p.File == c.file }) {
 				t.Errorf("want %s in %s, got %+v", c.class, c.file, got)
 			}
 		}
@@ -89,7 +89,7 @@ func TestBuildHoldsTheRootThatItSigns(t *testing.T) {
 	orFatal(t, err)
 	options.Set = map[string]string{"artifact.version": "2.0"}
 	_, err = site.Build(t.Context(), draft, filepath.Join(t.TempDir(), "other"), options)
-	if _, refused := errors.AsType[*site.NotAuthenticError](err); !refused {
+	if _, refused := errors.AsType[*verify.NotAuthenticError](err); !refused {
 		t.Errorf("a value that changes the root gave %v", err)
 	}
 }
@@ -111,7 +111,7 @@ func TestNoByteCanChange(t *testing.T) {
 			_, err := file.WriteAt([]byte{original ^ 1<<random.IntN(8)}, int64(at))
 			orFatal(t, err)
 			got := verified(t, dir, policy)
-			if got.Authentic || path != tagManifest && !slices.ContainsFunc(got.Problems, func(p site.Problem) bool { return p.File == path }) {
+			if got.Authentic || path != tagManifest && !slices.ContainsFunc(got.Problems, func(p verify.Problem) bool { return p.File == path }) {
 				t.Errorf("byte %d of %s: %+v", at, path, got.Problems)
 			}
 			_, err = file.WriteAt([]byte{original}, int64(at))
@@ -170,7 +170,7 @@ func TestAnOpenRecordYieldsOnlyWhatWasVerified(t *testing.T) {
 	if err := record.Export(new(strings.Builder), site.ExportOptions{}); err == nil {
 		t.Error("a file that changed after verification was exported")
 	}
-	if _, err := site.Open(t.Context(), dir, signedByRelease(t)); !errors.As(err, new(*site.NotAuthenticError)) {
+	if _, err := site.Open(t.Context(), dir, signedByRelease(t)); !errors.As(err, new(*verify.NotAuthenticError)) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -206,7 +206,7 @@ func TestVerificationMakesNoNetworkCall(t *testing.T) {
 	before, transport := services.Requests.Load(), http.DefaultTransport
 	http.DefaultTransport = refusingTransport{t}
 	defer func() { http.DefaultTransport = transport }()
-	got := verified(t, dir, site.Policy{Trust: []*trust.File{file}})
+	got := verified(t, dir, verify.Policy{Trust: []*trust.File{file}})
 	if !got.Authentic || len(got.Signers) != 2 || got.Signers[0].Timestamp == nil || got.Signers[1].Timestamp == nil {
 		t.Errorf("%+v", got)
 	}

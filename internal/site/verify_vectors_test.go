@@ -51,8 +51,8 @@ type vectorPolicy struct {
 	MaxAgeDays    int      `json:"max_age_days,omitempty"`
 }
 
-func (given vectorPolicy) load(t *testing.T) site.Policy {
-	policy := site.Policy{
+func (given vectorPolicy) load(t *testing.T) verify.Policy {
+	policy := verify.Policy{
 		Records: given.Records, Roots: given.Roots, Unanchored: given.Unanchored, AllowWithheld: given.AllowWithheld,
 		Campaign: given.Campaign, Expect: given.Expect, MaxAge: time.Duration(given.MaxAgeDays) * 24 * time.Hour,
 		Now: time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC),
@@ -115,7 +115,7 @@ func TestVectors(t *testing.T) {
 	for _, v := range vectors {
 		t.Run(v.Name, func(t *testing.T) {
 			got := verified(t, v.materialise(t, base), v.Given.load(t))
-			ofClass := slices.ContainsFunc(got.Problems, func(p site.Problem) bool { return p.Class == v.Class && p.Fix != "" })
+			ofClass := slices.ContainsFunc(got.Problems, func(p verify.Problem) bool { return p.Class == v.Class && p.Fix != "" })
 			if got.Authentic != (v.Class == "") || got.Result != v.Result || !got.Authentic && !ofClass {
 				t.Errorf("authentic %v, result %q, problems %+v; want the class %q and the result %q", got.Authentic, got.Result, got.Problems, v.Class, v.Result)
 			}
@@ -133,7 +133,7 @@ func TestFrozenRecords(t *testing.T) {
 	for _, archive := range archives {
 		key, err := keys.LoadPublic(strings.TrimSuffix(archive, ".zip") + ".pub")
 		orFatal(t, err)
-		policy := site.Policy{Expect: []string{"artifact.version=1.10"}}
+		policy := verify.Policy{Expect: []string{"artifact.version=1.10"}}
 		policy.Keys = append(policy.Keys, key)
 		if got := verified(t, archive, policy); !got.Authentic || got.Result != report.Passed || got.JudgedResult != report.Passed {
 			t.Errorf("%s: %+v", archive, got)
@@ -143,7 +143,7 @@ func TestFrozenRecords(t *testing.T) {
 
 func exported(t *testing.T, path string, options site.ExportOptions) string {
 	t.Helper()
-	record, err := site.Open(t.Context(), path, site.Policy{Unanchored: true})
+	record, err := site.Open(t.Context(), path, verify.Policy{Unanchored: true})
 	orFatal(t, err)
 	defer record.Close()
 	var archive strings.Builder

@@ -12,15 +12,6 @@ import (
 	"github.com/dossier/dossier/internal/verify"
 )
 
-// Notice is a signed withdrawal of a record, for [Policy].Notices.
-type Notice = verify.Notice
-
-// Withdrawal is what a notice says.
-type Withdrawal = verify.Withdrawal
-
-// ReadNotices reads a notice, or a folder of them.
-func ReadNotices(path string) ([]*Notice, error) { return verify.ReadNotices(path) }
-
 const maxReason = 4000
 
 // Withdraw returns a signed notice that the record must not be relied on. It is about the evidence root,

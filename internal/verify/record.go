@@ -37,6 +37,14 @@ func (r *Record) File(path string) (report.File, bool) {
 	return r.Files[i], true
 }
 
+// HasRestricted reports whether any restricted file is present, by this version's reading of the campaign or by the record's own.
+func (r *Record) HasRestricted() bool {
+	return slices.ContainsFunc(slices.Concat(r.Report.Restricted, r.Recorded.Restricted), func(path string) bool {
+		_, present := r.File(path)
+		return present
+	})
+}
+
 // ErrNoPublicExport is why a record of another version is not exported without its restricted files.
 var ErrNoPublicExport = errors.New("it has no public export")
 

@@ -1,54 +1,37 @@
 package verify
 
 import (
-	"bytes"
-	"errors"
-	"io"
 	"io/fs"
 	"strings"
+	"testing/fstest"
 )
 
-// withSignaturesRead is a record's folder whose signatures have been read once. No manifest covers them,
-// and `sign` may replace one at any moment, which is no damage to the record.
-type withSignaturesRead struct {
+// Overlay is a record's files with some in memory, which hide any of the same name.
+type Overlay struct {
 	fs.FS
-	signatures map[string]memoryFile
+	Added fstest.MapFS
 }
 
-type memoryFile struct {
-	info    fs.FileInfo
-	content []byte
+// Open opens a file.
+func (o Overlay) Open(name string) (fs.File, error) {
+	if o.Added[name] != nil {
+		return o.Added.Open(name)
+	}
+	return o.FS.Open(name)
 }
 
+// readSignaturesOnce keeps a folder's signatures in memory. No manifest covers them, and `sign` may
+// replace one at any moment, which is no damage to the record.
 func readSignaturesOnce(folder fs.FS, paths []string) fs.FS {
-	read := withSignaturesRead{folder, map[string]memoryFile{}}
+	read := fstest.MapFS{}
 	for _, path := range paths {
-		if !strings.HasPrefix(path, SignatureDir) || len(read.signatures) == MaxSignatures {
+		if !strings.HasPrefix(path, SignatureDir) || len(read) == MaxSignatures {
 			continue
 		}
 		// What cannot be read here is left for the verification to report.
-		if file, err := folder.Open(path); err == nil {
-			info, statErr := file.Stat()
-			content, err := io.ReadAll(io.LimitReader(file, MaxBundleBytes+1))
-			if errors.Join(statErr, err, file.Close()) == nil && len(content) <= MaxBundleBytes {
-				read.signatures[path] = memoryFile{info, content}
-			}
+		if content := readUnverified(folder, path, MaxBundleBytes+1); content != nil && len(content) <= MaxBundleBytes {
+			read[path] = &fstest.MapFile{Data: content}
 		}
 	}
-	return read
+	return Overlay{folder, read}
 }
-
-func (r withSignaturesRead) Open(name string) (fs.File, error) {
-	if file, ok := r.signatures[name]; ok {
-		return openMemoryFile{bytes.NewReader(file.content), file.info}, nil
-	}
-	return r.FS.Open(name)
-}
-
-type openMemoryFile struct {
-	*bytes.Reader
-	info fs.FileInfo
-}
-
-func (f openMemoryFile) Stat() (fs.FileInfo, error) { return f.info, nil }
-func (f openMemoryFile) Close() error               { return nil }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/templates"
 	"github.com/dossier/dossier/viewer"
 )
@@ -88,7 +89,7 @@ func fileURL(path string) string {
 
 // serve starts a viewer over a folder of records and returns its address.
 func serve(t *testing.T, records string) string {
-	v, err := viewer.New(viewer.Options{Source: viewer.Source{Location: records, Policy: site.Policy{Unanchored: true}}})
+	v, err := viewer.New(viewer.Options{Source: viewer.Source{Location: records, Policy: verify.Policy{Unanchored: true}}})
 	check(t, err)
 	server := httptest.NewServer(v)
 	t.Cleanup(func() {

@@ -20,6 +20,7 @@ import (
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/registry"
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 )
 
@@ -58,7 +59,7 @@ func Publish(ctx context.Context, record *site.Record, address string, o Publish
 }
 
 // PublishNotice is [Publish] for a withdrawal notice.
-func PublishNotice(ctx context.Context, notice *site.Notice, address string, o PublishOptions) (*Published, error) {
+func PublishNotice(ctx context.Context, notice *verify.Notice, address string, o PublishOptions) (*Published, error) {
 	write := func(w io.Writer) error {
 		_, err := w.Write(notice.Encoded)
 		return err

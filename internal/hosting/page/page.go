@@ -11,7 +11,7 @@ import (
 
 	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/plain"
-	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates"
@@ -143,7 +143,7 @@ func caveatsOf(row *records.Row) (caveats []caveat) {
 	return caveats
 }
 
-func signerLabel(s site.Signer) string {
+func signerLabel(s verify.Signer) string {
 	if s.Name == "" && s.Identity == "" {
 		return "key " + short(s.KeyID)
 	}

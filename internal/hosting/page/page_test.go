@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/dossier/dossier/internal/hosting/records"
-	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 )
 
@@ -27,7 +27,7 @@ func madeUp(count, products int) *records.Catalogue {
 			Product: fmt.Sprint("product-", n%products), Title: fmt.Sprint("Product ", n%products), Version: fmt.Sprint("1.", n),
 			Result: Results[n%3], Built: time.Date(2026, 1, 1, n, 0, 0, 0, time.UTC),
 			Commit: strings.Repeat(fmt.Sprintf("%04x", n), 10), Digests: []string{"sha256:" + strings.Repeat(fmt.Sprintf("%04x", n), 16)},
-			Signers: []site.Signer{{Name: "release-pipeline"}},
+			Signers: []verify.Signer{{Name: "release-pipeline"}},
 		}})
 	}
 	return c
@@ -38,7 +38,7 @@ func TestIndexPage(t *testing.T) {
 	c.Rows[0].State, c.Rows[0].Result, c.Rows[0].Previous = records.ReviewReady, report.Blocked, c.Rows[2].Name
 	c.Rows[1].Rendered, c.Rows[1].Waivers, c.Rows[1].Lapsed = false, 2, []string{"the claim ran out"}
 	c.Rows = append(c.Rows, &records.Row{State: records.NotAuthentic, Summary: &records.Summary{
-		Name: "<edited>", Problems: []site.Problem{{File: "data/evidence/run.log", Message: "it has changed"}},
+		Name: "<edited>", Problems: []verify.Problem{{File: "data/evidence/run.log", Message: "it has changed"}},
 	}})
 	var html strings.Builder
 	if err := NewListing(c, records.Filter{}, false).Page(Links{Root: "/"}, 1).Render(t.Context(), &html); err != nil {

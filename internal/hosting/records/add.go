@@ -10,9 +10,6 @@ import (
 // ErrTaken means that something else has the name under which a record would be stored.
 var ErrTaken = errors.New("the name is taken")
 
-// TakesUploads returns why records cannot be added to a source, if they cannot.
-func TakesUploads(source Source) error { return source.takesUploads() }
-
 // ScratchDir is where an upload may wait to be verified.
 func (s *Store) ScratchDir() string { return s.source.scratchDir() }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/current"
-	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 )
 
@@ -16,20 +16,20 @@ type Row struct {
 	*Summary
 	State State `json:"state"`
 	// Current says that no record here, authentic or refused, takes its place for its artifact.
-	Current      bool             `json:"current"`
-	Previous     string           `json:"previous,omitempty"` // the release before it
-	SupersededBy string           `json:"superseded_by,omitempty"`
-	Withdrawn    *site.Withdrawal `json:"withdrawn,omitempty"`
-	ReplacedBy   string           `json:"replaced_by,omitempty"` // the record that the withdrawal names, if it is here
-	Notice       string           `json:"-"`                     // the withdrawal's name in [Catalogue].Notices, if it is there
-	Copies       []string         `json:"copies,omitempty"`      // its other names
+	Current      bool               `json:"current"`
+	Previous     string             `json:"previous,omitempty"` // the release before it
+	SupersededBy string             `json:"superseded_by,omitempty"`
+	Withdrawn    *verify.Withdrawal `json:"withdrawn,omitempty"`
+	ReplacedBy   string             `json:"replaced_by,omitempty"` // the record that the withdrawal names, if it is here
+	Notice       string             `json:"-"`                     // the withdrawal's name in [Catalogue].Notices, if it is there
+	Copies       []string           `json:"copies,omitempty"`      // its other names
 
 	rank      int  // by [current.Rank], from 1; 0 for one that has no place there
 	overtakes bool // it is refused, and newer than an authentic record of its release
 }
 
 // Verification is that of the row's open record, with what the notices add.
-func (r *Row) Verification(record *OpenRecord) *site.Verification {
+func (r *Row) Verification(record *OpenRecord) *verify.Verification {
 	v := *record.Verification
 	if v.CheckedAgainst("here"); r.Withdrawn != nil {
 		v.Withdraw(r.Withdrawn)
@@ -127,7 +127,7 @@ func (c *Catalogue) rank() {
 			records = append(records, row.Unverified)
 		}
 	}
-	var withdrawals []*site.Withdrawal
+	var withdrawals []*verify.Withdrawal
 	for _, notice := range c.Notices {
 		withdrawals = append(withdrawals, notice.Withdrawal)
 	}

@@ -194,7 +194,7 @@ func (f *folder) fetch(_ context.Context, it item, fingerprint string) (string, 
 	return it.location, func() {}, nil
 }
 
-func (f *folder) takesUploads() error {
+func (f *folder) TakesUploads() error {
 	if f.only != "" {
 		return problem.New("an intake cannot add to a single record").Hint("serve the folder that holds it")
 	}
@@ -220,10 +220,10 @@ func (f *folder) add(_ context.Context, name string, record *site.Record) error 
 	return file.CommitNew()
 }
 
-func (f *folder) noticeName(notice *site.Notice) string {
+func (f *folder) noticeName(notice *verify.Notice) string {
 	return oci.NoticeName(notice) + verify.NoticeSuffix
 }
 
-func (f *folder) addNotice(_ context.Context, notice *site.Notice) error {
+func (f *folder) addNotice(_ context.Context, notice *verify.Notice) error {
 	return atomicfs.WriteNew(filepath.Join(f.dir, f.noticeName(notice)), notice.Encoded, 0o666)
 }

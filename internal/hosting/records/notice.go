@@ -8,19 +8,18 @@ import (
 	"io/fs"
 
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/smallfile"
 	"github.com/dossier/dossier/internal/verify"
 )
 
 // Notice is a withdrawal notice that counts.
 type Notice struct {
-	*site.Withdrawal
+	*verify.Withdrawal
 	Encoded []byte
 }
 
 // readNotice returns a notice that counts, or the summary of one that may and cannot be read, or for a stranger's neither.
-func (s *Store) readNotice(name, path string, policy site.Policy) (*Notice, *Summary) {
+func (s *Store) readNotice(name, path string, policy verify.Policy) (*Notice, *Summary) {
 	if _, pushed := s.source.(*repository); pushed {
 		if encoded, err := smallfile.Read(path, verify.MaxBundleBytes); err == nil && policy.IsStrangers(encoded) {
 			return nil, nil
@@ -34,7 +33,7 @@ func (s *Store) readNotice(name, path string, policy site.Policy) (*Notice, *Sum
 		if failure, ok := errors.AsType[*fs.PathError](err); ok {
 			err = failure.Err
 		}
-		summary := refused(name, &site.Verification{News: &verify.News{}, Problems: []site.Problem{{Class: "bundle", Message: err.Error(), Fix: fix}}})
+		summary := refused(name, &verify.Verification{News: &verify.News{}, Problems: []verify.Problem{{Class: "bundle", Message: err.Error(), Fix: fix}}})
 		summary.noticeAbout = about
 		return nil, summary
 	}
@@ -54,7 +53,7 @@ func (s *Store) readNotice(name, path string, policy site.Policy) (*Notice, *Sum
 }
 
 // AddNotice stores a notice that counts, unless it is there already, and returns its name. Nothing is ever replaced.
-func (s *Store) AddNotice(ctx context.Context, notice *site.Notice) (name string, added bool, err error) {
+func (s *Store) AddNotice(ctx context.Context, notice *verify.Notice) (name string, added bool, err error) {
 	name = s.source.noticeName(notice)
 	if _, taken := s.source.find(ctx, name); !taken {
 		s.mu.Lock()

@@ -18,11 +18,10 @@ type OpenRecord struct {
 	// Shown returns the record with the pages that may be shown, which are rendered when first needed.
 	Shown func() (*site.Record, error)
 
-	restricted    map[string]bool
-	hasRestricted bool
-	weight        int
-	users         atomic.Int32
-	release       func()
+	restricted map[string]bool
+	weight     int
+	users      atomic.Int32
+	release    func()
 }
 
 func newOpenRecord(name string, record *site.Record, release func()) *OpenRecord {
@@ -34,8 +33,7 @@ func newOpenRecord(name string, record *site.Record, release func()) *OpenRecord
 	})
 	// Another version's reading of the campaign is honoured as well as this one's.
 	for _, path := range slices.Concat(record.Report.Restricted, record.Recorded.Restricted) {
-		_, present := r.File(path)
-		r.restricted[path], r.hasRestricted = true, r.hasRestricted || present
+		r.restricted[path] = true
 	}
 	r.Summary.Contents = contentsOf(record.Report, r.Summary.Digests, r.IsRestricted)
 	r.users.Store(1)
@@ -75,9 +73,6 @@ func (r *OpenRecord) ShownFile(path string) (file report.File, files fs.FS, pres
 
 // IsRestricted reports whether the campaign marks a file restricted.
 func (r *OpenRecord) IsRestricted(path string) bool { return r.restricted[path] }
-
-// HasRestricted reports whether any restricted file is present.
-func (r *OpenRecord) HasRestricted() bool { return r.hasRestricted }
 
 // Release gives the record back.
 func (r *OpenRecord) Release() {

@@ -16,12 +16,12 @@ import (
 // repository holds records in a registry. A record's name is its tag.
 type repository struct {
 	repo       *registry.Repository
-	connection oci.Connection
+	connection registry.Connection
 	maxSize    int64
 }
 
-func newRepository(reference string, connection oci.Connection, maxSize int64) (*repository, error) {
-	repo, err := registry.Open(reference, registry.Options(connection))
+func newRepository(reference string, connection registry.Connection, maxSize int64) (*repository, error) {
+	repo, err := registry.Open(reference, connection)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (r *repository) fetch(ctx context.Context, _ item, digest string) (string, 
 	return export.Name(), release, nil
 }
 
-func (r *repository) takesUploads() error { return nil }
+func (r *repository) TakesUploads() error { return nil }
 
 func (r *repository) scratchDir() string { return os.TempDir() }
 
@@ -97,9 +97,9 @@ func (r *repository) add(ctx context.Context, name string, record *site.Record) 
 	return err
 }
 
-func (r *repository) noticeName(notice *site.Notice) string { return oci.NoticeName(notice) }
+func (r *repository) noticeName(notice *verify.Notice) string { return oci.NoticeName(notice) }
 
-func (r *repository) addNotice(ctx context.Context, notice *site.Notice) error {
+func (r *repository) addNotice(ctx context.Context, notice *verify.Notice) error {
 	_, err := oci.PushNotice(ctx, notice, r.repo.Name, oci.PushOptions{Connection: r.connection})
 	return err
 }

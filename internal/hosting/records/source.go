@@ -10,6 +10,7 @@ import (
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/registry"
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 )
 
 // ErrNoRecord means that a name is not there, or is something other than a record.
@@ -27,10 +28,10 @@ type Source interface {
 	fetch(ctx context.Context, it item, fingerprint string) (path string, release func(), err error)
 	// add stores a record, or fails if the name is taken.
 	add(ctx context.Context, name string, record *site.Record) error
-	addNotice(ctx context.Context, notice *site.Notice) error
-	noticeName(notice *site.Notice) string
-	// takesUploads returns why add cannot work, if that can be told in advance.
-	takesUploads() error
+	addNotice(ctx context.Context, notice *verify.Notice) error
+	noticeName(notice *verify.Notice) string
+	// TakesUploads returns why add cannot work, if that can be told in advance.
+	TakesUploads() error
 	scratchDir() string
 	pace() pace
 }
@@ -53,19 +54,11 @@ type pace struct {
 	local   bool          // listing is cheap enough to do for a request
 }
 
-// newSource opens a record, a folder of records, or oci://HOST/REPOSITORY. maxSize bounds a download.
-func newSource(where string, connection oci.Connection, maxSize int64) (Source, error) {
-	if strings.HasPrefix(where, registry.Scheme) {
-		return newRepository(where, connection, maxSize)
-	}
-	return newFolder(where)
-}
-
-// Origin says where records are kept and what they are checked against. A viewer's Source converts to it.
+// Origin says where records are kept and what they are checked against.
 type Origin struct {
-	Location string
-	Policy   site.Policy
-	Registry oci.Connection
+	Location string // a record, an export, a folder that holds either, or oci://HOST/REPOSITORY
+	Policy   verify.Policy
+	Registry registry.Connection
 	MaxSize  int64
 }
 
@@ -74,5 +67,11 @@ func (o Origin) Open() (Source, error) {
 	if err := o.Policy.Validate(); err != nil {
 		return nil, err
 	}
-	return newSource(o.Location, o.Registry, cmp.Or(o.MaxSize, oci.DefaultMaxSize))
+	if strings.HasPrefix(o.Location, registry.Scheme) {
+		return newRepository(o.Location, o.Registry, o.Limit())
+	}
+	return newFolder(o.Location)
 }
+
+// Limit is the size of the largest export that is uploaded or downloaded.
+func (o Origin) Limit() int64 { return cmp.Or(o.MaxSize, oci.DefaultMaxSize) }

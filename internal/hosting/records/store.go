@@ -15,7 +15,7 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
-	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 )
 
 const (
@@ -37,7 +37,7 @@ type Store struct {
 	listing  sync.Mutex
 
 	mu          sync.Mutex
-	policy      site.Policy
+	policy      verify.Policy
 	trustUnread bool
 	entries     map[string]*entry
 	queue       []*entry // to verify, the most urgent last
@@ -69,7 +69,7 @@ type Refusal struct{ *Summary }
 func (r Refusal) Error() string { return r.Name + " is not served: " + r.Problems[0].String() }
 
 // New starts to list and verify. The caller closes the store.
-func New(source Source, policy site.Policy, log *slog.Logger) *Store {
+func New(source Source, policy verify.Policy, log *slog.Logger) *Store {
 	workers := source.pace().workers
 	s := &Store{
 		source: source, policy: policy, log: log, entries: map[string]*entry{},

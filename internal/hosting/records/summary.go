@@ -7,6 +7,7 @@ import (
 	"github.com/dossier/dossier/internal/current"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 )
 
@@ -37,17 +38,17 @@ type Summary struct {
 	State     State  `json:"state"`
 	Authentic bool   `json:"authentic"`
 
-	Result       report.Result `json:"result,omitempty"`
-	Product      string        `json:"product,omitempty"`
-	Title        string        `json:"title,omitempty"`
-	Version      string        `json:"version,omitempty"`
-	Built        time.Time     `json:"built,omitzero"`
-	Commit       string        `json:"commit,omitempty"`
-	Digests      []string      `json:"artifact_digests,omitempty"`
-	EvidenceRoot string        `json:"evidence_root,omitempty"`
-	RecordDigest string        `json:"record_digest,omitempty"`
-	Amends       string        `json:"amends,omitempty"` // an evidence root
-	Signers      []site.Signer `json:"signers,omitempty"`
+	Result       report.Result   `json:"result,omitempty"`
+	Product      string          `json:"product,omitempty"`
+	Title        string          `json:"title,omitempty"`
+	Version      string          `json:"version,omitempty"`
+	Built        time.Time       `json:"built,omitzero"`
+	Commit       string          `json:"commit,omitempty"`
+	Digests      []string        `json:"artifact_digests,omitempty"`
+	EvidenceRoot string          `json:"evidence_root,omitempty"`
+	RecordDigest string          `json:"record_digest,omitempty"`
+	Amends       string          `json:"amends,omitempty"` // an evidence root
+	Signers      []verify.Signer `json:"signers,omitempty"`
 
 	Anchored     bool       `json:"anchored"`
 	Rendered     bool       `json:"rendered"`
@@ -60,7 +61,7 @@ type Summary struct {
 
 	Contents Contents `json:"-"`
 
-	Problems []site.Problem `json:"problems,omitempty"`
+	Problems []verify.Problem `json:"problems,omitempty"`
 	// Cause is why it is unavailable. It names the server's own paths and hosts, so readers are not told.
 	Cause error `json:"-"`
 	// Unverified is what a refused record says of itself, if it may be bad news. Any of it may be missing or false.
@@ -95,20 +96,20 @@ func summarise(name string, record *site.Record) *Summary {
 	return s
 }
 
-func refused(name string, v *site.Verification) *Summary {
+func refused(name string, v *verify.Verification) *Summary {
 	problems := slices.Clone(v.Problems[:min(len(v.Problems), maxProblems)])
 	return &Summary{Name: name, State: NotAuthentic, Problems: problems, Unverified: current.OfRefused(name, v)}
 }
 
 func unavailable(name string, cause error) *Summary {
-	return &Summary{Name: name, State: Unavailable, Cause: cause, Problems: []site.Problem{{
+	return &Summary{Name: name, State: Unavailable, Cause: cause, Problems: []verify.Problem{{
 		Class: "unavailable", Message: "it could not be read", Fix: "the viewer's log gives the cause; it will try again",
 	}}}
 }
 
 // nextChange returns the first moment after now at which the passing of time alone may change a
 // verification, and at the latest a day from now.
-func nextChange(r *report.Record, policy site.Policy, now time.Time) time.Time {
+func nextChange(r *report.Record, policy verify.Policy, now time.Time) time.Time {
 	var moments []time.Time
 	if until := r.Claim.ValidUntil; until != nil {
 		moments = append(moments, *until, until.Add(day))
@@ -125,7 +126,7 @@ func nextChange(r *report.Record, policy site.Policy, now time.Time) time.Time {
 }
 
 // earliest returns the first of moments and the policy's own bounds that is after now, and at most limit after it.
-func earliest(moments []time.Time, policy site.Policy, now time.Time, limit time.Duration) time.Time {
+func earliest(moments []time.Time, policy verify.Policy, now time.Time, limit time.Duration) time.Time {
 	for _, file := range policy.Trust {
 		moments = append(moments, file.Bounds()...)
 	}

@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/dossier/dossier/internal/problem"
-	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 )
 
 // Policy returns what records are now checked against.
-func (s *Store) Policy() site.Policy {
+func (s *Store) Policy() verify.Policy {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.policy

@@ -71,7 +71,7 @@ func (s *Store) verify(e *entry) {
 	name, now := e.item.name, time.Now()
 	var summary *Summary
 	again := now.Add(day)
-	refusal, isRefusal := errors.AsType[*site.NotAuthenticError](err)
+	refusal, isRefusal := errors.AsType[*verify.NotAuthenticError](err)
 	switch {
 	case err == nil && opened == nil:
 		if summary = found.unreadNotice; found.notice == nil {
@@ -126,7 +126,7 @@ type content struct {
 }
 
 // fetchAndOpen takes the fingerprint first, so that a change during verification shows at the next audit.
-func (s *Store) fetchAndOpen(it item, policy site.Policy) (found content, err error) {
+func (s *Store) fetchAndOpen(it item, policy verify.Policy) (found content, err error) {
 	release := func() {}
 	defer func() {
 		if cause := recover(); cause != nil { // one record must not take the others down

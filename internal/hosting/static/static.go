@@ -2,7 +2,6 @@
 package static
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"log/slog"
 	"maps"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,6 +23,7 @@ import (
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/tree"
 	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates"
@@ -91,7 +90,7 @@ func Write(ctx context.Context, from records.Origin, out string, o Options) (*In
 	case index.Records == 0 && len(index.Refused) > 0:
 		first := w.catalogue.Rows[0]
 		return nil, fmt.Errorf("no record is authentic, so no index was written: %w",
-			&site.NotAuthenticError{Path: first.Name, Verification: &site.Verification{Problems: first.Problems}})
+			&verify.NotAuthenticError{Path: first.Name, Verification: &verify.Verification{Problems: first.Problems}})
 	case index.Records == 0 && !dir.isEmpty():
 		return nil, problem.New("it holds no record, so the index at %s was left as it is", out).At(from.Location, 0).Hint("name the folder that holds the records")
 	}
@@ -143,7 +142,7 @@ func (w *indexWriter) writeShared(ctx context.Context, unanchored bool, noExport
 		files["assets/"+name], _, _ = page.Asset(name)
 	}
 	for address, content := range files {
-		if err := w.write(address, copyOf(bytes.NewReader(content))); err != nil {
+		if err := w.write(address, func(out io.Writer) error { _, err := out.Write(content); return err }); err != nil {
 			return err
 		}
 	}
@@ -270,21 +269,5 @@ func (w *indexWriter) write(address string, fill func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(w.dir, filepath.FromSlash(name))
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	// Exclusive, because two tags that differ only in letter case are one file on some disks.
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	return errors.Join(fill(file), file.Close())
-}
-
-func copyOf(r io.Reader) func(io.Writer) error {
-	return func(w io.Writer) error {
-		_, err := io.Copy(w, r)
-		return err
-	}
+	return tree.WriteNew(filepath.Join(w.dir, filepath.FromSlash(name)), fill)
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/report"
 )
 
@@ -72,7 +73,7 @@ func Run(ctx context.Context, out string) (*Result, error) {
 	if err := errors.Join(writeKey(result.PublicKey, key.Public()), writeInput(result.Input)); err != nil {
 		return nil, problem.New("%w", err).Hint("name a new folder with -o, in a place that you can write to")
 	}
-	verified, err := site.Open(ctx, out, site.Policy{Keys: []crypto.PublicKey{key.Public()}})
+	verified, err := site.Open(ctx, out, verify.Policy{Keys: []crypto.PublicKey{key.Public()}})
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ type Listener struct {
 }
 
 // Serve answers requests until ctx ends, then lets those under way finish. It refuses an address that
-// other machines can reach unless [Access] has a rule for them.
+// other machines can reach unless there is an access rule for them.
 func (v *Viewer) Serve(ctx context.Context, l Listener) error {
 	server := &http.Server{
 		Handler: v, ErrorLog: slog.NewLogLogger(v.log.Handler(), slog.LevelWarn), MaxHeaderBytes: maxHeaderBytes,

@@ -17,10 +17,10 @@ import (
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/hosting/static"
+	"github.com/dossier/dossier/internal/hosting/viewer"
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/verify"
-	"github.com/dossier/dossier/viewer"
 )
 
 var link = regexp.MustCompile(`(?:href|src)="([^"#]+)`)
@@ -223,7 +223,7 @@ func TestAnotherGeneratorsRecordShowsTheWorseResult(t *testing.T) {
 			`"result": "failed"`, `"result": "passed"`, `"established": false`, `"established": true`,
 			`"result": "passed"`, `"result": "failed"`, `"established": true`, `"established": false`,
 			`"restricted": []`, `"restricted": ["data/evidence/status.json"]`)
-		h := m.serve(viewer.Options{Source: viewer.Source{Policy: site.Policy{Records: []string{digest}}}})
+		h := m.serve(viewer.Options{Source: records.Origin{Policy: verify.Policy{Records: []string{digest}}}})
 		if got := h.list("").Records[0]; got.Result != "failed" || got.Rendered {
 			t.Errorf("%+v", got)
 		}
@@ -245,9 +245,9 @@ func TestAnotherGeneratorsPagesAreRenderedHere(t *testing.T) {
 		write(t, filepath.Join(record, name), "forty live gates")
 	}
 	digest := asAnotherGenerator(t, record, `"result": "failed"`, `"result": "passed"`, `"established": false`, `"established": true`)
-	source := viewer.Source{Location: m.dir, Policy: site.Policy{Records: []string{digest}}}
+	source := records.Origin{Location: m.dir, Policy: verify.Policy{Records: []string{digest}}}
 	h := m.serve(viewer.Options{Source: source})
-	_, err := static.Write(t.Context(), records.Origin(source), out, static.Options{})
+	_, err := static.Write(t.Context(), source, out, static.Options{})
 	must(t, err)
 	for _, name := range []string{"index.html", "REPORT.md", "VERIFY.md"} {
 		if page := h.want(200, "/r/old/"+name).body; strings.Contains(page, "forty") || page != read(t, out, "r", "old", name) {
@@ -274,8 +274,8 @@ func TestTimeAloneChangesTheAnswer(t *testing.T) {
 func TestStaticIndex(t *testing.T) {
 	t.Parallel()
 	m, out := mixedRecords(t), filepath.Join(t.TempDir(), "site", "public")
-	source := viewer.Source{Location: m.dir, Policy: m.policy}
-	index, err := static.Write(t.Context(), records.Origin(source), out, static.Options{})
+	source := records.Origin{Location: m.dir, Policy: m.policy}
+	index, err := static.Write(t.Context(), source, out, static.Options{})
 	if err != nil || index.Records != 3 || len(index.Refused) != 1 {
 		t.Fatalf("%+v, %v", index, err)
 	}
@@ -295,10 +295,10 @@ func TestStaticIndex(t *testing.T) {
 		t.Error("the export holds the restricted file")
 	}
 
-	if _, err := static.Write(t.Context(), records.Origin(source), out, static.Options{}); err == nil {
+	if _, err := static.Write(t.Context(), source, out, static.Options{}); err == nil {
 		t.Error("an index was replaced unasked")
 	}
-	_, err = static.Write(t.Context(), records.Origin(source), out, static.Options{Force: true, Restricted: true})
+	_, err = static.Write(t.Context(), source, out, static.Options{Force: true, Restricted: true})
 	must(t, err)
 	wantText(t, read(t, audit), confidential)
 	write(t, filepath.Join(out, "CNAME"), "someone's own file")
@@ -307,7 +307,7 @@ func TestStaticIndex(t *testing.T) {
 		targets = append(targets, filepath.Join(link, "public"))
 	}
 	for _, target := range targets {
-		if _, err := static.Write(t.Context(), records.Origin(source), target, static.Options{Force: true}); err == nil {
+		if _, err := static.Write(t.Context(), source, target, static.Options{Force: true}); err == nil {
 			t.Errorf("%s was written", target)
 		}
 	}

@@ -14,10 +14,10 @@ import (
 	"github.com/dossier/dossier/internal/hosting/intake"
 	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/hosting/static"
+	"github.com/dossier/dossier/internal/hosting/viewer"
 	"github.com/dossier/dossier/internal/registry/registrytest"
-	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/site/trust"
-	"github.com/dossier/dossier/viewer"
 )
 
 // admits is the manual's deploy gate.
@@ -25,12 +25,12 @@ func (l list) admits() bool {
 	return l.Complete && len(l.Records) > 0 && l.Records[0].State == "published" && l.Records[0].Result == "passed" && l.Records[0].Lapsed == nil
 }
 
-func (m *maker) withdraw(record, path string) *site.Notice {
+func (m *maker) withdraw(record, path string) *verify.Notice {
 	m.t.Helper()
 	notice, err := m.open(record).Withdraw(m.t.Context(), m.signer, "It was wrong.", nil)
 	must(m.t, err)
 	write(m.t, path, string(notice))
-	notices, err := site.ReadNotices(path)
+	notices, err := verify.ReadNotices(path)
 	must(m.t, err)
 	return notices[0]
 }
@@ -116,7 +116,7 @@ func TestWithdrawal(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m, stranger := newMaker(t), newMaker(t)
-			source := viewer.Source{Location: location(m), Policy: m.policy}
+			source := records.Origin{Location: location(m), Policy: m.policy}
 			h, _, options := m.withIntake(viewer.Options{Source: source})
 			for _, record := range []string{m.build("old", release{number: 1}), m.build("new", release{number: 1, hours: 1, evidence: withAudit})} {
 				_, err := intake.Publish(t.Context(), m.open(record), h.url, options)
@@ -136,7 +136,7 @@ func TestWithdrawal(t *testing.T) {
 			}
 			wantText(t, h.want(200, "/records/"+h.list("").Records[0].Name).body, "It was wrong.")
 			out := filepath.Join(t.TempDir(), "public")
-			_, err := static.Write(t.Context(), records.Origin(source), out, static.Options{})
+			_, err := static.Write(t.Context(), source, out, static.Options{})
 			must(t, err)
 			wantText(t, read(t, out, "api", "records.json"), `"withdrawn"`, `"../notices/notice-`)
 		})
@@ -165,7 +165,7 @@ func TestAChangedTrustFileIsPickedUp(t *testing.T) {
 	write(t, path, signers)
 	file, err := trust.Load(path)
 	must(t, err)
-	h := m.serve(viewer.Options{Source: viewer.Source{Policy: site.Policy{Trust: []*trust.File{file}}}})
+	h := m.serve(viewer.Options{Source: records.Origin{Policy: verify.Policy{Trust: []*trust.File{file}}}})
 	eventually(t, "it is admitted", func() bool { return h.list("").admits() })
 	write(t, path, signers+"revoked: [")
 	eventually(t, "a broken trust file admits nothing", func() bool { return !h.list("").Complete })

@@ -34,7 +34,7 @@ func (v *Viewer) receive(c echo.Context) error {
 	if refusal != nil {
 		return (*failure)(refusal)
 	}
-	if req.ContentLength > v.source.maxSize() {
+	if req.ContentLength > v.source.Limit() {
 		return v.tooLarge()
 	}
 	_ = http.NewResponseController(c.Response()).SetReadDeadline(time.Time{}) // the wait for a turn is not the sender's fault
@@ -71,7 +71,7 @@ func (v *Viewer) receive(c echo.Context) error {
 
 func (v *Viewer) readBody(c echo.Context, export io.Writer, digest string) error {
 	deadlines := http.NewResponseController(c.Response())
-	body := impatientReader{http.MaxBytesReader(c.Response(), c.Request().Body, v.source.maxSize()), deadlines}
+	body := impatientReader{http.MaxBytesReader(c.Response(), c.Request().Body, v.source.Limit()), deadlines}
 	sum, disk := bag.NewHasher(), &watchedWriter{Writer: export}
 	_, err := io.Copy(io.MultiWriter(disk, sum), body)
 	switch _, overLimit := errors.AsType[*http.MaxBytesError](err); {
@@ -102,7 +102,7 @@ func (r impatientReader) Read(p []byte) (int, error) {
 
 func (v *Viewer) accept(ctx context.Context, export, product string) (*intake.Published, error) {
 	record, err := site.Open(ctx, export, v.store.Policy())
-	if refusal, ok := errors.AsType[*site.NotAuthenticError](err); ok {
+	if refusal, ok := errors.AsType[*verify.NotAuthenticError](err); ok {
 		first := refusal.Verification.Problems[0]
 		return nil, &failure{http.StatusUnprocessableEntity, "the record is not authentic: " + first.String(), first.Fix}
 	}
@@ -151,7 +151,7 @@ func (v *Viewer) acceptNotice(ctx context.Context, path, product string) (*intak
 }
 
 func (v *Viewer) tooLarge() error {
-	return &failure{http.StatusRequestEntityTooLarge, fmt.Sprintf("this viewer takes at most %d bytes", v.source.maxSize()), "raise its --max-size"}
+	return &failure{http.StatusRequestEntityTooLarge, fmt.Sprintf("this viewer takes at most %d bytes", v.source.Limit()), "raise its --max-size"}
 }
 
 func (v *Viewer) notStored(err error) error {

@@ -6,9 +6,10 @@ import (
 	"testing"
 
 	"github.com/dossier/dossier/internal/hosting/intake"
+	"github.com/dossier/dossier/internal/hosting/records"
+	"github.com/dossier/dossier/internal/hosting/viewer"
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/registry/registrytest"
-	"github.com/dossier/dossier/viewer"
 )
 
 func (m *maker) push(reference string, r release) {
@@ -26,7 +27,7 @@ func TestTwoViewersOverOneRegistry(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			m, repo := newMaker(t), start(t)+"/team/widget"
-			source := viewer.Source{Location: "oci://" + repo}
+			source := records.Origin{Location: "oci://" + repo}
 			first, _, sending := m.withIntake(viewer.Options{Source: source})
 			if empty := first.list(""); empty.Total != 0 || !empty.Complete {
 				t.Fatalf("before the repository exists: %#v", empty)
@@ -63,7 +64,7 @@ func TestRegistryThatFails(t *testing.T) {
 	t.Parallel()
 	m, registry := newMaker(t), registrytest.NewMock(t, false)
 	m.push(registry.Host+"/records:v1", release{number: 1})
-	h := m.serve(viewer.Options{Source: viewer.Source{Location: "oci://" + registry.Host + "/records"}})
+	h := m.serve(viewer.Options{Source: records.Origin{Location: "oci://" + registry.Host + "/records"}})
 	h.want(200, "/r/v1/")
 
 	registry.BreakDownloads.Store(1000)

@@ -11,8 +11,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/hosting/filecache"
 	"github.com/dossier/dossier/internal/hosting/page"
-	"github.com/dossier/dossier/viewer/internal/filecache"
 )
 
 const (

@@ -7,13 +7,14 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/dossier/dossier/viewer"
+	"github.com/dossier/dossier/internal/hosting/records"
+	"github.com/dossier/dossier/internal/hosting/viewer"
 )
 
 func TestAnswersAreAsTheAPIDescribesThem(t *testing.T) {
 	t.Parallel()
 	m := mixedRecords(t)
-	h, _, _ := m.withIntake(viewer.Options{Source: viewer.Source{Location: m.dir}})
+	h, _, _ := m.withIntake(viewer.Options{Source: records.Origin{Location: m.dir}})
 	// Closing every object makes a field that is not described a failure.
 	text := strings.ReplaceAll(h.want(200, "/api/openapi.json").body, `"properties":`, `"additionalProperties": false, "properties":`)
 	document, err := jsonschema.UnmarshalJSON(strings.NewReader(text))

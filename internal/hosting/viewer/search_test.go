@@ -11,10 +11,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dossier/dossier/internal/hosting/access"
 	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/hosting/static"
+	"github.com/dossier/dossier/internal/hosting/viewer"
 	"github.com/dossier/dossier/internal/site"
-	"github.com/dossier/dossier/viewer"
 )
 
 const supplyGate = `  - id: supply
@@ -111,7 +112,7 @@ func TestRestrictedFilesReachNoSearchOrChart(t *testing.T) {
 	m := newMaker(t)
 	m.build("one", stocked(1, "2.1", true))
 	m.build("two", stocked(2, "3.0", true))
-	h := m.serve(viewer.Options{Access: viewer.Access{Restricted: []string{"*"}}})
+	h := m.serve(viewer.Options{Access: access.Config{Restricted: []string{"*"}}})
 	for _, query := range []string{"?package=libgear", "?q=libgear", "?q=CVE-2025-1001"} {
 		if got := h.list(query); got.Total > 0 || got.Complete && strings.Contains(query, "package") {
 			t.Errorf("%s: %#v", query, got)

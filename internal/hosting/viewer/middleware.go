@@ -8,8 +8,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/dossier/dossier/internal/hosting/access"
 	"github.com/dossier/dossier/internal/plain"
-	"github.com/dossier/dossier/viewer/internal/access"
 )
 
 // What each kind of response may load. Anything not named otherwise is sandboxed.

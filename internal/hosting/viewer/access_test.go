@@ -18,9 +18,11 @@ import (
 
 	"golang.org/x/crypto/bcrypt"
 
+	"github.com/dossier/dossier/internal/hosting/access"
+	"github.com/dossier/dossier/internal/hosting/records"
+	"github.com/dossier/dossier/internal/hosting/viewer"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/site"
-	"github.com/dossier/dossier/viewer"
 )
 
 var withAudit = map[string]string{"audit.json": `[{"name": "` + confidential + `", "ok": false}]`}
@@ -54,7 +56,7 @@ func TestRestrictedEvidenceGoesOnlyToThoseAllowed(t *testing.T) {
 	m := newMaker(t)
 	m.build("old", release{number: 1})
 	record := m.build("new", release{number: 2, evidence: withAudit, campaign: "      - {id: audited, expr: \"audit[0].name == 'nobody'\"}\n"})
-	h := m.serve(viewer.Options{Access: viewer.Access{Htpasswd: htpasswd(t, "reader", "auditor"), Restricted: []string{"auditor"}}})
+	h := m.serve(viewer.Options{Access: access.Config{Htpasswd: htpasswd(t, "reader", "auditor"), Restricted: []string{"auditor"}}})
 	const audit = "/r/new/data/evidence/audit.json"
 
 	addresses := []string{"/", "/records/new", "/api/records", "/api/records/new", "/diff?old=old&new=new", "/diff?old=new&new=old", "/api/diff?old=old&new=new"}
@@ -86,8 +88,8 @@ func TestRestrictedEvidenceGoesOnlyToThoseAllowed(t *testing.T) {
 	}
 
 	m.serve(viewer.Options{}).want(403, audit)
-	m.serve(viewer.Options{Access: viewer.Access{Restricted: []string{"*"}}}).want(200, audit)
-	withheld := m.serve(viewer.Options{Source: viewer.Source{Location: received}})
+	m.serve(viewer.Options{Access: access.Config{Restricted: []string{"*"}}}).want(200, audit)
+	withheld := m.serve(viewer.Options{Source: records.Origin{Location: received}})
 	wantText(t, withheld.want(404, "/r/public/data/evidence/audit.json").body, "withheld")
 	wantText(t, withheld.want(200, "/").body, "1 file withheld")
 	first := withheld.want(200, "/r/public/")
@@ -102,7 +104,7 @@ func TestBehindAReverseProxy(t *testing.T) {
 	m := newMaker(t)
 	m.build("one", release{number: 1})
 	m.build("two", release{number: 2})
-	direct := m.serve(viewer.Options{BasePath: "qa/records/", Access: viewer.Access{
+	direct := m.serve(viewer.Options{BasePath: "qa/records/", Access: access.Config{
 		ProxyHeader: "X-User", TrustedProxies: []string{"127.0.0.1"}, Hosts: []string{"records.example"},
 	}})
 	target, _ := url.Parse(direct.url)
@@ -132,7 +134,7 @@ func TestServeOverTLSAndShutDown(t *testing.T) {
 	m := newMaker(t)
 	log := largeLog()
 	m.build("one", release{evidence: map[string]string{"large.log": log}})
-	v, err := viewer.New(viewer.Options{Source: viewer.Source{Location: m.dir, Policy: m.policy}})
+	v, err := viewer.New(viewer.Options{Source: records.Origin{Location: m.dir, Policy: m.policy}})
 	must(t, err)
 	defer v.Close()
 	for _, address := range []string{":0", "0.0.0.0:0", "[::]:0"} {

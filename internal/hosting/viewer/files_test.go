@@ -13,7 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dossier/dossier/viewer"
+	"github.com/dossier/dossier/internal/hosting/records"
+	"github.com/dossier/dossier/internal/hosting/viewer"
 )
 
 const largePath = "data/evidence/large.log"
@@ -153,7 +154,7 @@ func TestFileChangedDuringTheRequest(t *testing.T) {
 			if c.packed {
 				target = m.zip(record)
 			}
-			v, err := viewer.New(viewer.Options{Source: viewer.Source{Location: m.dir, Policy: m.policy}})
+			v, err := viewer.New(viewer.Options{Source: records.Origin{Location: m.dir, Policy: m.policy}})
 			must(t, err)
 			defer v.Close()
 			request := func(meddle func()) (w *meddler, aborted bool) {
@@ -207,7 +208,7 @@ func TestNothingOutsideARecordIsServed(t *testing.T) {
 			t.Errorf("%s gave %d", method, got.status)
 		}
 	}
-	single := m.serve(viewer.Options{Source: viewer.Source{Location: record}})
+	single := m.serve(viewer.Options{Source: records.Origin{Location: record}})
 	single.want(200, "/r/one/")
 	single.want(404, "/r/two/")
 }

@@ -15,9 +15,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/dossier/dossier/internal/hosting/filecache"
 	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/viewer/internal/filecache"
 )
 
 const (

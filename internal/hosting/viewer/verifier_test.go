@@ -6,7 +6,7 @@ import (
 
 	"github.com/dossier/dossier/internal/hosting/records"
 	"github.com/dossier/dossier/internal/hosting/static"
-	"github.com/dossier/dossier/viewer"
+	"github.com/dossier/dossier/internal/hosting/viewer"
 )
 
 func TestTheVerifierIsOfferedWithItsCaveat(t *testing.T) {
@@ -15,7 +15,7 @@ func TestTheVerifierIsOfferedWithItsCaveat(t *testing.T) {
 	m.build("one", release{})
 	const content, caveat = "<title>Verify a dossier record</title>", "proves nothing against this site"
 	verifier, out := filepath.Join(dir, "verifier.html"), filepath.Join(dir, "public")
-	source := viewer.Source{Location: m.dir, Policy: m.policy}
+	source := records.Origin{Location: m.dir, Policy: m.policy}
 	write(t, verifier, "a private key")
 	if _, err := viewer.New(viewer.Options{Source: source, Verifier: verifier}); err == nil {
 		t.Error("another file is offered")
@@ -27,7 +27,7 @@ func TestTheVerifierIsOfferedWithItsCaveat(t *testing.T) {
 	wantText(t, h.want(200, "/records/one").body, `href="/assets/verifier.html"`, caveat)
 	got := h.want(200, "/assets/verifier.html")
 	wantText(t, got.body+got.header.Get("Content-Disposition"), content, "attachment")
-	_, err := static.Write(t.Context(), records.Origin(source), out, static.Options{Verifier: verifier})
+	_, err := static.Write(t.Context(), source, out, static.Options{Verifier: verifier})
 	must(t, err)
 	wantText(t, read(t, out, "records", "one.html")+read(t, out, "assets", "verifier.html"), `href="../assets/verifier.html"`, caveat, content)
 }

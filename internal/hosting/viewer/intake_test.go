@@ -14,11 +14,13 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/bag"
+	"github.com/dossier/dossier/internal/hosting/access"
 	"github.com/dossier/dossier/internal/hosting/intake"
+	"github.com/dossier/dossier/internal/hosting/records"
+	"github.com/dossier/dossier/internal/hosting/viewer"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/report"
-	"github.com/dossier/dossier/viewer"
 )
 
 const secret = "0123456789abcdef0123456789abcdef"
@@ -27,10 +29,10 @@ const secret = "0123456789abcdef0123456789abcdef"
 func (m *maker) withIntake(o viewer.Options) (h host, store string, sending intake.PublishOptions) {
 	path := filepath.Join(m.t.TempDir(), "secret")
 	write(m.t, path, secret+"\n")
-	if o.Intake = []string{"widget=file:" + path}; o.Location == "" {
-		o.Location = m.t.TempDir()
+	if o.Intake = []string{"widget=file:" + path}; o.Source.Location == "" {
+		o.Source.Location = m.t.TempDir()
 	}
-	return m.serve(o), o.Location, intake.PublishOptions{Secret: "file:" + path}
+	return m.serve(o), o.Source.Location, intake.PublishOptions{Secret: "file:" + path}
 }
 
 func (h host) upload(u intake.Upload, secret, body string) answer {
@@ -65,7 +67,7 @@ func TestIntakeRefusals(t *testing.T) {
 	widget, gadget := read(t, m.zip(m.build("w", release{}))), read(t, m.zip(m.build("g", release{product: "gadget"})))
 	stranger := newMaker(t)
 	strangers := read(t, stranger.zip(stranger.build("w", release{})))
-	h, store, _ := m.withIntake(viewer.Options{Source: viewer.Source{MaxSize: 200_000}})
+	h, store, _ := m.withIntake(viewer.Options{Source: records.Origin{MaxSize: 200_000}})
 	stale, large := uploadOf("widget", widget), strings.Repeat("x", 200_001)
 	stale.Time = stale.Time.Add(-125 * time.Second)
 	for name, c := range map[string]struct {
@@ -130,7 +132,7 @@ func TestReplayChangesNothing(t *testing.T) {
 func TestUploadWaitsForItsReviews(t *testing.T) {
 	t.Parallel()
 	m, reviewer := newMaker(t), newMaker(t)
-	h, _, sending := m.withIntake(viewer.Options{BasePath: "/qa", Access: viewer.Access{Restricted: []string{"*"}}})
+	h, _, sending := m.withIntake(viewer.Options{BasePath: "/qa", Access: access.Config{Restricted: []string{"*"}}})
 	h.url += "/qa"
 	r := release{campaign: fmt.Sprintf("review: {required: 1, reviewers: {qa: %q}}\n", reviewer.pem)}
 	draft := m.open(m.build("draft", r))
@@ -160,7 +162,7 @@ func TestPublishSaysWhatWentWrong(t *testing.T) {
 	t.Parallel()
 	m, stranger := newMaker(t), newMaker(t)
 	record := m.open(m.build("one", release{}))
-	h, _, sending := m.withIntake(viewer.Options{Access: viewer.Access{Htpasswd: htpasswd(t, "reader")}})
+	h, _, sending := m.withIntake(viewer.Options{Access: access.Config{Htpasswd: htpasswd(t, "reader")}})
 	if _, err := intake.Publish(t.Context(), stranger.open(stranger.build("one", release{})), h.url, sending); !errors.Is(err, intake.ErrNotAuthentic) {
 		t.Errorf("a stranger's record: %v", err)
 	}

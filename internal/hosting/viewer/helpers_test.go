@@ -15,9 +15,10 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/hosting/viewer"
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 	"github.com/dossier/dossier/site/keys"
-	"github.com/dossier/dossier/viewer"
 )
 
 const confidential = "the tenant is Contoso-7431"
@@ -59,7 +60,7 @@ type maker struct {
 	t      testing.TB
 	dir    string // where its records go
 	signer dsse.Signer
-	policy site.Policy
+	policy verify.Policy
 	pem    string
 }
 
@@ -69,7 +70,7 @@ func newMaker(t testing.TB) *maker {
 	must(t, err)
 	signer, err := keys.Load(t.Context(), name+".key", nil)
 	must(t, err)
-	return &maker{t, t.TempDir(), signer, site.Policy{Keys: []crypto.PublicKey{public}}, read(t, name+".pub")}
+	return &maker{t, t.TempDir(), signer, verify.Policy{Keys: []crypto.PublicKey{public}}, read(t, name+".pub")}
 }
 
 // release describes an illustrative record. Its number gives its version, time, commit and image.
@@ -132,9 +133,9 @@ type host struct {
 
 func (m *maker) serve(o viewer.Options) host {
 	m.t.Helper()
-	o.Location = cmp.Or(o.Location, m.dir)
-	if o.Policy.Validate() != nil {
-		o.Policy = m.policy
+	o.Source.Location = cmp.Or(o.Source.Location, m.dir)
+	if o.Source.Policy.Validate() != nil {
+		o.Source.Policy = m.policy
 	}
 	v, err := viewer.New(o)
 	must(m.t, err)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/dossier/dossier/internal/hosting/page"
 	"github.com/dossier/dossier/internal/hosting/records"
-	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/internal/verify"
 )
 
 const (
@@ -24,8 +24,8 @@ var openAPI []byte
 
 type apiEntry struct {
 	page.Record
-	Claim        string             `json:"claim,omitempty"`
-	Verification *site.Verification `json:"verification,omitempty"`
+	Claim        string               `json:"claim,omitempty"`
+	Verification *verify.Verification `json:"verification,omitempty"`
 }
 
 func (v *Viewer) listRecords(c echo.Context) error {
