@@ -48,7 +48,7 @@ func (c Compared) link(page, fragment string) string {
 
 // DiffHTML writes what changed as a page that loads nothing.
 func DiffHTML(w io.Writer, c Comparison) error {
-	return c.Page(Page{Footer: "A comparison is not signed. Verify each record with dossier verify."}).Render(context.Background(), w)
+	return c.Page(Page{Standalone: true, Footer: "A comparison is not signed. Verify each record with dossier verify."}).Render(context.Background(), w)
 }
 
 // DiffMarkdown writes what changed as Markdown, for a pull request or a CI job's page.
@@ -125,7 +125,7 @@ func (c Comparison) sidesTable() *table.Table {
 		label string
 		diff.Side
 	}
-	return table.Of([]side{{"Old", c.Old}, {"New", c.New}}, []string{"Record", "Release", "Result", "Built", "Evidence root"}, func(row *table.Row, s *side) {
+	return table.Of([]side{{"Old", c.Old}, {"New", c.New}}, []string{"Record", "Release", "Result", "Built", "Evidence root"}, func(row *table.Row, s side) {
 		if row.Word(s.label, table.Plain).Cell().Text(s.Name + " " + s.Version); s.Illustrative {
 			row.Note().Text("illustrative")
 		}
@@ -152,7 +152,7 @@ func (c Comparison) lists() []changeList {
 }
 
 func changeTable(changes []Change) *table.Table {
-	return table.Of(changes, []string{"Change", "What", "Before and after"}, func(row *table.Row, c *Change) {
+	return table.Of(changes, []string{"Change", "What", "Before and after"}, func(row *table.Row, c Change) {
 		row.Word(c.Event, table.Tone(c.Tone)).Cell().Link(c.Subject, html.EscapeString(c.Href)).Note().Text(c.gate)
 		row.Cell().Text(c.Values).Note().Text(c.why)
 	}).As(table.Stack)

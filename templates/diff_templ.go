@@ -35,7 +35,7 @@ func (c Comparison) Page(frame Page) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		frame.Title, frame.illustrative = c.title(), c.Old.Illustrative || c.New.Illustrative
+		frame.Title, frame.Illustrative = c.title(), c.Old.Illustrative || c.New.Illustrative
 		before, after := c.labels()
 		lists := c.lists()
 		templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {

@@ -5,8 +5,10 @@
 package templates
 
 import (
+	_ "embed"
 	"io"
 	"io/fs"
+	"strings"
 
 	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/pages"
@@ -24,8 +26,17 @@ func Render(r *report.Record, files fs.FS, emit Emit) error {
 	if err := pages.Site(r, files, emit); err != nil {
 		return err
 	}
-	return emit.Bytes("VERIFY.md", verifyInstructions(r))
+	notice := ""
+	if r.Illustrative {
+		notice = "This record is illustrative: its evidence is made up.\n\n"
+	}
+	return emit.Bytes("VERIFY.md", []byte(strings.NewReplacer("{notice}", notice, "{root}", r.EvidenceRoot).Replace(verifyInstructions)))
 }
+
+// A test runs the commands of VERIFY.md with the real programs.
+//
+//go:embed verify_instructions.md
+var verifyInstructions string
 
 // SingleFile writes the report as one HTML file that loads nothing and says which record it is a copy of.
 func SingleFile(w io.Writer, r *report.Record, files fs.FS) error {

@@ -2,6 +2,7 @@ package read
 
 import (
 	"cmp"
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/internal/judge/finding"
 	"github.com/dossier/dossier/internal/judge/record"
+	"github.com/dossier/dossier/internal/parallel"
 )
 
 // gatherCases groups the results of the leg's files into cases. Results with one name are runs of
@@ -27,10 +29,18 @@ func (l *Leg) gatherCases(e *Evidence, index *files.Index, notes finding.LegNote
 		total += len(runs[i])
 	}
 	joinRetries(runs)
-	l.Cases = make([]CaseRuns, 0, total)
-	var grouper grouper
+	// Each file's cases are made in its own stretch of the list, and then moved up.
+	room, grouped := make([]CaseRuns, total), make([][]CaseRuns, len(firsts))
+	l.Cases = room[:0]
+	for i := range runs {
+		grouped[i], room = room[:0], room[len(runs[i]):]
+	}
+	_ = parallel.Each(context.Background(), len(runs), func(i int) error {
+		grouped[i] = appendByName(grouped[i], runs[i])
+		return nil
+	})
 	for i, f := range firsts {
-		cases := grouper.byName(runs[i])
+		cases := grouped[i]
 		for _, src := range e.uses[f.File] {
 			if src.Leg == l && src.Ran {
 				src.Ran = slices.ContainsFunc(cases, CaseRuns.ran)

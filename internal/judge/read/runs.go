@@ -2,6 +2,7 @@ package read
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/dossier/dossier/internal/fact"
 )
@@ -20,21 +21,15 @@ type Exercises struct{ Covers, Failure, Controls []string }
 // CaseRuns is the runs of one case, in order.
 type CaseRuns []CaseRun
 
-// grouper reuses its memory from file to file.
-type grouper struct {
-	cases []CaseRuns
-	index map[string]int
-}
+var nameIndexes = sync.Pool{New: func() any { return map[string]int{} }}
 
-// byName keeps the order of first appearance, and orders runs by time when all have one.
-// The list is good until the next call.
-func (g *grouper) byName(runs []CaseRun) []CaseRuns {
-	// Clearing a map takes as long as its largest size.
-	if len(runs) > cap(g.cases) || len(runs) < cap(g.cases)/8 || g.index == nil {
-		g.cases, g.index = make([]CaseRuns, 0, len(runs)), make(map[string]int, len(runs))
+// appendByName fills an empty list in the order of first appearance, and orders runs by time when all have one.
+func appendByName(cases []CaseRuns, runs []CaseRun) []CaseRuns {
+	index := nameIndexes.Get().(map[string]int)
+	if len(runs) <= 4096 { // clearing a map takes as long as its largest size
+		defer nameIndexes.Put(index)
+		defer clear(index)
 	}
-	cases, index := g.cases[:0], g.index
-	defer clear(index)
 	for i, run := range runs {
 		if at, ok := index[run.Name]; ok {
 			cases[at] = append(cases[at], run)

@@ -3,40 +3,31 @@ package layout
 
 import (
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"net/url"
 	"strings"
 )
 
-// The files that a page may load, as they are named beside it.
-const (
-	StylesheetName = "style.css"
-	ScriptName     = "script.js"
-	IconName       = "icon.svg"
-)
+// Assets is the files that a page may load: style.css, icon.svg, and script.js, which adds search to a record's pages.
+//
+//go:embed style.css script.js icon.svg
+var Assets embed.FS
 
-var (
-	// Stylesheet styles every page.
-	//go:embed style.css
-	Stylesheet string
-	// Script adds search to a record's pages, which work without it.
-	//go:embed script.js
-	Script string
-	// Icon is the picture in the browser's tab.
-	//go:embed icon.svg
-	Icon string
-)
+func asset(name string) string {
+	content, _ := Assets.ReadFile(name)
+	return string(content)
+}
 
 // Page is what surrounds a page's content.
 type Page struct {
 	Title        string
-	Name         string // in the masthead
+	Name         string // in the masthead, if not "dossier"
 	Home         string // where Name leads, if anywhere
-	Assets       string // the prefix of the assets' addresses
+	Assets       string // the prefix of the addresses of [Assets]
 	Standalone   bool   // the page carries its styles and loads nothing
 	Scripted     bool
-	Forms        bool
+	Forms        bool // the page may send forms to its own server
 	Illustrative bool
 	Navigation   []Link
 	Footer       string
@@ -59,13 +50,13 @@ func (p Page) policy() string {
 	if !p.Standalone {
 		return linkedPolicy
 	}
-	sum := sha256.Sum256([]byte(Stylesheet))
+	sum := sha256.Sum256([]byte(asset("style.css")))
 	return "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'; img-src data:; base-uri 'none'; form-action 'none'"
 }
 
 func (p Page) icon() string {
 	if p.Standalone {
-		return "data:image/svg+xml," + url.PathEscape(Icon)
+		return "data:image/svg+xml," + url.PathEscape(asset("icon.svg"))
 	}
-	return p.Assets + IconName
+	return p.Assets + "icon.svg"
 }

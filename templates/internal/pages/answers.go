@@ -41,7 +41,7 @@ func (v *view) release() string { return v.title() + prefixed(" ", v.version()) 
 
 // answer says in a sentence what the result means.
 func (v *view) answer() string {
-	passed, gates := v.gateResults()[record.Passed], len(only(v.Gates, func(g **record.Gate) bool { return !(*g).Excluded }))
+	passed, gates := v.gateResults()[record.Passed], len(only(v.Gates, func(g *record.Gate) bool { return !g.Excluded }))
 	tally := number(passed) + " of " + number(gates) + " passed"
 	switch {
 	case v.Result == record.Passed && gates == 1:
@@ -64,7 +64,7 @@ func (v *view) answer() string {
 		}
 	}
 	if until != nil {
-		tally += " This holds until " + dayText(*until) + "."
+		tally += " This holds until " + words.Day(*until) + "."
 	}
 	return tally
 }
@@ -114,7 +114,7 @@ func (s *sheet) failedPoints() (points []point) {
 }
 
 func (s *sheet) untestedPoints() (points []point) {
-	gates := only(s.Gates, func(g **record.Gate) bool { return (*g).Excluded || unmetWords[(*g).Result] != "" })
+	gates := only(s.Gates, func(g *record.Gate) bool { return g.Excluded || unmetWords[g.Result] != "" })
 	for _, gate := range gates[:min(len(gates), namedPoints)] {
 		p := point{tone: table.Warn, text: brief(gateTitle(gate)), note: "This gate " + unmetWords[gate.Result], href: s.folder.Reach(s.gateHref(gate.ID))}
 		if gate.Excluded {
@@ -137,7 +137,7 @@ func (s *sheet) untestedPoints() (points []point) {
 	if open := s.openQuestions(); len(open) > 0 {
 		points = append(points, point{table.Warn, "Supply chain", "Not checked: " + strings.Join(open, ", "), s.chapterLink("supply-chain")})
 	}
-	gaps := only(s.gaps(), func(gap *record.Statement) bool { return !s.hasOwnPoint(gap) })
+	gaps := only(s.gaps(), func(gap record.Statement) bool { return !s.hasOwnPoint(&gap) })
 	if len(gaps) > 0 {
 		var kinds []string
 		for _, gap := range gaps {
@@ -173,13 +173,13 @@ func (s *sheet) chapterLink(name string) string { return s.folder.Reach(s.chapte
 // buildFacts gives the few values that best say what was tested.
 func (v *view) buildFacts() *table.Table {
 	facts := table.NewFacts()
-	values := only(v.Identity, func(value *record.Value) bool {
-		return strings.HasPrefix(value.Name, campaign.ArtifactClass) && (value.Kind == campaign.Digest || value.Name == "artifact.version" && !confirmed(value))
+	values := only(v.Identity, func(value record.Value) bool {
+		return strings.HasPrefix(value.Name, campaign.ArtifactClass) && (value.Kind == campaign.Digest || value.Name == "artifact.version" && !confirmed(&value))
 	})
 	if values = values[:min(len(values), 2)]; !slices.ContainsFunc(v.Identity, func(value record.Value) bool { return strings.HasPrefix(value.Name, campaign.ArtifactClass) }) {
 		facts.Fact("Build").Text("The record names none.")
 	}
-	source := only(v.Identity, func(value *record.Value) bool {
+	source := only(v.Identity, func(value record.Value) bool {
 		return value.Name == campaign.SourceCommit || value.Name == campaign.SourceSnapshot && value.Value != "" || value.Name == campaign.SourceDirty && value.Value == "true"
 	})
 	for _, value := range append(values, source[:min(len(source), 3)]...) {

@@ -22,7 +22,7 @@ func (v *view) artifactChapter(index int) chapter {
 	if attestation, ok := a.file.Facts.(*fact.Attestation); ok {
 		about.Fact("Predicate type").Code(attestation.PredicateType)
 		sections = append(sections, section{id: "subjects", title: "Subjects",
-			table: table.Of(attestation.Subjects, []string{"Name", "Digest"}, func(row *table.Row, s *fact.Checksum) {
+			table: table.Of(attestation.Subjects, []string{"Name", "Digest"}, func(row *table.Row, s fact.Checksum) {
 				row.Cell().Text(s.Name).Cell().Code(s.Digest)
 			})})
 	}
@@ -47,7 +47,7 @@ func (v *view) artifactChapter(index int) chapter {
 	case *fact.Coverage:
 		about.Fact("Covered").Text(percent(f.Covered, f.Total) + ": " + number(f.Covered) + " of " + number(f.Total) + " " + f.Unit)
 		sections = append(sections, section{id: "files", title: "By file",
-			table: table.Of(f.Files, []string{"File", "Covered", "Share"}, func(row *table.Row, c *fact.FileCoverage) {
+			table: table.Of(f.Files, []string{"File", "Covered", "Share"}, func(row *table.Row, c fact.FileCoverage) {
 				row.Cell().Text(c.Name).Word(number(c.Covered)+" of "+number(c.Total), table.Plain).Word(percent(c.Covered, c.Total), table.Plain)
 			})})
 	}
@@ -63,20 +63,20 @@ func describeSubject(about *table.Table, subject fact.Subject) {
 }
 
 func (v *view) sbomSections(file string, sbom *fact.SBOM) []section {
-	packages := table.Of(sbom.Packages, []string{"Package", "Version", "Licence"}, func(row *table.Row, p *fact.Package) {
-		row.Cell().Link(cmp.Or(p.Name, "(no name)"), v.spotLink(file, packageSpot(p))).Note().Text(p.PURL)
-		row.Cell().Text(p.Version).Cell().Text(licence(p))
+	packages := table.Of(sbom.Packages, []string{"Package", "Version", "Licence"}, func(row *table.Row, p fact.Package) {
+		row.Cell().Link(cmp.Or(p.Name, "(no name)"), v.spotLink(file, packageSpot(&p))).Note().Text(p.PURL)
+		row.Cell().Text(p.Version).Cell().Text(licence(&p))
 	}).As(table.Stack)
 	counts := map[string]int{}
 	for i := range sbom.Packages {
 		counts[licence(&sbom.Packages[i])]++
 	}
-	licences := table.Of(commonestFirst(counts), []string{"Packages", "Licence"}, func(row *table.Row, name *string) {
-		row.Word(number(counts[*name]), table.Plain).Cell().Text(*name)
+	licences := table.Of(commonestFirst(counts), []string{"Packages", "Licence"}, func(row *table.Row, name string) {
+		row.Word(number(counts[name]), table.Plain).Cell().Text(name)
 	})
 	return []section{
 		{id: "decisions", title: "What was checked of these packages", note: whatAnSBOMIs,
-			table: v.inventories(only(v.Inventories, func(i *record.Inventory) bool { return i.File == file }))},
+			table: v.inventories(only(v.Inventories, func(i record.Inventory) bool { return i.File == file }))},
 		{id: "licences", title: "Licences", table: licences, rows: 10},
 		{id: "packages", title: "Packages", table: packages, empty: "It lists none.", search: &searchBox{kind: "packages", group: shortPath(file)}, csv: packagesCSV},
 		v.vexSection(file, sbom.VEX),
@@ -109,15 +109,14 @@ func (v *view) scanSections(file *record.GateFile, scan *fact.Scan) []section {
 	slices.SortStableFunc(standing, func(a, b *fact.Finding) int {
 		return slices.Index(severities, a.Severity) - slices.Index(severities, b.Severity)
 	})
-	findings := table.Of(standing, []string{"Severity", "Finding", "In", "Fixed in"}, func(row *table.Row, finding **fact.Finding) {
-		f := *finding
+	findings := table.Of(standing, []string{"Severity", "Finding", "In", "Fixed in"}, func(row *table.Row, f *fact.Finding) {
 		row.Word(f.Severity, findingTone(f.Severity))
 		if row.Cell().Link(f.ID, v.spotLink(file.Path, scanSpot(f))).Note().Text(f.Title); f.Dismissed {
 			row.Note().Text("The analyser reports it as dismissed.")
 		}
 		row.Cell().Text(f.Package + prefixed(" ", f.Version)).Note().Text(f.Location).Cell().Text(f.FixedIn)
 	})
-	suppressed := table.Of(file.Suppressed, []string{"Finding", "Package", "Why", "Statement"}, func(row *table.Row, s *record.Suppressed) {
+	suppressed := table.Of(file.Suppressed, []string{"Finding", "Package", "Why", "Statement"}, func(row *table.Row, s record.Suppressed) {
 		var spot listing.Spot
 		if s.Finding >= 0 && s.Finding < len(scan.Findings) {
 			spot = scanSpot(&scan.Findings[s.Finding])
@@ -133,12 +132,12 @@ func (v *view) scanSections(file *record.GateFile, scan *fact.Scan) []section {
 }
 
 func textList(items []string, tone table.Tone) *table.Table {
-	return table.ListOf(items, tone, func(row *table.Row, item *string) { row.Text(*item) })
+	return table.ListOf(items, tone, func(row *table.Row, item string) { row.Text(item) })
 }
 
 func (v *view) vexSection(file string, statements []fact.VEXStatement) section {
 	return section{id: "statements", title: "VEX statements",
-		table: table.Of(statements, []string{"Vulnerability", "Status", "Products"}, func(row *table.Row, s *fact.VEXStatement) {
+		table: table.Of(statements, []string{"Vulnerability", "Status", "Products"}, func(row *table.Row, s fact.VEXStatement) {
 			row.Cell().Link(s.Vulnerability, v.href(record.Place{File: file, Line: s.Line})).Cell().Text(s.Status).Note().Text(s.Justification).Cell()
 			some(row, slices.Concat(s.Products, s.Subcomponents), 6, func(product string) { row.Code(product) })
 		})}
@@ -146,7 +145,7 @@ func (v *view) vexSection(file string, statements []fact.VEXStatement) section {
 
 func imageSections(images *fact.Images) []section {
 	platforms := section{id: "platforms", title: "Platforms", note: prefixed("The index is ", label(images.IndexDigest)),
-		table: table.Of(images.Platforms, []string{"Platform", "Digest"}, func(row *table.Row, p *fact.Platform) {
+		table: table.Of(images.Platforms, []string{"Platform", "Digest"}, func(row *table.Row, p fact.Platform) {
 			row.Cell().Text(p.OS + prefixed("/", p.Architecture) + prefixed("/", p.Variant)).Cell().Code(p.Digest)
 		})}
 	// An entry is a line of one image's settings, layers or history.
@@ -175,7 +174,7 @@ func imageSections(images *fact.Images) []section {
 		}
 	}
 	list := func(entries []entry, columns ...string) *table.Table {
-		return table.Of(entries, columns, func(row *table.Row, e *entry) {
+		return table.Of(entries, columns, func(row *table.Row, e entry) {
 			row.Cell().Text(e.name).Note().Text(e.image).Cell().Code(e.value)
 		})
 	}
@@ -198,5 +197,5 @@ func imageSettings(image *fact.Image) [][2]string {
 	for _, name := range slices.Sorted(maps.Keys(image.Labels)) {
 		settings = append(settings, [2]string{"Label", name + "=" + image.Labels[name]})
 	}
-	return only(settings, func(setting *[2]string) bool { return setting[1] != "" })
+	return only(settings, func(setting [2]string) bool { return setting[1] != "" })
 }

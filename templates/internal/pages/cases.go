@@ -92,9 +92,8 @@ func (o *caseOrder) with(s standing) []*record.Case { return o.worstFirst[o.star
 func (o *caseOrder) notable() []*record.Case { return o.worstFirst[:o.starts[passed]] }
 
 func (v *view) casesChapter() chapter {
-	gates := only(v.Gates, func(g **record.Gate) bool { return len((*g).Cases) > 0 })
-	counts := table.Of(gates, []string{"Gate", "Result", "Failed", "Passed", "Skipped"}, func(row *table.Row, gate **record.Gate) {
-		g := *gate
+	gates := only(v.Gates, func(g *record.Gate) bool { return len(g.Cases) > 0 })
+	counts := table.Of(gates, []string{"Gate", "Result", "Failed", "Passed", "Skipped"}, func(row *table.Row, g *record.Gate) {
 		href := v.gateHref(g.ID)
 		if href != "" && v.medium == linkedPages {
 			href += "#cases"
@@ -124,7 +123,7 @@ func (v *view) notableCases() *table.Table {
 			}
 		}
 	}
-	return table.Of(kept, []string{"Result", "Test", "Gate"}, func(row *table.Row, c *gateCase) {
+	return table.Of(kept, []string{"Result", "Test", "Gate"}, func(row *table.Row, c gateCase) {
 		v.gateLink(v.caseCells(row, c.Case).Cell(), c.gate, c.Leg)
 	}).As(table.Stack)
 }
@@ -139,8 +138,7 @@ func (v *view) cases(gate *record.Gate) *table.Table {
 	if order.timed {
 		columns = append(columns, "Took")
 	}
-	return table.Of(order.worstFirst, columns, func(row *table.Row, item **record.Case) {
-		c := *item
+	return table.Of(order.worstFirst, columns, func(row *table.Row, c *record.Case) {
 		v.caseCells(row, c)
 		if legs {
 			row.Cell().Text(c.Leg)

@@ -64,7 +64,7 @@ func (s section) rowLimit() int { return cmp.Or(s.rows, defaultRows) }
 // shown drops the sections that have nothing to say in this medium.
 func (v *view) shown(sections ...section) []section {
 	pictures := v.medium == linkedPages || v.medium == singleFile
-	return only(sections, func(s *section) bool { return s.length() > 0 || s.empty != "" || pictures && s.picture != nil })
+	return only(sections, func(s section) bool { return s.length() > 0 || s.empty != "" || pictures && s.picture != nil })
 }
 
 // budget is the bytes left in a document. Each list may take a third of it, so no number of lists can overdraw it.
@@ -86,7 +86,7 @@ func (b *budget) allot(chaptersLeft int) budget {
 func (v *view) topics() []chapter {
 	all := []chapter{v.findingsChapter(), v.casesChapter(), v.requirementsChapter(), v.coverageChapter(), v.frameworksChapter(), v.supplyChapter(), v.identityChapter(),
 		v.timelineChapter(), v.reviewChapter(), v.filesChapter()}
-	return only(all, func(c *chapter) bool { return len(v.shown(c.sections...)) > 0 })
+	return only(all, func(c chapter) bool { return len(v.shown(c.sections...)) > 0 })
 }
 
 // A report that is one document has room for this many gates and artifacts.

@@ -58,7 +58,7 @@ func (v *view) componentTree() *table.Table {
 		}
 	}
 	walk(v.Components, 0, "")
-	return table.Of(branches, []string{"Component", "Result", "Signed by", "Evidence root"}, func(row *table.Row, b *branch) {
+	return table.Of(branches, []string{"Component", "Result", "Signed by", "Evidence root"}, func(row *table.Row, b branch) {
 		row.Cell()
 		if b.depth > 0 {
 			row.Text(strings.Repeat("\u2003", b.depth-1) + "↳ ")

@@ -48,8 +48,8 @@ func (v *view) unobservedList() *table.Table {
 		}
 		groups[len(groups)-1] = append(groups[len(groups)-1], key)
 	}
-	return table.ListOf(groups, table.Warn, func(row *table.Row, keys *[]string) {
-		for i, key := range *keys {
+	return table.ListOf(groups, table.Warn, func(row *table.Row, keys []string) {
+		for i, key := range keys {
 			if i > 0 {
 				row.Text(", ")
 			}
@@ -77,9 +77,9 @@ func (v *view) tiers() []tier {
 	}
 	covering := v.coveringGates()
 	for i := range tiers {
-		tiers[i].gates = only(covering, func(g **record.Gate) bool { return slices.Contains(tiers[i].levels, (*g).Level) })
+		tiers[i].gates = only(covering, func(g *record.Gate) bool { return slices.Contains(tiers[i].levels, g.Level) })
 	}
-	return only(tiers, func(t *tier) bool { return t.always || len(t.gates) > 0 })
+	return only(tiers, func(t tier) bool { return t.always || len(t.gates) > 0 })
 }
 
 func (v *view) coveringGates() []*record.Gate {
@@ -89,11 +89,11 @@ func (v *view) coveringGates() []*record.Gate {
 			covers[id] = true
 		}
 	}
-	return only(v.Gates, func(g **record.Gate) bool { return covers[(*g).ID] })
+	return only(v.Gates, func(g *record.Gate) bool { return covers[g.ID] })
 }
 
 func (t *tier) covering(row *record.Row) []*record.Gate {
-	return only(t.gates, func(g **record.Gate) bool { return len(row.Evidence[(*g).ID]) > 0 })
+	return only(t.gates, func(g *record.Gate) bool { return len(row.Evidence[g.ID]) > 0 })
 }
 
 func (v *view) matrix() *table.Table {
@@ -103,13 +103,13 @@ func (v *view) matrix() *table.Table {
 		columns = append(columns, t.title)
 	}
 	columns = append(columns, "Failures exercised", "Side-effect controls", "Review decision")
-	return table.Of(v.Coverage.Rows, columns, func(row *table.Row, r *record.Row) {
+	return table.Of(v.Coverage.Rows, columns, func(row *table.Row, r record.Row) {
 		if row.Cell().CodeLink(r.Key, v.href(r.Source)); r.ID != r.Key {
 			row.Note().Text(r.ID)
 		}
-		row.Cell().Note().Text(joined(contract(r)))
+		row.Cell().Note().Text(joined(contract(&r)))
 		for _, t := range tiers {
-			v.matrixCell(row, r, t.covering(r))
+			v.matrixCell(row, &r, t.covering(&r))
 		}
 		for _, words := range [][]string{r.Failures, r.Controls} {
 			if len(words) == 0 {
@@ -180,7 +180,7 @@ func decision(d record.RowDecision) []string {
 	if d.Time != nil {
 		fields = append(fields, "Time: "+timeText(*d.Time))
 	}
-	return only(fields, func(field *string) bool { return *field != "" })
+	return only(fields, func(field string) bool { return field != "" })
 }
 
 func (v *view) heatMap() *grid {

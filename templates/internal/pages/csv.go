@@ -1,9 +1,9 @@
 package pages
 
 import (
+	"bufio"
 	"context"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,80 +16,69 @@ import (
 )
 
 const (
-	casesCSV    = "cases.csv"
-	packagesCSV = "packages.csv"
-	coverageCSV = "coverage.csv"
+	casesCSV        = "cases.csv"
+	packagesCSV     = "packages.csv"
+	coverageCSV     = "coverage.csv"
+	requirementsCSV = "requirements.csv"
 )
 
-// spreadsheet writes CSV a block at a time. Its first error ends it.
+// spreadsheet writes CSV. Its writer keeps the first error.
 type spreadsheet struct {
-	w     io.Writer
-	block []byte
-	err   error
+	*bufio.Writer
+	line []byte
 }
-
-const csvBlockBytes = 128 << 10
 
 // row writes the last cells of a row.
 func (s *spreadsheet) row(cells ...string) {
-	s.block = markup.AppendCSV(s.block, cells...)
-	if s.block[len(s.block)-1] = '\n'; len(s.block) >= csvBlockBytes {
-		s.flush()
-	}
+	s.text(cells...)
+	s.line[len(s.line)-1] = '\n'
+	_, _ = s.Write(s.line)
+	s.line = s.line[:0]
 }
 
 func (s *spreadsheet) text(cells ...string) *spreadsheet {
-	s.block = markup.AppendCSV(s.block, cells...)
+	s.line = markup.AppendCSV(s.line, cells...)
 	return s
 }
 
 // again writes cells that many rows share, as [markup.AppendCSV] gave them.
 func (s *spreadsheet) again(cells []byte) *spreadsheet {
-	s.block = append(s.block, cells...)
+	s.line = append(s.line, cells...)
 	return s
 }
 
 func (s *spreadsheet) number(n int64, known bool) *spreadsheet {
 	if known {
-		s.block = strconv.AppendInt(s.block, n, 10)
+		s.line = strconv.AppendInt(s.line, n, 10)
 	}
-	s.block = append(s.block, ',')
-	return s
+	return s.text("")
 }
 
-func (s *spreadsheet) flush() {
-	if s.err == nil {
-		_, s.err = s.w.Write(s.block)
-	}
-	s.block = s.block[:0]
+// csvFile is one of the lists that can be downloaded.
+type csvFile struct {
+	name, title string
+	fill        func(*spreadsheet)
 }
 
-// spreadsheets returns what fills each CSV file that has rows, by its name.
-func (v *view) spreadsheets() map[string]func(*spreadsheet) {
-	all := map[string]func(*spreadsheet){}
-	if slices.ContainsFunc(v.Gates, func(gate *record.Gate) bool { return len(gate.Cases) > 0 }) {
-		all[casesCSV] = v.caseRows
+func (v *view) csvFiles() (files []csvFile) {
+	add := func(hasRows bool, file csvFile) {
+		if hasRows {
+			files = append(files, file)
+		}
 	}
-	if slices.ContainsFunc(v.artifacts, func(a artifact) bool { return len(a.packages()) > 0 }) {
-		all[packagesCSV] = v.packageRows
-	}
-	if len(v.Coverage.Rows) > 0 {
-		all[coverageCSV] = v.coverageRows
-	}
-	if len(v.Requirements) > 0 {
-		all[requirementsCSV] = v.requirementRows
-	}
-	return all
+	add(slices.ContainsFunc(v.Gates, func(gate *record.Gate) bool { return len(gate.Cases) > 0 }), csvFile{casesCSV, "All tests", v.caseRows})
+	add(slices.ContainsFunc(v.artifacts, func(a artifact) bool { return len(a.packages()) > 0 }), csvFile{packagesCSV, "All packages", v.packageRows})
+	add(len(v.Coverage.Rows) > 0, csvFile{coverageCSV, "Capabilities", v.coverageRows})
+	add(len(v.Requirements) > 0, csvFile{requirementsCSV, "Requirements", v.requirementRows})
+	return files
 }
 
 func (s *site) writeCSV() error {
-	names := slices.Collect(maps.Keys(s.csv))
-	return parallel.Each(context.Background(), len(names), func(i int) error {
-		return s.emit(pagesFolder+names[i], func(w io.Writer) error {
-			rows := &spreadsheet{w: w}
-			s.csv[names[i]](rows)
-			rows.flush()
-			return rows.err
+	return parallel.Each(context.Background(), len(s.csv), func(i int) error {
+		return s.emit(pagesFolder+s.csv[i].name, func(w io.Writer) error {
+			rows := &spreadsheet{Writer: bufio.NewWriterSize(w, 128<<10)}
+			s.csv[i].fill(rows)
+			return rows.Flush()
 		})
 	})
 }

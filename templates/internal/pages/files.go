@@ -97,7 +97,7 @@ func (v *view) roleText(file string) string {
 // account says of every file of the evidence what became of it.
 func (v *view) account() *table.Table {
 	all := v.fileStandings()
-	return table.ListOf(only(all[:], func(s *fileStanding) bool { return len(s.files) > 0 }), table.Idle, func(row *table.Row, s *fileStanding) {
+	return table.ListOf(only(all[:], func(s fileStanding) bool { return len(s.files) > 0 }), table.Idle, func(row *table.Row, s fileStanding) {
 		row.Link(counted(len(s.files), "file"), v.chapterHref("files")).Text(" " + s.meaning)
 	})
 }
@@ -107,8 +107,8 @@ func (v *view) filesChapter() chapter {
 	for _, file := range v.Files {
 		size += file.Size
 	}
-	list := table.Of(v.Files, []string{"File", "Role", "Size"}, func(row *table.Row, file *record.File) {
-		row.Cell().Link(shortPath(file.Path), v.fileHref(file)).Note().Code(file.Digest)
+	list := table.Of(v.Files, []string{"File", "Role", "Size"}, func(row *table.Row, file record.File) {
+		row.Cell().Link(shortPath(file.Path), v.fileHref(&file)).Note().Code(file.Digest)
 		row.Word(v.roleText(file.Path), table.Plain).Word(sizeText(file.Size), table.Plain)
 	}).As(table.Stack)
 	return chapter{name: "files", tab: "Files", title: "Files",
@@ -133,8 +133,8 @@ func (v *view) gallery(folder string) *table.Table {
 			pictures = append(pictures, file.Path)
 		}
 	}
-	return table.Of(pictures, []string{"File"}, func(row *table.Row, file *string) {
-		v.fileLink(row.Cell(), *file).Image("The picture in "+shortPath(*file), v.rawHref(*file))
+	return table.Of(pictures, []string{"File"}, func(row *table.Row, file string) {
+		v.fileLink(row.Cell(), file).Image("The picture in "+shortPath(file), v.rawHref(file))
 	})
 }
 

@@ -81,7 +81,7 @@ func (v *view) withSubjects(findings []record.Finding) []finding {
 
 // failures lists what went wrong: the errors, then the failed tests that have no finding of their own.
 func (v *view) failures() []finding {
-	failures := v.withSubjects(only(v.Findings, func(f *record.Finding) bool { return f.Severity != record.Warning && !absent(f.Code) }))
+	failures := v.withSubjects(only(v.Findings, func(f record.Finding) bool { return f.Severity != record.Warning && !absent(f.Code) }))
 	reported := map[*record.Case]bool{}
 	for _, f := range failures {
 		reported[f.test] = true
@@ -98,11 +98,11 @@ func (v *view) failures() []finding {
 }
 
 func (v *view) missing() []record.Finding {
-	return only(v.Findings, func(f *record.Finding) bool { return f.Severity != record.Warning && absent(f.Code) })
+	return only(v.Findings, func(f record.Finding) bool { return f.Severity != record.Warning && absent(f.Code) })
 }
 
 func (v *view) warningList() []record.Finding {
-	return only(v.Findings, func(f *record.Finding) bool { return f.Severity == record.Warning })
+	return only(v.Findings, func(f record.Finding) bool { return f.Severity == record.Warning })
 }
 
 func (v *view) failureHref(f finding) string {
@@ -119,8 +119,8 @@ func (v *view) findings(findings []record.Finding) *table.Table {
 // findingTable lists findings. Codes and fixes are for whoever makes the release, as is a CI job's summary.
 func (v *view) findingTable(findings []finding, forPublisher bool) *table.Table {
 	forPublisher = forPublisher || v.medium == jobSummary
-	return table.Of(findings, []string{"Kind", "What was found", "Where"}, func(row *table.Row, f *finding) {
-		href := v.failureHref(*f)
+	return table.Of(findings, []string{"Kind", "What was found", "Where"}, func(row *table.Row, f finding) {
+		href := v.failureHref(f)
 		if row.Word(findingLabel(f.Code), severityTone(f.Severity)); f.Severity == record.Warning {
 			row.Note().Text("warning")
 		}

@@ -36,7 +36,7 @@ func (v *view) frameworksChapter() chapter {
 func frameworkNote(f *record.Framework) string {
 	var counts []string
 	for _, s := range controlStates {
-		if n := len(only(f.Controls, func(c *record.Control) bool { return c.State == s.state })); n > 0 {
+		if n := len(only(f.Controls, func(c record.Control) bool { return c.State == s.state })); n > 0 {
 			counts = append(counts, number(n)+" "+s.counted)
 		}
 	}
@@ -47,7 +47,7 @@ func frameworkNote(f *record.Framework) string {
 	return f.Edition + ". Of " + counted(len(f.Controls), "control") + ": " + strings.Join(counts, ", ") + ". " + whose
 }
 
-func (v *view) controlRow(row *table.Row, c *record.Control) {
+func (v *view) controlRow(row *table.Row, c record.Control) {
 	row.Cell().Strong(c.ID).Note().Text(c.Summary)
 	for _, s := range controlStates {
 		if s.state == c.State {

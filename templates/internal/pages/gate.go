@@ -23,7 +23,7 @@ func (v *view) gateChapter(index int) chapter {
 			{id: "checks", title: "Checks", note: whatACheckIs, table: v.checks(gate)},
 			{id: "cases", title: "Tests", note: countsText(gate.Counts), table: v.cases(gate), search: &searchBox{kind: "cases", group: gate.ID}},
 			{id: "attempts", title: "Attempts", table: v.attempts(gate)},
-			{id: "inventories", title: "Supply chain", note: whatAnSBOMIs, table: v.inventories(only(v.Inventories, func(i *record.Inventory) bool { return i.Gate == gate.ID }))},
+			{id: "inventories", title: "Supply chain", note: whatAnSBOMIs, table: v.inventories(only(v.Inventories, func(i record.Inventory) bool { return i.Gate == gate.ID }))},
 			{id: "files", title: "Evidence", table: v.gateFiles(gate)},
 			{id: "pictures", title: "Pictures in its folder", table: v.gallery(record.EvidenceDir + gate.ID + "/"), rows: 12},
 		}}
@@ -78,7 +78,7 @@ func gateTallies(gate *record.Gate) []string {
 		parts = append(parts, "Tests: "+countsText(gate.Counts))
 	}
 	if len(gate.Checks) > 0 {
-		passed := len(only(gate.Checks, func(c *record.Check) bool { return c.Outcome == record.True }))
+		passed := len(only(gate.Checks, func(c record.Check) bool { return c.Outcome == record.True }))
 		parts = append(parts, number(passed)+" of "+counted(len(gate.Checks), "check")+" passed")
 	}
 	return parts
@@ -90,8 +90,7 @@ func (v *view) gates() *table.Table {
 	if levels {
 		columns = slices.Insert(columns, 2, "Level")
 	}
-	return table.Of(v.Gates, columns, func(row *table.Row, gate **record.Gate) {
-		g := *gate
+	return table.Of(v.Gates, columns, func(row *table.Row, g *record.Gate) {
 		if resultCell(row, g.Result); g.Excluded {
 			row.Note().Text("left out")
 		}
@@ -103,7 +102,7 @@ func (v *view) gates() *table.Table {
 }
 
 func legs(gate *record.Gate) *table.Table {
-	return table.Of(gate.Legs, []string{"Result", "Variant", "Tests"}, func(row *table.Row, leg *record.Leg) {
+	return table.Of(gate.Legs, []string{"Result", "Variant", "Tests"}, func(row *table.Row, leg record.Leg) {
 		resultCell(row, leg.Result).Cell().Text(leg.Name).Cell().Text(countsText(leg.Counts))
 	})
 }
@@ -125,10 +124,9 @@ func checkWord(c *record.Check) (string, table.Tone) {
 }
 
 func (v *view) checks(gate *record.Gate) *table.Table {
-	passed := func(c *record.Check) bool { return c.Outcome == record.True }
-	ordered := append(only(gate.Checks, func(c *record.Check) bool { return !passed(c) }), only(gate.Checks, passed)...)
-	return table.Of(ordered, []string{"Result", "Check", "Rule and evidence"}, func(row *table.Row, c *record.Check) {
-		row.Word(checkWord(c)).Cell().Text(cmp.Or(c.Title, c.ID))
+	ordered := firstThose(gate.Checks, func(c record.Check) bool { return c.Outcome != record.True })
+	return table.Of(ordered, []string{"Result", "Check", "Rule and evidence"}, func(row *table.Row, c record.Check) {
+		row.Word(checkWord(&c)).Cell().Text(cmp.Or(c.Title, c.ID))
 		if c.Leg != "" {
 			row.Text(" (" + c.Leg + ")")
 		}
@@ -139,8 +137,7 @@ func (v *view) checks(gate *record.Gate) *table.Table {
 }
 
 func (v *view) gateFiles(gate *record.Gate) *table.Table {
-	return table.Of(gate.Files, []string{"File", "Read as"}, func(row *table.Row, file **record.GateFile) {
-		f := *file
+	return table.Of(gate.Files, []string{"File", "Read as"}, func(row *table.Row, f *record.GateFile) {
 		v.fileLink(row.Cell(), f.Path).Note().Text(prefixed("Variant ", f.Leg))
 		v.fileNotes(row.Prose(f.About), f)
 		row.Cell().Link(f.Format, v.artifactHref(f.Path))
@@ -151,10 +148,10 @@ func (v *view) gateFiles(gate *record.Gate) *table.Table {
 }
 
 func (v *view) attempts(gate *record.Gate) *table.Table {
-	return table.Of(gate.Attempts, []string{"Result", "Attempt", "What was run", "Recorded by"}, func(row *table.Row, a *record.Attempt) {
+	return table.Of(gate.Attempts, []string{"Result", "Attempt", "What was run", "Recorded by"}, func(row *table.Row, a record.Attempt) {
 		r := a.Receipt
 		if resultCell(row, a.Result).Cell(); r == nil {
-			v.fileLink(row, a.File).Cell().Text("The receipt is restricted.").Cell().Text(signerText(a))
+			v.fileLink(row, a.File).Cell().Text("The receipt is restricted.").Cell().Text(signerText(&a))
 			return
 		}
 		row.Link("No. "+strconv.Itoa(r.Attempt), v.href(record.Place{File: a.File})).Text(prefixed(" on ", a.Leg)).Note().Text(timeText(r.Started))
@@ -170,7 +167,7 @@ func (v *view) attempts(gate *record.Gate) *table.Table {
 			}
 			row.Note().Code(ci.URL).Note().Text(prefixed("Head commit ", ci.HeadCommit))
 		}
-		row.Note().Text(signerText(a))
+		row.Note().Text(signerText(&a))
 	}).As(table.Stack)
 }
 

@@ -99,7 +99,7 @@ const meterWidth = 1000
 // meterStarts gives where each share of a meter begins. The least still shows, so one failure in a million can be seen.
 func meterStarts(parts []part) iter.Seq2[table.Tone, int] {
 	const least = 15
-	parts = only(parts, func(p *part) bool { return p.n > 0 })
+	parts = only(parts, func(p part) bool { return p.n > 0 })
 	sum := 0
 	for _, p := range parts {
 		sum += p.n

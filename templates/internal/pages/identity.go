@@ -18,7 +18,7 @@ func (v *view) identityChapter() chapter {
 	}
 	claim := slices.Concat([]record.Statement{{Text: v.Claim.Headline}}, v.Claim.Passed, v.Claim.Unmet)
 	c.sections = append(c.sections, section{id: "claim", title: "The claim, word for word", note: "As record.json states it. Its gaps and limits are on the first page.",
-		table: table.ListOf(claim, table.Idle, func(row *table.Row, s *record.Statement) { row.Text(s.Text) })})
+		table: table.ListOf(claim, table.Idle, func(row *table.Row, s record.Statement) { row.Text(s.Text) })})
 	return c
 }
 
@@ -46,10 +46,9 @@ func valueState(value *record.Value) (string, table.Tone) {
 }
 
 func (v *view) values() *table.Table {
-	return table.Of(v.Identity, []string{"State", "Value", "Stated in"}, func(row *table.Row, value *record.Value) {
-		row.Word(valueState(value)).Cell().Text(valueLabel(value)).Note().Code(value.Name + prefixed(" = ", value.Value)).Cell()
-		differs := func(o *record.Observation) bool { return !o.Agrees }
-		ordered := append(only(value.Observations, differs), only(value.Observations, func(o *record.Observation) bool { return o.Agrees })...)
+	return table.Of(v.Identity, []string{"State", "Value", "Stated in"}, func(row *table.Row, value record.Value) {
+		row.Word(valueState(&value)).Cell().Text(valueLabel(&value)).Note().Code(value.Name + prefixed(" = ", value.Value)).Cell()
+		ordered := firstThose(value.Observations, func(o record.Observation) bool { return !o.Agrees })
 		some(row, ordered, 20, func(o record.Observation) {
 			switch v.place(row, o.Place); {
 			case !o.Agrees:

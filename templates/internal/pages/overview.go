@@ -7,6 +7,7 @@ import (
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/secrets"
+	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
@@ -41,7 +42,7 @@ func (v *view) overview() overview {
 		),
 		scope: v.onFirstPage(
 			section{id: "components", title: "Components, each verified and judged again", table: v.componentTree(), rows: 50},
-			section{id: "scope", title: "The result applies to", table: proseList(only([]string{claim.Scope}, func(s *string) bool { return *s != "" }))},
+			section{id: "scope", title: "The result applies to", table: proseList(only([]string{claim.Scope}, func(s string) bool { return s != "" }))},
 			section{id: "phrases", title: "What its phrases mean", table: phraseList(claim.Phrases), rows: 12},
 			section{id: "account", title: "The evidence", table: v.account()},
 		),
@@ -59,15 +60,15 @@ func (v *view) overview() overview {
 	}
 }
 
-func isAmendment(s *record.Statement) bool { return s.Code == "amended" }
+func isAmendment(s record.Statement) bool { return s.Code == "amended" }
 
 func (v *view) setAside() []record.Statement {
-	return only(v.Claim.Disclosures, func(s *record.Statement) bool { return !isAmendment(s) })
+	return only(v.Claim.Disclosures, func(s record.Statement) bool { return !isAmendment(s) })
 }
 
 // gaps leaves out the waivers that the page lists as such: those were tested, and failed.
 func (v *view) gaps() []record.Statement {
-	return only(v.Claim.Gaps, func(gap *record.Statement) bool {
+	return only(v.Claim.Gaps, func(gap record.Statement) bool {
 		i, ok := v.gateIndex[gap.Gate]
 		return gap.Code != "waived" || !ok || len(v.Gates[i].Waivers) == 0
 	})
@@ -77,7 +78,7 @@ func (v *view) missingList() *table.Table {
 	if v.medium == jobSummary {
 		return v.findings(v.missing())
 	}
-	return table.ListOf(v.missing(), table.Warn, func(row *table.Row, f *record.Finding) {
+	return table.ListOf(v.missing(), table.Warn, func(row *table.Row, f record.Finding) {
 		if f.Gate != "" {
 			v.gateLink(row, f.Gate, f.Leg).Text(": ")
 		}
@@ -94,7 +95,7 @@ func (v *view) onFirstPage(sections ...section) []section {
 }
 
 func (v *view) statements(statements []record.Statement, tone table.Tone) *table.Table {
-	return table.ListOf(statements, tone, func(row *table.Row, s *record.Statement) {
+	return table.ListOf(statements, tone, func(row *table.Row, s record.Statement) {
 		text, names := s.Text, ""
 		if s.Gate == "" {
 			text = v.plainValueNames(text)
@@ -164,11 +165,11 @@ func cutWord(text, word string) (before, after string, found bool) {
 }
 
 func proseList(items []string) *table.Table {
-	return table.ListOf(items, table.Idle, func(row *table.Row, item *string) { row.Prose(*item) })
+	return table.ListOf(items, table.Idle, func(row *table.Row, item string) { row.Prose(item) })
 }
 
 func phraseList(phrases []record.Phrase) *table.Table {
-	return table.ListOf(phrases, table.Idle, func(row *table.Row, p *record.Phrase) {
+	return table.ListOf(phrases, table.Idle, func(row *table.Row, p record.Phrase) {
 		row.Strong("“" + p.Phrase + "”").Text(prefixed(": ", p.Means)).Note().Text(prefixed("Proved by ", joined(p.ProvedBy)))
 	})
 }
@@ -184,25 +185,25 @@ func (v *view) waivers(gates ...*record.Gate) *table.Table {
 			waivers = append(waivers, waiver{gate.ID, w})
 		}
 	}
-	return table.Of(waivers, []string{"What failed", "Gate", "Why", "Owner", "Until"}, func(row *table.Row, w *waiver) {
-		v.gateLink(row.Cell().Text(w.Name).Cell(), w.gate, "").Cell().Text(w.Why).Cell().Text(w.Owner).Word(dayText(w.Until), table.Plain)
+	return table.Of(waivers, []string{"What failed", "Gate", "Why", "Owner", "Until"}, func(row *table.Row, w waiver) {
+		v.gateLink(row.Cell().Text(w.Name).Cell(), w.gate, "").Cell().Text(w.Why).Cell().Text(w.Owner).Word(words.Day(w.Until), table.Plain)
 	})
 }
 
 func (v *view) redactions() *table.Table {
-	return table.ListOf(v.Redactions, table.Bad, func(row *table.Row, r *secrets.Redaction) {
+	return table.ListOf(v.Redactions, table.Bad, func(row *table.Row, r secrets.Redaction) {
 		v.place(row, record.Place{File: r.File, Line: r.Line}).Text(": " + r.Rule)
 	})
 }
 
 func (v *view) unscanned() *table.Table {
-	return table.ListOf(v.Unscanned, table.Idle, func(row *table.Row, u *secrets.Unscanned) {
+	return table.ListOf(v.Unscanned, table.Idle, func(row *table.Row, u secrets.Unscanned) {
 		v.fileLink(row, u.File).Text(": " + u.Kind)
 	})
 }
 
 func (v *view) kept() *table.Table {
-	return table.ListOf(v.Kept, table.Past, func(row *table.Row, k *record.Kept) {
+	return table.ListOf(v.Kept, table.Past, func(row *table.Row, k record.Kept) {
 		if row.Strong(cmp.Or(map[string]string{"historical": "Of another build", "retained": "For reference"}[k.Kind], k.Kind)); k.Gate != "" {
 			v.gateLink(row.Text(", for "), k.Gate, "")
 		}
@@ -212,7 +213,7 @@ func (v *view) kept() *table.Table {
 }
 
 func (v *view) fileList(files []string) *table.Table {
-	return table.ListOf(files, table.Idle, func(row *table.Row, file *string) { v.fileLink(row, *file) })
+	return table.ListOf(files, table.Idle, func(row *table.Row, file string) { v.fileLink(row, file) })
 }
 
 const cannotVouch = "A page cannot know who signed it, and whoever can edit the record can edit these words. " +
@@ -228,4 +229,22 @@ func (v *view) verification() *table.Table {
 	facts.Fact("The rules").CodeLink(v.CampaignDigest, v.href(record.Place{File: record.CampaignPath})).Note().Text("The fingerprint of the publisher's test plan (“campaign”).")
 	facts.Fact("Made").Text(timeText(v.Built) + prefixed(" by ", v.Generator))
 	return facts
+}
+
+// downloads lists what a reader may want to take away.
+func (s *site) downloads() *table.Table {
+	type download struct{ name, href, about string }
+	list := []download{{"The whole report", "REPORT.md", "Markdown"}}
+	for _, file := range s.csv {
+		list = append(list, download{file.title, pagesFolder + file.name, "Spreadsheet (CSV)"})
+	}
+	for _, a := range s.artifacts {
+		if href := s.rawHref(a.file.Path); href != "" {
+			list = append(list, download{kindOf(a.file.Facts), href, shortPath(a.file.Path)})
+		}
+	}
+	if href := s.recordHref("record.json"); href != "" {
+		list = append(list, download{"The result as data", href, "JSON"})
+	}
+	return table.ListOf(list, "tiles", func(row *table.Row, d download) { row.Link(d.name, d.href).Note().Text(d.about) })
 }

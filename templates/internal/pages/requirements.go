@@ -10,37 +10,32 @@ import (
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
-const requirementsCSV = "requirements.csv"
-
 func (v *view) requirementsChapter() chapter {
 	c := chapter{name: "requirements", tab: "Requirements", title: "Requirements",
 		lead: "A requirement has passed only if it has tests, and each of them passed in a gate that passed. It is the publisher who says which tests are of which requirement."}
 	if len(v.Requirements) == 0 {
 		return c
 	}
-	open := v.openRequirements()
-	rows := slices.Concat(open, only(pointersTo(v.Requirements), func(r **record.Requirement) bool { return (*r).Result == record.Passed }))
+	rows := v.requirementOrder
 	c.sections = []section{
-		{id: "matrix", title: "Each requirement and its tests", note: number(len(rows)-len(open)) + " of " + number(len(rows)) + " passed. The others come first.",
+		{id: "matrix", title: "Each requirement and its tests", note: number(len(rows)-len(v.openRequirements())) + " of " + number(len(rows)) + " passed. The others come first.",
 			table: v.requirementTable(rows), rows: 200, csv: requirementsCSV},
 		{id: "tests", title: "Each test and its requirements", note: "Tests that name no requirement are left out.", table: v.tracedTests(), rows: tracedRows, partial: true},
 	}
 	return c
 }
 
-func pointersTo[T any](items []T) []*T {
-	pointers := make([]*T, len(items))
-	for i := range items {
-		pointers[i] = &items[i]
+// orderRequirements puts the failed first and the passed last, as the results' names happen to sort.
+func (v *view) orderRequirements() {
+	for i := range v.Requirements {
+		v.requirementOrder = append(v.requirementOrder, &v.Requirements[i])
 	}
-	return pointers
+	slices.SortStableFunc(v.requirementOrder, func(a, b *record.Requirement) int { return cmp.Compare(a.Result, b.Result) })
 }
 
-// openRequirements returns those that have not passed, the failed first.
+// openRequirements returns those that have not passed.
 func (v *view) openRequirements() []*record.Requirement {
-	open := only(pointersTo(v.Requirements), func(r **record.Requirement) bool { return (*r).Result != record.Passed })
-	slices.SortStableFunc(open, func(a, b *record.Requirement) int { return cmp.Compare(a.Result, b.Result) })
-	return open
+	return only(v.requirementOrder, func(r *record.Requirement) bool { return r.Result != record.Passed })
 }
 
 func requirementWord(r *record.Requirement) (string, table.Tone) {
@@ -54,8 +49,7 @@ func requirementWord(r *record.Requirement) (string, table.Tone) {
 }
 
 func (v *view) requirementTable(rows []*record.Requirement) *table.Table {
-	return table.Of(rows, []string{"Result", "Requirement", "Tests"}, func(row *table.Row, item **record.Requirement) {
-		r := *item
+	return table.Of(rows, []string{"Result", "Requirement", "Tests"}, func(row *table.Row, r *record.Requirement) {
 		row.Word(requirementWord(r)).Cell().CodeLink(r.ID, v.href(r.Source)).Text(" " + r.Title).Note().Text(prefixed("Revision ", r.Revision)).Cell()
 		worstFirst := r.Cases
 		if r.Result != record.Passed {
@@ -103,7 +97,7 @@ func (v *view) tracedTests() *table.Table {
 			}
 		}
 	}
-	first := table.Of(tests, []string{"Test", "Gate", "Requirements"}, func(row *table.Row, t *test) {
+	first := table.Of(tests, []string{"Test", "Gate", "Requirements"}, func(row *table.Row, t test) {
 		v.tracedCase(row.Cell(), &record.TracedCase{Gate: t.gate, Name: t.Name, Status: t.Status, Case: t.Case})
 		v.gateLink(row.Cell(), t.gate, t.Leg).Cell().Text(joined(t.Requirements))
 	})
@@ -113,8 +107,7 @@ func (v *view) tracedTests() *table.Table {
 
 // openRequirementList is for the first page.
 func (v *view) openRequirementList() *table.Table {
-	return table.ListOf(v.openRequirements(), table.Warn, func(row *table.Row, item **record.Requirement) {
-		r := *item
+	return table.ListOf(v.openRequirements(), table.Warn, func(row *table.Row, r *record.Requirement) {
 		row.CodeLink(r.ID, v.chapterHref("requirements")).Text(" " + r.Title + ": ").State(requirementWord(r))
 	})
 }

@@ -23,8 +23,8 @@ func (v *view) reviewHref() string {
 }
 
 func (v *view) reviewCounts() (accepted, rejected int) {
-	accepted = len(only(v.Reviews, func(r *record.Review) bool { return r.Counted && r.Decision.Decision == "accept" }))
-	rejected = len(only(v.Reviews, func(r *record.Review) bool { return r.Counted && r.Decision.Decision != "accept" }))
+	accepted = len(only(v.Reviews, func(r record.Review) bool { return r.Counted && r.Decision.Decision == "accept" }))
+	rejected = len(only(v.Reviews, func(r record.Review) bool { return r.Counted && r.Decision.Decision != "accept" }))
 	return accepted, rejected
 }
 
@@ -43,7 +43,7 @@ func (v *view) reviewTally() string {
 }
 
 func (v *view) reviews() *table.Table {
-	return table.Of(v.Reviews, []string{"Decision", "Reviewer", "Notes", "Time"}, func(row *table.Row, r *record.Review) {
+	return table.Of(v.Reviews, []string{"Decision", "Reviewer", "Notes", "Time"}, func(row *table.Row, r record.Review) {
 		switch {
 		case !r.Counted:
 			row.Word("not counted", table.Idle).Note().Text(label(r.Decision.Decision))
@@ -58,7 +58,7 @@ func (v *view) reviews() *table.Table {
 }
 
 func (v *view) checklist() *table.Table {
-	return table.Of(v.Checklist, []string{"Question", "What dossier established", "Left to the reviewer"}, func(row *table.Row, item *record.ChecklistItem) {
+	return table.Of(v.Checklist, []string{"Question", "What dossier established", "Left to the reviewer"}, func(row *table.Row, item record.ChecklistItem) {
 		row.Cell().Text(item.Text).Cell()
 		switch {
 		case item.Established == "":

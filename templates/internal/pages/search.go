@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -51,6 +52,9 @@ func (x *searchIndex) add(e entry) {
 	b, above := x.text, &x.above
 	if x.rows > 0 {
 		b = append(b, `\n`...)
+	}
+	if x.rows == 1000 { // it is a long one
+		b = slices.Grow(b, max(indexPartBytes+4<<10-len(b), 0))
 	}
 	e.state, e.name, e.group, e.alias = label(e.state), indexText(e.name), label(e.group), indexText(e.alias)
 	address := table.AppendAnchor(append(x.address[x.rows%2][:0], table.Folder(pagesFolder).Reach(e.href)...), e.line)

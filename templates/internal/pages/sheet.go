@@ -1,10 +1,12 @@
 package pages
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/a-h/templ"
 
+	"github.com/dossier/dossier/templates/internal/layout"
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
@@ -84,7 +86,7 @@ func (s *sheet) anchor(sec section) string {
 }
 
 func (s *sheet) csvHref(sec section) string {
-	if s.site == nil || s.site.csv[sec.csv] == nil {
+	if s.site == nil || !slices.ContainsFunc(s.site.csv, func(f csvFile) bool { return f.name == sec.csv }) {
 		return ""
 	}
 	return s.folder.Reach(pagesFolder + sec.csv)
@@ -93,12 +95,7 @@ func (s *sheet) csvHref(sec section) string {
 // pager leads to the ends of a long list, to the near pages and, by growing steps, to the far ones.
 type pager struct {
 	position string
-	links    []pagerLink
-}
-
-type pagerLink struct {
-	label, href string
-	current     bool
+	links    []layout.Link
 }
 
 func newPager(name string, current, count int, position string) pager {
@@ -108,7 +105,7 @@ func newPager(name string, current, count int, position string) pager {
 	}
 	add := func(label string, page int) {
 		if 0 <= page && page < count {
-			p.links = append(p.links, pagerLink{label, table.Folder(pagesFolder).Reach(pagePath(name, page)), page == current})
+			p.links = append(p.links, layout.Link{Label: label, Href: table.Folder(pagesFolder).Reach(pagePath(name, page)), Current: page == current})
 		}
 	}
 	add("Previous", current-1)

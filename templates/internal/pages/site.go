@@ -30,7 +30,7 @@ type site struct {
 	emit      Emit
 	tabs      []chapter
 	indexList []*searchIndex
-	csv       map[string]func(*spreadsheet)
+	csv       []csvFile
 }
 
 // Site emits index.html, REPORT.md and everything under pages/.
@@ -38,7 +38,7 @@ func Site(r *report.Record, files fs.FS, emit Emit) error { return writeSite(r, 
 
 func writeSite(r *report.Record, files fs.FS, emit Emit, at *nesting) error {
 	s := &site{view: newView(r, linkedPages), emit: emit}
-	s.nesting, s.csv = at, s.spreadsheets()
+	s.nesting, s.csv = at, s.csvFiles()
 	// The files come first: where their lines fall decides the addresses in all the rest.
 	sources := func() error { s.tabs = append(s.topics(), searchChapter); return s.writeSources(files) }
 	markdown := func() error { return emit.Bytes("REPORT.md", s.markdownReport()) }
@@ -53,8 +53,10 @@ func writeSite(r *report.Record, files fs.FS, emit Emit, at *nesting) error {
 }
 
 func (s *site) writeAssets() error {
-	for _, asset := range [][2]string{{layout.StylesheetName, layout.Stylesheet}, {layout.ScriptName, layout.Script}, {layout.IconName, layout.Icon}} {
-		if err := s.emit.Bytes(pagesFolder+asset[0], []byte(asset[1])); err != nil {
+	entries, _ := layout.Assets.ReadDir(".")
+	for _, entry := range entries {
+		content, _ := layout.Assets.ReadFile(entry.Name())
+		if err := s.emit.Bytes(pagesFolder+entry.Name(), content); err != nil {
 			return err
 		}
 	}

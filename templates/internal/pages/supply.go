@@ -78,7 +78,7 @@ func (a artifact) summary() string {
 }
 
 func (v *view) supplyChapter() chapter {
-	files := table.Of(v.artifacts, []string{"Kind", "File", "Gate"}, func(row *table.Row, a *artifact) {
+	files := table.Of(v.artifacts, []string{"Kind", "File", "Gate"}, func(row *table.Row, a artifact) {
 		row.Cell().Link(kindOf(a.file.Facts), v.artifactHref(a.file.Path)).Note().Text(a.summary())
 		v.fileNotes(v.fileLink(row.Cell(), a.file.Path), a.file)
 		v.gateLink(row.Cell(), a.gate, a.file.Leg)
@@ -140,10 +140,10 @@ func (v *view) openQuestions() (open []string) {
 }
 
 func (v *view) inventories(inventories []record.Inventory) *table.Table {
-	return table.Of(inventories, []string{"SBOM", "Signature", "Vulnerabilities", "Licences", "Origin of the build"}, func(row *table.Row, inventory *record.Inventory) {
+	return table.Of(inventories, []string{"SBOM", "Signature", "Vulnerabilities", "Licences", "Origin of the build"}, func(row *table.Row, inventory record.Inventory) {
 		v.fileLink(row.Cell(), inventory.File).Note().Link(counted(inventory.Packages, "package"), v.artifactHref(inventory.File))
 		for _, question := range questions {
-			switch passed, failed := v.decided(inventory, question); {
+			switch passed, failed := v.decided(&inventory, question); {
 			case len(failed) > 0:
 				some(row.Cell().State(checkWord(failed[0].Check)), failed, 5, func(c gateCheck) {
 					row.Text("by ").CodeLink(c.gate.ID+"."+c.ID, v.gateHref(c.gate.ID))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/templates/internal/listing"
 	"github.com/dossier/dossier/templates/internal/table"
 )
@@ -78,7 +79,7 @@ func (v *view) timelineChapter() chapter {
 		all, events.note = notable, "Tests that simply passed or were skipped are in the picture and not in this list."
 	}
 	slices.SortStableFunc(all, func(a, b event) int { return a.at.Compare(b.at) })
-	events.table = table.Of(all, []string{"Time", "Result", "What", "Gate"}, func(row *table.Row, e *event) {
+	events.table = table.Of(all, []string{"Time", "Result", "What", "Gate"}, func(row *table.Row, e event) {
 		row.Word(timeText(e.at), table.Plain).Word(e.word, e.tone).Cell().Link(e.name, v.spotLink(e.file, e.spot))
 		v.gateLink(row.Cell(), v.Gates[e.gate].ID, "")
 	}).As(table.Stack)
@@ -144,7 +145,7 @@ func (t *timeline) draw(s *sheet) templ.Component {
 		for _, in := range &slots[lane] {
 			attempts, routine, notable = append(attempts, in.attempt), append(routine, in.routine), append(notable, in.notable)
 		}
-		events := only(slices.Concat(attempts, routine, notable), func(e *event) bool { return e.tone != "" })
+		events := only(slices.Concat(attempts, routine, notable), func(e event) bool { return e.tone != "" })
 		parts = append(parts, t.lane(s.Gates[gate].ID, laneHeight*lane+laneHeight/2, events))
 	}
 	drawing, drawn := s.fit(parts)
@@ -184,7 +185,7 @@ func (t *timeline) ticks() (ticks []axisTick) {
 	for step := range steps + 1 {
 		at := time.UnixMilli(t.start + (t.end-t.start)*step/max(steps, 1)).UTC()
 		tick := axisTick{x: t.x(at), clock: at.Format(clock)}
-		if day := dayText(at); day != lastDay {
+		if day := words.Day(at); day != lastDay {
 			tick.day, lastDay = day, day
 		}
 		ticks = append(ticks, tick)

@@ -29,20 +29,21 @@ const pagesFolder = "pages/"
 // view is a record on its way into one medium. Addresses are relative to the record.
 type view struct {
 	*record.Record
-	medium         medium
-	nesting        *nesting // nil unless it is a component
-	gateIndex      map[string]int
-	valueNames     map[string]bool
-	gateFindings   map[string][]record.Finding
-	caseOrders     map[*record.Gate]*caseOrder
-	failedTests    map[testKey]*record.Case
-	roles          map[string]role // of the files that the campaign or the release names
-	attemptIn      map[string]int  // their numbers, by folder
-	failedDeciders []gateCheck
-	artifacts      []artifact
-	artifactAt     map[string]int
-	sources        map[string]*source // the files that are shown
-	chapters       map[string]bool    // those that a single file holds
+	medium           medium
+	nesting          *nesting // nil unless it is a component
+	gateIndex        map[string]int
+	valueNames       map[string]bool
+	gateFindings     map[string][]record.Finding
+	caseOrders       map[*record.Gate]*caseOrder
+	failedTests      map[testKey]*record.Case
+	roles            map[string]role // of the files that the campaign or the release names
+	attemptIn        map[string]int  // their numbers, by folder
+	requirementOrder []*record.Requirement
+	failedDeciders   []gateCheck
+	artifacts        []artifact
+	artifactAt       map[string]int
+	sources          map[string]*source // the files that are shown
+	chapters         map[string]bool    // those that a single file holds
 }
 
 // source is a file as the report shows it.
@@ -67,6 +68,7 @@ func newView(r *record.Record, m medium) *view {
 		v.valueNames[value.Name] = true
 	}
 	v.indexFailedTests()
+	v.orderRequirements()
 	v.assignRoles()
 	v.findArtifacts()
 	v.findFailedDeciders()

@@ -125,8 +125,6 @@ func timeText(t time.Time) string {
 	return t.UTC().Format("2006-01-02 15:04:05 UTC")
 }
 
-func dayText(t time.Time) string { return t.UTC().Format(time.DateOnly) }
-
 // shortPath is a file's name as its owner knows it.
 func shortPath(file string) string {
 	if name, ok := strings.CutPrefix(file, report.EvidenceDir); ok {
@@ -177,12 +175,17 @@ func prefixed(prefix, s string) string {
 	return prefix + s
 }
 
-func only[T any](items []T, keep func(*T) bool) []T {
-	var kept []T
-	for i := range items {
-		if keep(&items[i]) {
-			kept = append(kept, items[i])
+// only returns a copy of items with those to keep.
+func only[T any](items []T, keep func(T) bool) (kept []T) {
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
 		}
 	}
 	return kept
+}
+
+// firstThose returns a copy of items that begins with those that are urgent.
+func firstThose[T any](items []T, urgent func(T) bool) []T {
+	return append(only(items, urgent), only(items, func(item T) bool { return !urgent(item) })...)
 }

@@ -36,8 +36,9 @@ func AppendAnchor(b []byte, line int) []byte {
 
 // HTML writes the rows from the given one on, for a page in folder, and returns the first row that did not fit.
 //
-// Rows are appended and are no templ components. For 100,000 cases those take 0.2 s more, and their end tags and quotes
-// 7% more disk, which is about all that the benchmark's goals for time and disk have to spare.
+// These rows and the lines of a listing, with the prose and terminal output in them, are the only HTML that is appended and
+// not made by templ. For 100,000 cases components take 0.2 s more, and their end tags and quotes 7% more disk, which the
+// benchmark's goals for time and disk cannot spare.
 func (t *Table) HTML(from int, limit Limit, folder Folder) (out Fragment, next int) {
 	var b []byte
 	var scratch Row

@@ -47,8 +47,8 @@ const (
 )
 
 // Of returns a grid with a row for each item.
-func Of[T any](items []T, columns []string, fill func(row *Row, item *T)) *Table {
-	return &Table{Columns: columns, Len: len(items), fill: func(i int, row *Row) { fill(row, &items[i]) }}
+func Of[T any](items []T, columns []string, fill func(row *Row, item T)) *Table {
+	return &Table{Columns: columns, Len: len(items), fill: func(i int, row *Row) { fill(row, items[i]) }}
 }
 
 // As sets a grid's shape and returns it.
@@ -60,8 +60,8 @@ func (t *Table) As(shape Shape) *Table {
 func (t *Table) isGrid() bool { return t.Shape != List && t.Shape != Facts }
 
 // ListOf returns a list with a bullet for each item.
-func ListOf[T any](items []T, tone Tone, fill func(row *Row, item *T)) *Table {
-	t := Of(items, nil, func(row *Row, item *T) { fill(row.Cell(), item) })
+func ListOf[T any](items []T, tone Tone, fill func(row *Row, item T)) *Table {
+	t := Of(items, nil, func(row *Row, item T) { fill(row.Cell(), item) })
 	t.Shape, t.Tone = List, tone
 	return t
 }
