@@ -88,11 +88,8 @@ func repeats(retry, failed *attempts.Attempt, ran map[*attempts.Attempt]names, u
 	if !includes(ran[retry], ran[failed]) {
 		return false
 	}
-	before := arguments(failed)
-	for _, argument := range arguments(retry) {
-		if (selectsCases.MatchString(argument) || unfinished && maySelect.MatchString(argument)) && !slices.Contains(before, argument) {
-			return false
-		}
+	if !includes(selections(failed, unfinished), selections(retry, unfinished)) {
+		return false
 	}
 	// The cases of an unfinished run say nothing of the rest.
 	return !unfinished || len(ran[retry]) > len(ran[failed]) || len(ran[failed]) == 0 || sameCommand(failed, retry)

@@ -17,6 +17,24 @@ func arguments(a *attempts.Attempt) []string {
 	return strings.Fields(strings.Join(a.Receipt.Command, " "))
 }
 
+// selections returns the arguments that select tests, each flag with its value. In doubt, those that may do so too.
+func selections(a *attempts.Attempt, inDoubt bool) names {
+	found, all := names{}, arguments(a)
+	for i, argument := range all {
+		if !selectsCases.MatchString(argument) && (!inDoubt || !maySelect.MatchString(argument)) {
+			continue
+		}
+		if i+1 < len(all) && argument[0] == '-' && !strings.Contains(argument, "=") && all[i+1][0] != '-' {
+			argument += " " + all[i+1]
+		}
+		found[argument] = true
+	}
+	for _, module := range []string{"pytest", "unittest", "coverage"} {
+		delete(found, "-m "+module) // Python's own flag
+	}
+	return found
+}
+
 // sameCommand disregards whether the runner was told to stop at a failure.
 func sameCommand(a, b *attempts.Attempt) bool {
 	stops := func(argument string) bool {

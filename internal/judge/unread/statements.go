@@ -35,6 +35,7 @@ type statements struct {
 // frame is an open object or list. Its statements wait for its end, since a later field may qualify them.
 type frame struct {
 	key               string
+	meaning           Key
 	list              bool
 	part              part
 	failure, severity *statement
@@ -85,13 +86,14 @@ func (s *statements) state(key, value string) *statement {
 
 // entered notes that the innermost list has an element. Objects under "errors" may be mere warnings.
 func (s *statements) entered(isText bool) {
-	if f := &s.stack[len(s.stack)-1]; f.list && f.failure == nil && s.said == nil && f.part == report && (s.meaning(f.key).listsFailures || isText && f.key == "errors" && len(s.stack) == 2) {
+	if f := &s.stack[len(s.stack)-1]; f.list && f.failure == nil && s.said == nil && f.part == report && (f.meaning.listsFailures || isText && f.key == "errors" && len(s.stack) == 2) {
 		f.failure = s.state(f.key, "")
 	}
 }
 
 func (s *statements) open(key string, list bool) {
-	f := frame{key: key, list: list, part: s.meaning(key).part}
+	k := s.meaning(key)
+	f := frame{key: key, meaning: k, list: list, part: k.part}
 	if len(s.stack) > 0 {
 		s.entered(false)
 		f.part = max(f.part, s.stack[len(s.stack)-1].part)
@@ -116,7 +118,7 @@ func (s *statements) close() {
 		return
 	}
 	if f.isLeak() && f.part == report && len(s.stack) > 0 && s.stack[len(s.stack)-1].list {
-		f.severity = s.state(s.around(0), "")
+		f.severity = s.state(s.around(0).key, "")
 		f.severity.summary = "it lists a secret that a scanner found"
 	}
 	if len(s.stack) == 0 {
@@ -166,7 +168,7 @@ const maxValue = 80
 // text is field for a value that is written as a string.
 func (s *statements) text(key, value string) {
 	// A version of a package that is named like a count.
-	if len(s.stack) == 0 || !s.meaning(s.around(0)).listsVersions || s.meaning(key).role != count {
+	if len(s.stack) == 0 || !s.around(0).meaning.listsVersions || s.meaning(key).role != count {
 		s.field(key, value)
 	}
 }
@@ -177,15 +179,15 @@ func (s *statements) field(key, value string) {
 	}
 	s.entered(true)
 	f := &s.stack[len(s.stack)-1]
-	f.has |= s.meaning(key).signOf(value)
+	k := s.meaning(key)
+	f.has |= k.signOf(value)
 	switch key {
 	case "$schema":
 		s.schema = s.schema || strings.Contains(value, "json-schema.org")
 	case "openapi", "swagger", "asyncapi":
 		s.schema = s.schema || len(s.stack) <= 2
 	}
-	k := s.meaningHere(key, value)
-	if k.role == none || f.part == setting || s.said != nil {
+	if k = s.meaningHere(k, key, value); k.role == none || f.part == setting || s.said != nil {
 		return
 	}
 	value = strings.TrimSpace(value[:min(len(value), maxValue)])
@@ -210,12 +212,13 @@ func (s *statements) field(key, value string) {
 // maxOutcomes is more than a row has columns for.
 const maxOutcomes = 8
 
-// around returns the key of the innermost object or list, or of the one so many levels up.
-func (s *statements) around(up int) string { return s.stack[max(len(s.stack)-1-up, 0)].key }
+// around returns the innermost object or list, or the one so many levels up.
+func (s *statements) around(up int) *frame { return &s.stack[max(len(s.stack)-1-up, 0)] }
 
 // meaningHere is the meaning of a key, where the object around it changes that.
-func (s *statements) meaningHere(key, value string) Key {
-	around := s.around
+func (s *statements) meaningHere(k Key, key, value string) Key {
+	around := func(up int) string { return s.around(up).key }
+	listed := func(up int) bool { return s.around(up).meaning.listsFindings }
 	switch {
 	case around(0) == "rules" && value == "error": // a linter's setting for the rule of that name
 		return Key{}
@@ -225,17 +228,10 @@ func (s *statements) meaningHere(key, value string) Key {
 		return Key{role: crossed}
 	case key == "name" && around(0) == "exitCode", (key == "level" || key == "severity") && around(1) == "errors":
 		return Key{role: outcome}
-	case strings.EqualFold(value, "error") && s.ratesFinding(key):
-		return Key{role: lintLevel}
-	case byNameKeys[around(0)] && key != "" && isFail(value) && s.meaning(key).role == none && !isQualified(key) && !strings.Contains(strings.ToLower(key), "fail"):
+	case (key == "level" && listed(1) || k.role == severity && (listed(1) || listed(2))) && firstWord(value) == "error":
+		return Key{role: lintLevel} // Semgrep and Checkstyle put it one level deeper than others
+	case byNameKeys[around(0)] && key != "" && isFail(value) && k.role == none && !isQualified(key) && !strings.Contains(strings.ToLower(key), "fail"):
 		return Key{role: outcome}
 	}
-	return s.meaning(key)
-}
-
-// ratesFinding reports whether the key gives the level of an entry in an analyser's list. Semgrep
-// and Checkstyle put it one level deeper than others.
-func (s *statements) ratesFinding(key string) bool {
-	listed := func(up int) bool { return s.meaning(s.around(up)).listsFindings }
-	return key == "level" && listed(1) || s.meaning(key).role == severity && (listed(1) || listed(2))
+	return k
 }
