@@ -29,7 +29,7 @@ func TestCrashFullDisk(t *testing.T) {
 		return
 	}
 	onSmallDisk := func(args ...string) *exec.Cmd {
-		script := `mount -t tmpfs -o size=16m tmpfs "$` + smallDiskVariable + `" && exec "$@"`
+		script := `mount -t tmpfs -o size=32m tmpfs "$` + smallDiskVariable + `" && exec "$@"`
 		cmd := exec.Command("unshare", append([]string{"--map-root-user", "--mount", "sh", "-c", script, "sh"}, args...)...)
 		cmd.Env = append(os.Environ(), smallDiskVariable+"="+t.TempDir())
 		return cmd
@@ -46,7 +46,7 @@ func TestCrashFullDisk(t *testing.T) {
 // withRoom fills the disk but for a random part of so many bytes, while do runs.
 func (c *crashSite) withRoom(disk string, room int64, do func()) {
 	filler := filepath.Join(disk, "filler")
-	if os.WriteFile(filler, make([]byte, 16<<20), 0o600) == nil {
+	if os.WriteFile(filler, make([]byte, 32<<20), 0o600) == nil {
 		c.Fatal("the disk did not fill")
 	}
 	info, err := os.Stat(filler)
@@ -59,7 +59,16 @@ func (c *crashSite) withRoom(disk string, room int64, do func()) {
 func fillDisk(c *crashSite, disk string) {
 	out, archive := filepath.Join(disk, "out"), filepath.Join(disk, "out.zip")
 	references, _ := c.pushTwo()
-	c.run(buildAt(out, 0)...)
+	c.amendable(out)
+	project := filepath.Join(disk, "imports")
+	c.must(os.CopyFS(project, os.DirFS(c.path("in"))))
+	c.write(filepath.Join(project, "evidence", "new.xml"), `<testsuite><testcase name="passes"/></testsuite>`)
+	c.run(buildAt("records/one", 0)...)
+	c.run(indexOf("records", filepath.Join(disk, "public"))...)
+	importing := func(download string) []string {
+		return []string{"import", download, "--dir", project, "--gate", "logs", "--commit", strings.Repeat("a", 40)}
+	}
+	c.packLogs("logs.zip")
 	c.run("export", out, "-o", archive)
 	c.run("keygen", "-o", "second")
 	jobs := []struct {
@@ -71,6 +80,13 @@ func fillDisk(c *crashSite, disk string) {
 		{[]string{"export", out, "-o", archive, "--force"}, 8 << 10},
 		{pullTo(out, references[1]), 4 << 20},
 		{pullTo(archive, references[1]), 8 << 10},
+		{importing("in/evidence/unit"), 4 << 20},
+		{importing("logs.zip"), 4 << 20},
+		{amendAt(out, filepath.Join(disk, "amended"), 0), 4 << 20},
+		{withdrawAs(out, filepath.Join(disk, "out.notice.json"), 0), 1},
+		{[]string{"export", out, "-o", archive, "--public", "--force"}, 8 << 10},
+		{indexOf("records", filepath.Join(disk, "public")), 4 << 20},
+		{[]string{"init", "--update", project}, 1},
 	}
 	for round := range max(c.rounds(), len(jobs)) {
 		job, old := jobs[round%len(jobs)], c.fingerprint(disk)

@@ -70,6 +70,12 @@ func (c *crashSite) write(name, content string) {
 	c.must(os.WriteFile(c.path(name), []byte(content), 0o644))
 }
 
+func (c *crashSite) read(name string) string {
+	content, err := os.ReadFile(c.path(name))
+	c.must(err)
+	return string(content)
+}
+
 func (c *crashSite) exists(name string) bool {
 	_, err := os.Lstat(c.path(name))
 	return err == nil
@@ -211,7 +217,7 @@ func (c *crashSite) wantRefusal(p *process, words ...string) {
 	code, output := c.start(p).wait(), p.output.String()
 	absent := func(word string) bool { return !strings.Contains(output, word) }
 	if code != int(exitUsage) || absent("fix: ") || slices.ContainsFunc(words, absent) {
-		c.Fatalf("%s exited %d, want 2 and %q: %s", p.Args, code, words, output)
+		c.Fatalf("%s exited %d, want 2 and %q: %.2000s", p.Args, code, words, output)
 	}
 }
 

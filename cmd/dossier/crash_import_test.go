@@ -13,14 +13,18 @@ import (
 	"github.com/dossier/dossier/internal/receipt"
 )
 
-func TestCrashKillImport(t *testing.T) {
-	c := newCrashSite(t)
-	archive, err := os.Create(c.path("logs.zip"))
+func (c *crashSite) packLogs(name string) {
+	archive, err := os.Create(c.path(name))
 	c.must(err)
 	packer := zip.NewWriter(archive)
 	c.must(packer.AddFS(os.DirFS(c.path("in/evidence/unit"))))
 	c.must(packer.Close())
 	c.must(archive.Close())
+}
+
+func TestCrashKillImport(t *testing.T) {
+	c := newCrashSite(t)
+	c.packLogs("logs.zip")
 	c.killRounds(func(round int) []string {
 		if round%4 == 1 { // a first import puts the whole folder in place
 			c.must(os.RemoveAll(c.path("evidence")))

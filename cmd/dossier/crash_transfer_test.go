@@ -28,8 +28,10 @@ func pullTo(target, reference string) []string {
 }
 
 // withFileLimit stands in for a full disk: no file of p's may grow past so many blocks of 512 bytes.
-func withFileLimit(p *process, blocks int) *process {
-	p.Path, p.Args = "/bin/sh", append([]string{"sh", "-c", fmt.Sprintf(`ulimit -f %d && exec "$@"`, blocks), "sh"}, p.Args...)
+func withFileLimit(p *process, blocks int) *process { return withLimit(p, "-f", blocks) }
+
+func withLimit(p *process, flag string, n int) *process {
+	p.Path, p.Args = "/bin/sh", append([]string{"sh", "-c", fmt.Sprintf(`ulimit %s %d && exec "$@"`, flag, n), "sh"}, p.Args...)
 	return p
 }
 

@@ -102,12 +102,15 @@ func (t *table) judge(kind, title string, built, verified []result) {
 	}
 }
 
-// grow compares a workload with ten times as much, both from a cold cache: the larger may not fit in it.
+// grow compares a workload with a tenth of it, both from a cold cache: the larger may not fit in it.
 func (b *bench) grow(kind string) error {
+	if workloads[kind] == nil {
+		return nil
+	}
 	build, verify := b.build(), b.verify()
 	build.cold, verify.cold = "input", "record"
 	var sizes [2][]result
-	for i, scale := range []float64{b.scale, 10 * b.scale} {
+	for i, scale := range []float64{b.scale / 10, b.scale} {
 		err := b.writeInput(kind, scale)
 		if err == nil {
 			sizes[i], err = b.compare([]command{build, verify})
@@ -118,7 +121,7 @@ func (b *bench) grow(kind string) error {
 		b.table.add(describe(kind, scale)+", cold", sizes[i])
 	}
 	for i, verb := range []string{"build", "verify"} {
-		work, small := verb+", "+describe(kind, 10*b.scale), sizes[0][i]
+		work, small := verb+", "+describe(kind, b.scale), sizes[0][i]
 		small.name = "a tenth of the size"
 		b.table.atMost(work, sizes[1][i], small, wall, 12)
 		b.table.atMost(work, sizes[1][i], small, memory, 12)

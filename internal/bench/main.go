@@ -27,7 +27,7 @@ type bench struct {
 	table  table
 }
 
-var order = []string{"logs", "onelog", "zips", "files", "cases", "sbom", "rows", "rows-csv", "rows-xml", "rows-yaml", "run", "export", "requirements", "components", "startup"}
+var order = []string{"logs", "onelog", "zips", "files", "cases", "sbom", "rows", "rows-csv", "rows-xml", "rows-yaml", "run", "export", "requirements", "components", "gates", "legs", "waivers", "archives", "startup"}
 
 func main() {
 	b := new(bench)
@@ -37,7 +37,7 @@ func main() {
 	flag.StringVar(&b.dir, "dir", os.TempDir(), "where to work; the logs take 4 GiB at scale 1")
 	flag.Float64Var(&b.scale, "scale", 1, "multiplies the size of each workload")
 	flag.IntVar(&b.runs, "runs", 3, "timed runs of each command, of which the median counts")
-	flag.BoolVar(&b.growth, "growth", false, "also compare each workload with ten times as much, from a cold cache")
+	flag.BoolVar(&b.growth, "growth", false, "instead compare each workload with a tenth of it, both from a cold cache")
 	flag.Parse()
 
 	var stop context.CancelFunc
@@ -72,24 +72,10 @@ func (b *bench) run(chosen []string) (err error) {
 		return err
 	}
 	for _, name := range chosen {
-		switch name {
-		case "startup":
-			err = b.startup()
-		case "requirements":
-			err = b.requirements()
-		case "rows", "rows-csv", "rows-xml", "rows-yaml":
-			err = b.rows(name)
-		case "export":
-			err = b.export()
-		case "components":
-			err = b.components()
-		case "run":
-			err = b.capture()
-		default:
-			err = b.workload(name)
-		}
-		if err == nil && b.growth && workloads[name] != nil {
+		if b.growth {
 			err = b.grow(name)
+		} else {
+			err = b.goals(name)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
@@ -98,6 +84,25 @@ func (b *bench) run(chosen []string) (err error) {
 	fmt.Printf("%s/%s, %d cores, %s, scale %g, median of %d runs\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), b.scale, b.runs)
 	b.table.print(os.Stdout)
 	return nil
+}
+
+// goals measures a workload beside its peers.
+func (b *bench) goals(name string) error {
+	switch name {
+	case "startup":
+		return b.startup()
+	case "requirements":
+		return b.requirements()
+	case "rows", "rows-csv", "rows-xml", "rows-yaml":
+		return b.rows(name)
+	case "export":
+		return b.export()
+	case "components":
+		return b.components()
+	case "run":
+		return b.capture()
+	}
+	return b.workload(name)
 }
 
 func (b *bench) prepare() (err error) {

@@ -45,7 +45,7 @@ func (b *bench) compare(commands []command) ([]result, error) {
 			if _, err := exec.LookPath(c.needs); c.needs != "" && err != nil {
 				results[i].skipped = c.needs + " is not installed"
 			}
-			if results[i].skipped != "" || c.once && round != 1 {
+			if results[i].skipped != "" || c.once && round != 1 || c.cold != "" && round == 0 {
 				continue
 			}
 			sample, err := b.sample(c, round == 1)

@@ -8,7 +8,10 @@ import (
 	"path/filepath"
 )
 
-const requirementCount = 10_000
+const (
+	requirementCount = 10_000
+	tracing          = "requirements: {path: requirements.csv, required: true}\n"
+)
 
 func writeRequirements(dir string, scale float64) error {
 	const files = 100
@@ -26,7 +29,7 @@ func writeRequirements(dir string, scale float64) error {
 		}
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, "unit", fmt.Sprintf("traced-%d.xml", file)), append(report, "</testsuite>\n"...), 0o666))
 	}
-	return err
+	return errors.Join(err, addGates(dir, tracing))
 }
 
 // requirements times a build that traces them against the same build that does not.
@@ -34,22 +37,21 @@ func (b *bench) requirements() error {
 	if err := b.writeInput("requirements", b.scale); err != nil {
 		return err
 	}
-	input, traced := filepath.Join(b.dir, "input"), filepath.Join(b.dir, "traced")
+	input, plain := filepath.Join(b.dir, "input"), filepath.Join(b.dir, "plain")
 	campaign, err := os.ReadFile(filepath.Join(input, "campaign.yaml"))
-	if err = errors.Join(err, os.CopyFS(traced, os.DirFS(input))); err != nil {
+	if err = errors.Join(err, os.CopyFS(plain, os.DirFS(input))); err != nil {
 		return err
 	}
-	campaign = append(bytes.TrimSpace(campaign), "\nrequirements: {path: requirements.csv, required: true}\n"...)
-	if err := os.WriteFile(filepath.Join(traced, "campaign.yaml"), campaign, 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(plain, "campaign.yaml"), bytes.TrimSuffix(campaign, []byte(tracing)), 0o666); err != nil {
 		return err
 	}
-	tracing := b.build()
-	tracing.name, tracing.args[2] = "dossier build, tracing", "traced"
-	results, err := b.compare([]command{tracing, b.build()})
+	untraced := b.build()
+	untraced.name, untraced.args[2] = "dossier build, not tracing", "plain"
+	results, err := b.compare([]command{b.build(), untraced})
 	if err == nil {
-		title := fmt.Sprintf("%d requirements", scaled(requirementCount, b.scale))
+		title := describe("requirements", b.scale)
 		b.table.add(title, results)
 		b.table.atMost("build, "+title, results[0], results[1], wall, 1.5)
 	}
-	return errors.Join(err, b.clear("input", "traced", "record"))
+	return errors.Join(err, b.clear("input", "plain", "record"))
 }

@@ -43,13 +43,15 @@ func (f rowFormat) write(evidence string, scale float64) error {
 `, f.format, f.check)))
 }
 
-func addGates(evidence, gates string) error {
-	path := filepath.Join(evidence, "..", "campaign.yaml")
-	campaign, err := os.ReadFile(path)
+func addGates(evidence, gates string) error { return addTo(evidence, "campaign.yaml", gates) }
+
+func addTo(evidence, name, text string) error {
+	path := filepath.Join(evidence, "..", name)
+	before, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, append(campaign, gates...), 0o666)
+	return os.WriteFile(path, append(before, text...), 0o666)
 }
 
 // rows measures memory, which varies so little that one run tells.

@@ -20,6 +20,7 @@ import (
 var workloads = map[string]func(evidence string, scale float64) error{
 	"logs": writeLogs, "files": writeFiles, "cases": writeCases, "sbom": writeSBOM,
 	"onelog": writeOneLog, "zips": writeZips, "requirements": writeRequirements,
+	"gates": writeGates, "legs": writeLegs, "waivers": writeWaivers, "archives": writeArchives,
 	"rows": rowFormats["rows"].write, "rows-csv": rowFormats["rows-csv"].write, "rows-xml": rowFormats["rows-xml"].write, "rows-yaml": rowFormats["rows-yaml"].write,
 }
 
@@ -48,6 +49,10 @@ func describe(kind string, scale float64) string {
 		return fmt.Sprintf("%d rows of %s", scaled(rowCount, scale), strings.ToUpper(rowFormats[kind].format))
 	case "files":
 		return fmt.Sprintf("%d small files", scaled(smallFiles, scale))
+	case "requirements":
+		return fmt.Sprintf("%d requirements and %d cases", scaled(requirementCount, scale), scaled(caseCount, scale))
+	case "gates", "legs", "waivers", "archives":
+		return fmt.Sprint(scaled(partCount, scale), " ", kind)
 	case "cases":
 		return fmt.Sprintf("%d JUnit cases", scaled(caseCount, scale))
 	}

@@ -162,3 +162,12 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func FuzzParseFramework(f *testing.F) {
+	f.Add("id: own\ntitle: Own\ncontrols:\n  - {id: A.1, summary: Tests pass., evidence: [tests+receipts]}\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if _, err := campaign.ParseFramework([]byte(text), "own.yaml"); err != nil && problem.FixOf(err) == "" {
+			t.Errorf("a refusal has no remedy: %v", err)
+		}
+	})
+}

@@ -92,3 +92,16 @@ func TestOrderOfVersions(t *testing.T) {
 		}
 	}
 }
+
+func FuzzVersions(f *testing.F) {
+	f.Add("v1.10.0-rc.1+build", "1.10.post2", "1.10-3-gabc")
+	f.Fuzz(func(t *testing.T, x, y, z string) {
+		a, b, c := ParseVersion(x), ParseVersion(y), ParseVersion(z)
+		if a == nil || b == nil || c == nil {
+			return
+		}
+		if (a.Compare(b) < 0) != (b.Compare(a) > 0) || a.Compare(b) <= 0 && b.Compare(c) <= 0 && a.Compare(c) > 0 {
+			t.Errorf("%q, %q and %q have no order", x, y, z)
+		}
+	})
+}

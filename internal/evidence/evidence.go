@@ -60,9 +60,6 @@ func Read(r io.Reader, name, format string) (*File, error) {
 }
 
 func (f *format) parse(src *source.Source) (*File, error) {
-	if f.kind == typed && len(src.Data) > source.MaxTypedSize && !src.Earlier {
-		return nil, source.TooLarge(source.MaxTypedSize)
-	}
 	src.Plain = f.kind == general
 	facts, err := f.read(src)
 	if err != nil {
@@ -95,7 +92,7 @@ func (f *format) parseDeclared(src *source.Source, name string) (*File, error) {
 // withLikelyFormat names the format that a refused file seems to have, if that is not the declared one.
 func withLikelyFormat(corrupt *fact.Corrupt, declared *format, text []byte, name string) *fact.Corrupt {
 	likely := detect(text, name)
-	if likely == nil || likely == declared || len(text) > source.MaxTypedSize {
+	if likely == nil || likely == declared || len(text) > source.MaxYAMLSize {
 		return corrupt
 	}
 	// Results that are cut short still look like JSON or XML, and a campaign may read any file by its

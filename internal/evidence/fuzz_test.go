@@ -20,6 +20,10 @@ func fuzzFormat(f *testing.F, format string, also func(t *testing.T, text, got s
 	for _, s := range samplesOf(f, format) {
 		f.Add(s.text)
 	}
+	fuzzSeeded(f, format, also)
+}
+
+func fuzzSeeded(f *testing.F, format string, also func(t *testing.T, text, got string)) {
 	f.Fuzz(func(t *testing.T, text string) {
 		got := answer(t, text, format)
 		if !utf8.ValidString(got) {
@@ -158,4 +162,14 @@ func FuzzParseTime(f *testing.F) {
 			t.Errorf("%v is read back as %v, %v", got, again, err)
 		}
 	})
+}
+
+func FuzzText(f *testing.F) {
+	f.Add("\x1b[31mone\x1b]8;;link\a\r\ntwo\rthree \n\n")
+	fuzzSeeded(f, "text", nil)
+}
+
+func FuzzManual(f *testing.F) {
+	f.Add("Sign-off\nTest;Result;Tester;Date;Requirement\nLabel is legible;Pass;Quality desk;01.03.2027;REQ-10\n")
+	fuzzSeeded(f, "manual", nil)
 }

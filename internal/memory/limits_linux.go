@@ -22,10 +22,10 @@ func systemLimits() []limit {
 	_, _ = fmt.Sscan(string(pages), &mapped, &other, &other, &other, &other, &data) // else they count as 0
 	_, used := usage()
 	add := func(resource int, setBy string, pages int64) {
-		const arena = 64 << 20 // the step by which the heap grows
+		const spare = 48 << 20 // for the stacks of threads to come
 		var r syscall.Rlimit
 		if syscall.Getrlimit(resource, &r) == nil && r.Cur < unlimited {
-			limits = append(limits, limit{int64(r.Cur), max(arena, int64(r.Cur)-pages*int64(os.Getpagesize())+used), setBy})
+			limits = append(limits, limit{int64(r.Cur), max(spare, int64(r.Cur)-pages*int64(os.Getpagesize())+used-spare), setBy})
 		}
 	}
 	add(syscall.RLIMIT_AS, "`ulimit -v`", mapped)

@@ -22,9 +22,9 @@ type limit struct {
 
 // Percentages of a limit's room.
 const (
-	collectAt = 85
-	mostLive  = 80
-	mostUsed  = 96
+	collectAt = 90
+	mostLive  = 86
+	mostUsed  = 97
 )
 
 // large is the least that is worth a look before it is allocated.
@@ -40,12 +40,8 @@ func Watch(end func(error)) {
 		const interval = 10 * time.Millisecond
 		time.Sleep(2 * interval) // most commands have ended by now
 		for l := allowed(); l != nil; {
-			live, used := usage()
-			if live > l.percent(mostLive) || used > l.percent(mostUsed) {
-				stop(l.exceeded())
-			}
-			// The more is free, the longer it takes to fill: a GiB about half a second.
-			time.Sleep(max(interval, time.Duration(l.room-used)/4))
+			// Nothing here fills more than four bytes in a nanosecond.
+			time.Sleep(max(interval, time.Duration(l.check())/4))
 		}
 	}()
 }
@@ -80,15 +76,25 @@ func Expect(n int) {
 
 var turn sync.Mutex
 
-// Turn waits until a file of this size may be parsed. Those that are large for the limit take turns,
-// so that more cores do not need more memory.
+// Turn waits until a file of this size may be parsed. Those that are large for what is free take
+// turns, so that more cores do not need more memory.
 func Turn(size int64) (done func()) {
-	const growth = 10 // of a file while it is parsed
-	if size < 1<<20 || stop == nil || allowed() == nil || size*growth*int64(runtime.GOMAXPROCS(0)) < allowed().room/2 {
+	const growth = 50 // the most that a file takes, in times its size
+	// Busy cores can keep the watch waiting, so it looks here too.
+	if size < 64<<10 || stop == nil || allowed() == nil || size*growth*int64(runtime.GOMAXPROCS(0)) < allowed().check()/2 {
 		return func() {}
 	}
 	turn.Lock()
 	return turn.Unlock
+}
+
+// check stops the process if it is too near the limit, and else returns how many bytes are free.
+func (l *limit) check() int64 {
+	live, used := usage()
+	if live > l.percent(mostLive) || used > l.percent(mostUsed) {
+		stop(l.exceeded())
+	}
+	return l.room - used
 }
 
 func (l *limit) percent(n int64) int64 { return l.room / 100 * n }

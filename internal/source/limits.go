@@ -14,8 +14,8 @@ const (
 	MaxCases  = 1_000_000
 	// MaxMembers is for the keys of one JSON object, and the objects in one list of a known tool's JSON.
 	MaxMembers = 1_000_000
-	// MaxTypedSize is for SBOMs, scans and the like, whose facts take twice their text, and for YAML.
-	MaxTypedSize = 160 << 20
+	// MaxYAMLSize is lower, since its rows are kept a second time as JSON.
+	MaxYAMLSize = 160 << 20
 	// MaxWholeYAML is the most YAML that is parsed at once.
 	MaxWholeYAML = 16 << 20
 

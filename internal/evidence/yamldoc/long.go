@@ -224,7 +224,7 @@ func (l *longItems) lineIn(p *piece, i int, within []any) int {
 		l.last = p
 		l.parsed, _ = p.parse() // it was parsed before
 	}
-	return (&Document{root: l.parsed.Content[i]}).Line(within)
+	return (&Document{root: l.parsed.Content[i], keys: map[*yaml.Node]map[string]int{}}).Line(within)
 }
 
 // lineOf follows path into a long list.

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -22,12 +23,15 @@ type Document struct {
 	root  *yaml.Node
 	lists map[int]*longList
 	long  *longItems
+
+	mu   sync.Mutex
+	keys map[*yaml.Node]map[string]int // of the large mappings that Line has passed through
 }
 
 // Parse reads the one document of src, below any banner.
 func Parse(src *source.Source) (*Document, error) {
-	if len(src.Data) > source.MaxTypedSize && !src.Earlier {
-		return nil, source.TooLarge(source.MaxTypedSize)
+	if len(src.Data) > source.MaxYAMLSize && !src.Earlier {
+		return nil, source.TooLarge(source.MaxYAMLSize)
 	}
 	data, err := prepare(src)
 	if err != nil {
@@ -86,7 +90,7 @@ func parse(src *source.Source, data []byte, lists map[int]*longList) (*Document,
 			return nil, errUncut
 		}
 	}
-	return &Document{top.value, root, lists, &b.long}, nil
+	return &Document{Value: top.value, root: root, lists: lists, long: &b.long, keys: map[*yaml.Node]map[string]int{}}, nil
 }
 
 var (
@@ -130,6 +134,8 @@ func explain(err error) *fact.Corrupt {
 
 // Line follows path, of string keys and int indexes, as far as it leads.
 func (d *Document) Line(path []any) int {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	node, line := d.root, d.root.Line
 	for ; len(path) > 0; path = path[1:] {
 		if node.Kind == yaml.AliasNode {
@@ -140,7 +146,7 @@ func (d *Document) Line(path []any) int {
 				return own
 			}
 		}
-		name, next := member(node, path)
+		name, next := d.member(node, path)
 		if next == nil {
 			break
 		}
@@ -150,14 +156,31 @@ func (d *Document) Line(path []any) int {
 }
 
 // member takes the first step of path. In a list, a value is its own name.
-func member(node *yaml.Node, path []any) (name, value *yaml.Node) {
+func (d *Document) member(node *yaml.Node, path []any) (name, value *yaml.Node) {
 	if i, ok := source.Index(path, len(node.Content)); ok && node.Kind == yaml.SequenceNode {
 		return node.Content[i], node.Content[i]
 	}
-	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
-		if node.Content[i].Value == path[0] {
-			return node.Content[i], node.Content[i+1]
-		}
+	key, isKey := path[0].(string)
+	if !isKey || node.Kind != yaml.MappingNode {
+		return nil, nil
+	}
+	if i, ok := d.keysOf(node)[key]; ok {
+		return node.Content[i], node.Content[i+1]
 	}
 	return nil, nil
+}
+
+// keysOf spares a search for each of many keys.
+func (d *Document) keysOf(mapping *yaml.Node) map[string]int {
+	keys := d.keys[mapping]
+	if keys == nil {
+		keys = make(map[string]int, len(mapping.Content)/2)
+		for i := len(mapping.Content) - 2; i >= 0; i -= 2 {
+			keys[mapping.Content[i].Value] = i
+		}
+		if len(keys) > 32 {
+			d.keys[mapping] = keys
+		}
+	}
+	return keys
 }

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -88,4 +89,24 @@ func TestImplies(t *testing.T) {
 			t.Errorf("%s is taken to imply %s", pair[0], pair[1])
 		}
 	}
+}
+
+// Whatever compiles gives the same answer each time, and can be explained.
+func FuzzExpression(f *testing.F) {
+	f.Add(`fields(m, 'a').groupBy(e, e.path).all(k, v, size(v.distinct()) == 1) && time(m.a) < time('2026-12-01')`)
+	f.Add(`m.list.filter(e, e.?a.orValue(0) > 1).map(e, string(e.a).replace('1', '2')) == [] || sets.contains(m.list, [m])`)
+	f.Fuzz(func(t *testing.T, text string) {
+		program, err := Compile(text, []string{"m"})
+		if err != nil {
+			return
+		}
+		vars := Vars{"m": map[string]any{"a": int64(1), "none": nil, "list": []any{map[string]any{"a": 2.5}, map[string]any{}}}}
+		answer := func() string {
+			value, err := program.Eval(vars, NewBudget(0))
+			return fmt.Sprint(Show(value), err, len(program.Explain(vars, NewBudget(0))))
+		}
+		if first, second := answer(), answer(); first != second {
+			t.Errorf("%s, then %s", first, second)
+		}
+	})
 }

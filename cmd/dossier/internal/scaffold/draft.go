@@ -35,6 +35,7 @@ type gate struct {
 	legs      []string
 	binds     []string
 	files     []*file
+	named     map[string]int // how many files were given each name
 	count     int
 	checks    []check
 	scanned   bool // it has a vulnerability scan
@@ -73,9 +74,12 @@ func (d *draft) declare(m member) {
 
 // add gives a file a name that the gate does not have yet.
 func (g *gate) add(f *file) *file {
-	stem := f.name
-	for n := 2; slices.ContainsFunc(g.files, func(old *file) bool { return old.name == f.name }); n++ {
-		f.name = stem + strconv.Itoa(n)
+	if g.named == nil {
+		g.named = map[string]int{}
+	}
+	stem := f.name // which never ends in a digit
+	if g.named[stem]++; g.named[stem] > 1 {
+		f.name += strconv.Itoa(g.named[stem])
 	}
 	g.files = append(g.files, f)
 	return f

@@ -56,6 +56,10 @@ func (u *update) addNew(evidence fs.FS) (err error) {
 func (it *item) concretePath() string { return strings.ReplaceAll(it.path, "{leg}", it.leg) }
 
 func (it *item) fits(path string) bool {
+	// Each item meets each path, and to compile a pattern takes a thousand times as long as this.
+	if start := path[:strings.IndexAny(path+"*", "*{")]; !strings.HasPrefix(it.stored, start) && !strings.HasPrefix(it.concretePath(), start) {
+		return false
+	}
 	pattern := files.NewPattern(path, it.leg)
 	return pattern.Matches(it.concretePath()) || pattern.Matches(it.stored)
 }
