@@ -1,6 +1,11 @@
 package main
 
 import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/dossier/dossier/internal/authority"
@@ -112,4 +117,23 @@ func (f *anchorFlags) open(cmd *cobra.Command, path string) (*site.Record, error
 func (f *anchorFlags) optionalPolicy() (verify.Policy, error) {
 	f.unanchored = f.unanchored || !f.given()
 	return f.policy()
+}
+
+// openNotice returns nil if path is not meant as a notice. With an anchor, the notice must count.
+func (f *anchorFlags) openNotice(path string) (*verify.Notice, error) {
+	if info, err := os.Stat(path); !strings.EqualFold(filepath.Ext(path), ".json") || err == nil && info.IsDir() {
+		return nil, nil
+	}
+	policy, err := f.optionalPolicy()
+	if err != nil {
+		return nil, err
+	}
+	notice, err := verify.ReadNotice(path)
+	if err != nil {
+		return nil, err
+	}
+	if withdrawal, err := policy.Accept(notice); withdrawal == nil {
+		return nil, cmp.Or(err, error(verify.StrangersNotice(path)))
+	}
+	return notice, nil
 }

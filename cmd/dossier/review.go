@@ -77,9 +77,9 @@ func (f *reviewFlags) decide(cmd *cobra.Command, path string, draft *site.Record
 	if err != nil {
 		return err
 	}
-	decision := record.Decision{Decision: "accept", Notes: f.notes, Confirmed: confirmed}
+	decision := record.Decision{Decision: record.Accept, Notes: f.notes, Confirmed: confirmed}
 	if f.reject {
-		decision.Decision = "reject"
+		decision.Decision = record.Reject
 	}
 	key, err := f.signer.require(cmd)
 	if err != nil {

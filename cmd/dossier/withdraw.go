@@ -1,12 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -79,23 +76,4 @@ or publish. It counts for readers who trust KEY for records.`,
 	signer.register(cmd)
 	anchors.registerBasic(cmd, "signed-by")
 	return cmd
-}
-
-// openNotice returns nil if path is not meant as a notice. With an anchor, the notice must count.
-func (f *anchorFlags) openNotice(path string) (*verify.Notice, error) {
-	if info, err := os.Stat(path); !strings.EqualFold(filepath.Ext(path), ".json") || err == nil && info.IsDir() {
-		return nil, nil
-	}
-	policy, err := f.optionalPolicy()
-	if err != nil {
-		return nil, err
-	}
-	notice, err := verify.ReadNotice(path)
-	if err != nil {
-		return nil, err
-	}
-	if withdrawal, err := policy.Accept(notice); withdrawal == nil {
-		return nil, cmp.Or(err, error(verify.StrangersNotice(path)))
-	}
-	return notice, nil
 }

@@ -32,7 +32,7 @@ func (r *Record) Review(ctx context.Context, signer dsse.Signer, decision record
 	if err := r.requireOneVerdict(); err != nil {
 		return nil, err
 	}
-	if decision.Decision != "accept" && decision.Decision != "reject" {
+	if decision.Decision != record.Accept && decision.Decision != record.Reject {
 		return nil, problem.New("the decision is %q", decision.Decision).Hint("decide accept or reject")
 	}
 	for _, text := range decision.Confirmed {

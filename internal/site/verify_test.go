@@ -245,3 +245,12 @@ func TestSecondSignatureAsOtherClientsWriteIt(t *testing.T) {
 		}
 	}
 }
+
+func TestTheJudgeTakesTheCampaignAsParsed(t *testing.T) {
+	opened, err := site.Open(t.Context(), smallInput(t).build(t).write(t), signedByRelease(t))
+	orFatal(t, err)
+	defer opened.Close()
+	if parsed, err := opened.Campaign(); err != nil || parsed != opened.Report.Campaign {
+		t.Errorf("the campaign was parsed twice: %v", err)
+	}
+}

@@ -31,15 +31,15 @@ func Changes(links Links, c templates.Comparison) templ.Component {
 	return c.Page(p)
 }
 
-// News is the beginning of a comparison, small enough to keep.
-type News struct {
+// Highlights is the beginning of a comparison, small enough to keep.
+type Highlights struct {
 	worse, better       []templates.Change
 	moreWorse, moreGood int
 }
 
-// NewsOf cuts a comparison short.
-func NewsOf(c templates.Comparison) *News {
+// HighlightsOf cuts a comparison short.
+func HighlightsOf(c templates.Comparison) *Highlights {
 	const shown = 4
 	worse, better := c.Highlights()
-	return &News{slices.Clone(worse[:min(len(worse), shown)]), slices.Clone(better[:min(len(better), shown)]), max(len(worse)-shown, 0), max(len(better)-shown, 0)}
+	return &Highlights{slices.Clone(worse[:min(len(worse), shown)]), slices.Clone(better[:min(len(better), shown)]), max(len(worse)-shown, 0), max(len(better)-shown, 0)}
 }

@@ -11,12 +11,12 @@ import (
 // The charts show this many releases; the table under them lists every record.
 const chartedReleases = 24
 
-// story is a product's releases, the latest first, with the record that now speaks for each.
-type story []*records.Row
+// timeline is a product's releases, the latest first, with the record that now speaks for each.
+type timeline []*records.Row
 
-// storyOf takes a product's rows, newest first. It orders them by version if each has one with an order, so that a
+// timelineOf takes a product's rows, newest first. It orders them by version if each has one with an order, so that a
 // fix to an old line does not look like the latest release.
-func storyOf(rows []*records.Row) (s story) {
+func timelineOf(rows []*records.Row) (s timeline) {
 	versions, ordered := map[string]*current.Version{}, true
 	for _, row := range rows {
 		release := releaseOf(row)
@@ -32,14 +32,14 @@ func storyOf(rows []*records.Row) (s story) {
 }
 
 // charted returns the last releases, the oldest first.
-func (s story) charted(most int) []*records.Row {
+func (s timeline) charted(most int) []*records.Row {
 	rows := slices.Clone(s[:min(len(s), most)])
 	slices.Reverse(rows)
 	return rows
 }
 
 // lastGood returns the latest release that passed and still stands, unless that is the latest of all.
-func (s story) lastGood() *records.Row {
+func (s timeline) lastGood() *records.Row {
 	if i := slices.IndexFunc(s, func(row *records.Row) bool { return standingOf(row).tone == "ok" }); i > 0 {
 		return s[i]
 	}

@@ -81,7 +81,7 @@ func (l *Listing) Page(links Links, at int) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if len(l.story) > 0 && at == 1 {
+			if len(l.timeline) > 0 && at == 1 {
 				templ_7745c5c3_Err = l.product(links).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -511,7 +511,7 @@ func (l *Listing) group(links Links, g group, ticks bool) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if len(l.story) == 0 || g.filter.Product == "" {
+		if len(l.timeline) == 0 || g.filter.Product == "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 44, "<div class=\"product\"><h2>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -562,8 +562,8 @@ func (l *Listing) group(links Links, g group, ticks bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if len(g.story) > 1 {
-				templ_7745c5c3_Err = strip(links, g.story.charted(stripReleases)).Render(ctx, templ_7745c5c3_Buffer)
+			if len(g.timeline) > 1 {
+				templ_7745c5c3_Err = strip(links, g.timeline.charted(stripReleases)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -605,7 +605,7 @@ func (l *Listing) group(links Links, g group, ticks bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(g.rows) < g.total && g.filter != l.filter && len(l.story) == 0 {
+		if len(g.rows) < g.total && g.filter != l.filter && len(l.timeline) == 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 53, "<p class=\"note\"><a href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

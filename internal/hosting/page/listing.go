@@ -31,19 +31,19 @@ type Listing struct {
 	total      int
 	doubts     []*records.Row // refused records that may be newer than those listed
 	pages      [][]group
-	story      story // if the listing is a product's page
+	timeline   timeline // if the listing is a product's page
 
-	// News is what changed in the product's latest release, for the caller to fill in.
-	News *News
+	// Highlights is what changed in the product's latest release, for the caller to fill in.
+	Highlights *Highlights
 }
 
 // group is the records of one product, or those in one state that is not served.
 type group struct {
-	filter records.Filter // chooses all of them
-	title  string
-	rows   []*records.Row
-	total  int
-	story  story
+	filter   records.Filter // chooses all of them
+	title    string
+	rows     []*records.Row
+	total    int
+	timeline timeline
 }
 
 // facet narrows the listing to one result or state.
@@ -67,17 +67,17 @@ func NewListing(catalogue *records.Catalogue, filter records.Filter, unanchored 
 	groups := groupsOf(rows, filter, l.doubts)
 	products := slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return g.filter.Product == "" })
 	if len(products) == 1 && filter == (records.Filter{Product: filter.Product}) {
-		l.story = products[0].story
+		l.timeline = products[0].timeline
 	}
 	switch {
 	case len(rows) <= rowsPerPage && (len(products) < 2 || filter != records.Filter{}):
 		l.pages = [][]group{groups}
 	case len(groups) == 1:
 		for part := range slices.Chunk(groups[0].rows, rowsPerPage) {
-			l.pages = append(l.pages, []group{{groups[0].filter, groups[0].title, part, groups[0].total, groups[0].story}})
+			l.pages = append(l.pages, []group{{groups[0].filter, groups[0].title, part, groups[0].total, groups[0].timeline}})
 		}
 	default:
-		l.story = nil
+		l.timeline = nil
 		for i, g := range groups {
 			groups[i].rows = g.rows[:min(len(g.rows), rowsPerGroup)]
 		}
@@ -88,15 +88,15 @@ func NewListing(catalogue *records.Catalogue, filter records.Filter, unanchored 
 
 // Latest returns the latest release if the listing is a product's page, or nil.
 func (l *Listing) Latest() *records.Row {
-	if len(l.story) == 0 {
+	if len(l.timeline) == 0 {
 		return nil
 	}
-	return l.story[0]
+	return l.timeline[0]
 }
 
 func (l *Listing) title() string {
 	switch {
-	case len(l.story) > 0:
+	case len(l.timeline) > 0:
 		return l.pages[0][0].title
 	case l.searches():
 		return "Search results"
@@ -176,7 +176,7 @@ func groupsOf(rows []*records.Row, filter records.Filter, doubts []*records.Row)
 	for i, g := range groups {
 		if product := g.filter.Product; g.filter == (records.Filter{Product: product}) && product != "" {
 			groups[i].rows = slices.Concat(asTheySay(doubts, product), g.rows)
-			groups[i].story, groups[i].total = storyOf(groups[i].rows), len(groups[i].rows)
+			groups[i].timeline, groups[i].total = timelineOf(groups[i].rows), len(groups[i].rows)
 		}
 	}
 	return groups

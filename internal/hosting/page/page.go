@@ -1,4 +1,4 @@
-// Package page renders the viewer's own pages: the index, a product's story, comparisons, and what it knows of a record.
+// Package page renders the viewer's own pages: the index, a product's history, comparisons, and what it knows of a record.
 // They need no script.
 package page
 

@@ -19,7 +19,7 @@ import (
 	"github.com/dossier/dossier/templates"
 )
 
-// product tells a product's story: where it stands, what changed last, and how it got there.
+// product tells a product's history: where it stands, what changed last, and how it got there.
 func (l *Listing) product(links Links) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -37,7 +37,7 @@ func (l *Listing) product(links Links) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		latest := l.story[0]
+		latest := l.timeline[0]
 		standing := standingOf(latest)
 		{
 			templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
@@ -129,7 +129,7 @@ func (l *Listing) product(links Links) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if good := l.story.lastGood(); good != nil {
+		if good := l.timeline.lastGood(); good != nil {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "The last that passed is <a href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -267,7 +267,7 @@ func (l *Listing) product(links Links) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				var templ_7745c5c3_Var13 = []any{"answers", templ.KV("one", l.News == nil)}
+				var templ_7745c5c3_Var13 = []any{"answers", templ.KV("one", l.Highlights == nil)}
 				templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var13...)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -299,13 +299,13 @@ func (l *Listing) product(links Links) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if l.News != nil {
+			if l.Highlights != nil {
 				since := l.releaseNamed(latest.Previous)
-				templ_7745c5c3_Err = news("Worse than in "+since, l.News.worse, l.News.moreWorse, "Nothing got worse", links.Changes(latest)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = highlights("Worse than in "+since, l.Highlights.worse, l.Highlights.moreWorse, "Nothing got worse", links.Changes(latest)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = news("Better than in "+since, l.News.better, l.News.moreGood, "Nothing got better", links.Changes(latest)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = highlights("Better than in "+since, l.Highlights.better, l.Highlights.moreGood, "Nothing got better", links.Changes(latest)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -376,8 +376,8 @@ func (l *Listing) product(links Links) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(l.story) > 1 {
-			templ_7745c5c3_Err = history(links, l.story.charted(chartedReleases)).Render(ctx, templ_7745c5c3_Buffer)
+		if len(l.timeline) > 1 {
+			templ_7745c5c3_Err = history(links, l.timeline.charted(chartedReleases)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -386,7 +386,7 @@ func (l *Listing) product(links Links) templ.Component {
 	})
 }
 
-func news(heading string, changes []templates.Change, more int, none, all string) templ.Component {
+func highlights(heading string, changes []templates.Change, more int, none, all string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -172,8 +172,8 @@ func (s *Store) take(e *entry) (*OpenRecord, *Summary) {
 	return record, e.summary
 }
 
-// Doubt has a record verified again, because one of its files could not be read as it was verified.
-func (s *Store) Doubt(record *OpenRecord) {
+// Recheck has a record verified again, because one of its files could not be read as it was verified.
+func (s *Store) Recheck(record *OpenRecord) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if e := s.entries[record.Summary.Name]; e != nil && e.summary == record.Summary {

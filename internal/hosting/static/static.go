@@ -159,7 +159,7 @@ func (w *indexWriter) writeShared(ctx context.Context, unanchored bool, noExport
 				if err != nil {
 					return err
 				}
-				listing.News = page.NewsOf(comparison)
+				listing.Highlights = page.HighlightsOf(comparison)
 			}
 			if err := w.render(ctx, address, listing.Page(links, at)); err != nil {
 				return err

@@ -39,7 +39,7 @@ func (v *Viewer) withRecord(c echo.Context, name string, send func(*records.Open
 		defer record.Release()
 		if err = send(record); errors.Is(err, errUnreadable) {
 			v.log.Warn("record changed after it was verified", "record", name, "error", err)
-			v.store.Doubt(record)
+			v.store.Recheck(record)
 		}
 		return err
 	}

@@ -17,13 +17,13 @@ func (v *Viewer) indexPage(c echo.Context) error {
 	at, _ := number(c.QueryParams(), "page", 1, maxPage)
 	listing := page.NewListing(v.store.Catalogue(ctx), lenientFilter(c.QueryParams()), v.source.Policy.Unanchored)
 	if at = max(1, min(at, listing.Pages())); at == 1 {
-		listing.News = v.newsOf(ctx, listing.Latest())
+		listing.Highlights = v.highlightsOf(ctx, listing.Latest())
 	}
 	return sendPage(c, http.StatusOK, listing.Page(v.links, at))
 }
 
-// newsOf returns what changed in a release, or nil if there is none before it or one of them cannot be opened just now.
-func (v *Viewer) newsOf(ctx context.Context, row *records.Row) *page.News {
+// highlightsOf returns what changed in a release, or nil if there is none before it or one of them cannot be opened just now.
+func (v *Viewer) highlightsOf(ctx context.Context, row *records.Row) *page.Highlights {
 	if row == nil || row.Previous == "" {
 		return nil
 	}
@@ -32,16 +32,16 @@ func (v *Viewer) newsOf(ctx context.Context, row *records.Row) *page.News {
 		return nil
 	}
 	key := [2]*records.Summary{before.Summary, row.Summary}
-	news, known := v.news.Get(key)
+	highlights, known := v.highlights.Get(key)
 	if !known {
 		comparison, err := v.compare(ctx, row.Previous, row.Name, false)
 		if err != nil {
 			return nil
 		}
-		news = page.NewsOf(comparison)
-		v.news.Add(key, news)
+		highlights = page.HighlightsOf(comparison)
+		v.highlights.Add(key, highlights)
 	}
-	return news
+	return highlights
 }
 
 // viewPage frames a file of a record. The parameter at is the fragment to show, which a browser would not send.

@@ -10,6 +10,7 @@ import (
 	"github.com/dossier/dossier/internal/hosting/viewer"
 	"github.com/dossier/dossier/internal/oci"
 	"github.com/dossier/dossier/internal/registry/registrytest"
+	"github.com/dossier/dossier/internal/verify"
 )
 
 func (m *maker) push(reference string, r release) {
@@ -81,4 +82,17 @@ func TestRegistryThatFails(t *testing.T) {
 	registry.Down.Store(false)
 	eventually(t, "it recovers", func() bool { return h.list("").Complete })
 	h.want(200, "/r/v2/")
+}
+
+func TestAStrangersNoticeInARegistryCastsNoDoubt(t *testing.T) {
+	t.Parallel()
+	m, repo := newMaker(t), registrytest.NewMock(t, false).Host+"/records"
+	m.push(repo+":v1", release{number: 1})
+	_, err := oci.PushNotice(t.Context(), &verify.Notice{Encoded: []byte("no bundle")}, repo, oci.PushOptions{})
+	must(t, err)
+	h := m.serve(viewer.Options{Source: records.Origin{Location: "oci://" + repo}})
+	eventually(t, "the record alone is listed", func() bool {
+		got := h.list("")
+		return got.Complete && got.String() == "v1:published"
+	})
 }

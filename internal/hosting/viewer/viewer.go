@@ -21,10 +21,10 @@ import (
 )
 
 const (
-	fileCacheSize = 64 << 20
-	maxUploads    = 4 // at one time; others wait
-	maxDiffs      = 4
-	keptNews      = 256 // products whose last comparison is remembered
+	fileCacheSize  = 64 << 20
+	maxUploads     = 4 // at one time; others wait
+	maxDiffs       = 4
+	keptHighlights = 256 // products whose last comparison is remembered
 )
 
 // Options configure a [Viewer]. Only the source is required.
@@ -43,18 +43,18 @@ type Options struct {
 
 // Viewer is an [http.Handler] for a set of records.
 type Viewer struct {
-	source  records.Origin
-	store   *records.Store
-	rules   *access.Rules
-	grants  []intake.Grant
-	base    string // empty, or with a slash before and none after
-	links   page.Links
-	log     *slog.Logger
-	files   *filecache.Cache
-	uploads chan struct{}
-	diffs   chan struct{}
-	news    *lru.Cache[[2]*records.Summary, *page.News]
-	router  *echo.Echo
+	source     records.Origin
+	store      *records.Store
+	rules      *access.Rules
+	grants     []intake.Grant
+	base       string // empty, or with a slash before and none after
+	links      page.Links
+	log        *slog.Logger
+	files      *filecache.Cache
+	uploads    chan struct{}
+	diffs      chan struct{}
+	highlights *lru.Cache[[2]*records.Summary, *page.Highlights]
+	router     *echo.Echo
 
 	verifier []byte // nil unless it is offered
 }
@@ -87,7 +87,7 @@ func New(o Options) (*Viewer, error) {
 			return nil, err
 		}
 	}
-	v.news, _ = lru.New[[2]*records.Summary, *page.News](keptNews) // fails only for a size below 1
+	v.highlights, _ = lru.New[[2]*records.Summary, *page.Highlights](keptHighlights) // fails only for a size below 1
 	if v.verifier, err = page.ReadVerifier(o.Verifier); err != nil {
 		return nil, err
 	}
