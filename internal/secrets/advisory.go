@@ -13,7 +13,7 @@ import (
 
 const (
 	exampleRules = "authorization-header bearer-token api-key-header url-password url-token curl-login secret-variable image-secret" +
-		" password-argument password-element cookie jwt"
+		" password-argument password-element secret-setting password-file sql-password cookie jwt"
 	maxAdvisory = 64 << 10
 )
 

@@ -59,7 +59,7 @@ func (b *block) scan() {
 
 func (w *Writer) take(b *block) {
 	defer b.release()
-	if !b.clean || len(w.pending) > 0 || w.err != nil {
+	if !b.clean || len(w.pending) > 0 || len(w.announced) > 0 || w.err != nil {
 		_, _ = w.Write(b.pending) // w.err keeps the error
 		return
 	}

@@ -152,7 +152,7 @@ func isWorthDecoding(head []byte) bool {
 	if len(head) < 16 {
 		return false
 	}
-	if wide := sniffWide(head); wide != nil || unpack.Sniff(head) != "" || hasAt(head, 0, "%PDF-") || hasAt(head, 0, "\xfe\xed\xfe\xed") ||
+	if _, wide := sniffWide(head); wide || unpack.Sniff(head) != "" || hasAt(head, 0, "%PDF-") || hasAt(head, 0, "\xfe\xed\xfe\xed") ||
 		head[0] == 0x30 && (head[1] >= 0x80 && head[1] <= 0x83 || head[2] == 0x02) {
 		return true
 	}

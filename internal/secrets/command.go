@@ -33,7 +33,7 @@ var passwordFlags = map[string]string{
 	"mariadb": "-p.", "mariadb-dump": "-p.", "mariadb-admin": "-p.",
 	"mongo": "-p", "mongosh": "-p", "mongodump": "-p", "mongorestore": "-p", "mongoimport": "-p", "mongoexport": "-p",
 	"redis-cli": "-a", "valkey-cli": "-a", "sqlcmd": "-P", "cqlsh": "-p", "sshpass": "-p", "twine": "-p",
-	"ldapsearch": "-w", "ldapadd": "-w", "ldapmodify": "-w", "ldapwhoami": "-w", "zip": "-P", "unzip": "-P", "nuget": "-k",
+	"ldapsearch": "-w", "ldapadd": "-w", "ldapmodify": "-w", "ldapwhoami": "-w", "zip": "-P", "unzip": "-P", "nuget": "-k", "ssh-keygen": "-N",
 	"login": "-p", // after one of loginPrograms
 }
 
@@ -41,7 +41,7 @@ const loginPrograms = " docker podman buildah nerdctl skopeo oras auth registry 
 
 func commandKeywords() []keyword {
 	keywords := []keyword{{text: "zip ", inspect: inspectProgram}, {text: `zip"`, inspect: inspectProgram}}
-	for _, stem := range strings.Fields("mysql mariadb mongo redis-cli valkey-cli sqlcmd cqlsh sshpass twine ldap nuget login") {
+	for _, stem := range strings.Fields("mysql mariadb mongo redis-cli valkey-cli sqlcmd cqlsh sshpass twine ldap nuget ssh-keygen login") {
 		keywords = append(keywords, keyword{text: stem, inspect: inspectProgram})
 	}
 	for _, ending := range strings.Fields("-pass -pwd storepass keypass -passin -passout -key -creds -auth -credentials sonar.login") {
@@ -111,7 +111,7 @@ func secrecyOf(name []byte) secrecy {
 	switch {
 	case ends("_creds _auth _credentials"):
 		return loginName
-	case ends("password passwd passphrase storepass keypass _passin _passout _pwd"), ends("_pass") && !ends("_must_pass _first_pass _second_pass _single_pass _multi_pass _on_pass _to_pass"):
+	case ends("password passwd passphrase storepass keypass requirepass _passin _passout _pwd"), ends("_pass") && !ends("_must_pass _first_pass _second_pass _single_pass _multi_pass _on_pass _to_pass"):
 		return passwordName
 	case ends("sonar_login"):
 		return tokenName

@@ -27,7 +27,7 @@ func (s *Scanner) copy(dst io.Writer, src io.ReadSeeker, keepLength bool) (Resul
 		return Result{}, err
 	}
 	format := unpack.Sniff(w.pending)
-	if wide := sniffWide(w.pending); wide == nil && format == "" {
+	if _, wide := sniffWide(w.pending); !wide && format == "" {
 		if result, err := s.scanAppendedZip(src, w.pending); err != nil || result.LeftOut {
 			return result, err
 		}
@@ -119,15 +119,15 @@ func (s *Scanner) recode(dst io.Writer, src io.Reader, p pass) (Result, error) {
 	case format != "":
 		return Result{Unscanned: binaryData}, nil
 	}
-	switch wide := sniffWide(w.pending); {
-	case wide == nil:
+	switch form, wide := sniffWide(w.pending); {
+	case !wide:
 		return w.copyRest(src, ended)
 	case p.mixed:
-		return s.recodeMixed(dst, whole, formOf(wide))
+		return s.recodeMixed(dst, whole, form)
 	case p.encode:
-		return s.recodeWide(dst, whole, formOf(wide))
+		return s.recodeWide(dst, whole, form)
 	default:
-		return s.decodeWide(p.watch, whole, formOf(wide))
+		return s.decodeWide(p.watch, whole, form)
 	}
 }
 

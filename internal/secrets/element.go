@@ -53,24 +53,3 @@ func (w *window) inspectElement(nameEnd int) {
 		}
 	}
 }
-
-// inspectAttribute reads <user password="VALUE"/>.
-func (w *window) inspectAttribute(equals int) {
-	if w.writer.syntax == xmlSyntax && whiteSpace[w.at(w.spanBack(equals, tagNameChars, 64)-1)] {
-		w.inspectQuotedPassword(equals, equals+1)
-	}
-}
-
-// inspectQuotedPassword reads an attribute's value, which belongs to the name that ends at nameEnd.
-func (w *window) inspectQuotedPassword(nameEnd, quote int) {
-	if w.writer.syntax != xmlSyntax || !quotes[w.at(quote)] || w.isEscaped(quote) {
-		return
-	}
-	before := w.text[max(0, quote-512):quote]
-	if bytes.LastIndexByte(before, '<') <= bytes.LastIndexByte(before, '>') || secrecyOf(w.text[w.spanBack(nameEnd, dottedURLSafe, 64):nameEnd]) != passwordName {
-		return
-	}
-	if arg := w.quotedValue(quote, quote+1); looksChosen(w.text[arg.start:arg.end]) && isSecretValue(w.text[arg.start:arg.end]) {
-		w.report(arg.start, arg.end, elementRule)
-	}
-}

@@ -11,9 +11,10 @@ func headerKeywords() []keyword {
 		{text: "authorization", anyCase: true, inspect: inspectAuthorization},
 		{text: "bearer ", anyCase: true, inspect: inspectBearer},
 		{text: "curl", inspect: inspectCurl},
+		{text: "_auth=", inspect: func(w *window, at int) { w.inspectBasicLogin(w.span(at+len("_auth"), separators)) }},
 		{text: `"auths"`, inspect: inspectRegistryLogins},
 	}
-	for _, name := range []string{"api-key", "private-token", "x-auth-token", "x-vault-token", "x-amz-security-token"} {
+	for _, name := range []string{"api-key", "private-token", "x-auth-token", "x-vault-token", "x-amz-security-token", "job-token", "x-github-token", "subscription-key"} {
 		keywords = append(keywords, keyword{text: name, anyCase: true, inspect: func(w *window, at int) {
 			const rule = "api-key-header"
 			start, ok := w.headerValue(at + len(name))
@@ -118,11 +119,15 @@ func inspectRegistryLogins(w *window, at int) {
 	w.waitsFor(at, end, maxValue)
 	eachIndex(w.text[at:end], []byte(key), func(offset int) {
 		if quote, ok := w.jsonValue(at+offset+len(key), '"'); ok {
-			if end := w.span(quote+1, base64Chars); isBasicLogin(w.text[quote+1 : end]) {
-				w.report(quote+1, end, "registry-login")
-			}
+			w.inspectBasicLogin(quote + 1)
 		}
 	})
+}
+
+func (w *window) inspectBasicLogin(start int) {
+	if end := w.span(start, base64Chars); isBasicLogin(w.text[start:end]) {
+		w.report(start, end, "registry-login")
+	}
 }
 
 func isHexKey(value []byte) bool { return len(value) >= 32 && isHexID(value) && !isFiller(value) }

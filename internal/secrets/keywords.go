@@ -23,7 +23,7 @@ type index struct {
 // builtIn is made on first use, so that a verb that scans nothing does not pay for it.
 var builtIn = sync.OnceValue(func() *index {
 	return newIndex(slices.Concat(tokenKeywords(), headerKeywords(), settingKeywords(), keyKeywords(), webKeyKeywords(), base64Keywords(),
-		commandKeywords(), cookieKeywords(), advisoryKeywords()))
+		commandKeywords(), loginKeywords(), cookieKeywords(), advisoryKeywords()))
 })
 
 // noKeywords finds only the runs of base64.

@@ -3,6 +3,7 @@ package secrets
 import (
 	"bytes"
 	"io"
+	"slices"
 	"sync"
 	"time"
 )
@@ -94,7 +95,7 @@ func (l *Live) showUnfinished() {
 	if l.waiting = false; w.workspace == nil || len(w.pending) == l.shown || len(w.pending) > maxUnfinished {
 		return
 	}
-	end := len(w.pending) - w.scanner.unfinishedSecret(w.pending)
+	end := len(w.pending) - unfinishedSecret(w.pending, slices.Concat(w.scanner.values, w.announced))
 	// The rules know a secret by its place too. They are asked what they would make of the text if it went on like one.
 	const more, tag = "Zq8Lm2Xw4Tb7Rv9Kd3Hs6Jn1Pc5Fy0Ga8Ue2Wi7Ok3Mx9Bt4Nh6Vr1Cj5Dz0Qs8El2", "</password>"
 	for _, ending := range []string{more, more + `"`, more + "'", more + "@host", more + tag, tag[begun(w.pending, tag):]} {
@@ -117,7 +118,7 @@ func (l *Live) showUnfinished() {
 // editsIf returns the edits that the pending text would get if the file ended with that.
 func (w *Writer) editsIf(ending string) []edit {
 	text := append(bytes.Clone(w.pending), ending...)
-	trial := &Writer{scanner: w.scanner, syntax: w.syntax, advisories: w.advisories, recent: w.recent}
+	trial := &Writer{scanner: w.scanner, syntax: w.syntax, advisories: w.advisories, recent: w.recent, announced: slices.Clip(w.announced)}
 	if trial.syntax == unknownSyntax {
 		trial.syntax = syntaxOf(text)
 	}
@@ -125,8 +126,8 @@ func (w *Writer) editsIf(ending string) []edit {
 	return edits
 }
 
-// unfinishedSecret returns the length of the end of text that is the start of a literal, or looks like that of a token.
-func (s *Scanner) unfinishedSecret(text []byte) (length int) {
+// unfinishedSecret returns the length of the end of text that is the start of a value, or looks like that of a token.
+func unfinishedSecret(text []byte, values []string) (length int) {
 	for length < len(text) && credentialChars[text[len(text)-1-length]] {
 		length++
 	}
@@ -134,7 +135,7 @@ func (s *Scanner) unfinishedSecret(text []byte) (length int) {
 		word[length-1] == '=' || bytes.Contains(word, []byte("..")) {
 		length = 0
 	}
-	for _, value := range s.values {
+	for _, value := range values {
 		length = max(length, begun(text, value))
 	}
 	return length

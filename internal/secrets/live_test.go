@@ -46,7 +46,7 @@ func TestSecretThatAPauseCutsIsNotShown(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for _, marked := range []string{
 			"using ghp_«" + githubToken[4:] + "»", "AKIA234«" + random(5, upperChars, 13) + "»", "pg://ci:«hunter2»@db", "Authorization: Bearer «" + commit + "»", "got «plain words»",
-			"+ mysql -p«hunter2» db", "x --password '«hunter2»'", "<password>«hunter2»</password>", "eyJhbGc«iOiJIUzI1NiJ9.eyJzdWIiOiIxIn0." + opaque + "»",
+			"+ mysql -p«hunter2» db", "password = «sunshine»", "machine a login b password «sunshine»", "IDENTIFIED BY '«sunshine»'", "x --password '«hunter2»'", "<password>«hunter2»</password>", "eyJhbGc«iOiJIUzI1NiJ9.eyJzdWIiOiIxIn0." + opaque + "»",
 			"-----BEGIN PRIVATE KEY-----\n" + "«" + opaque + opaque + "»\n-----END PRIVATE KEY-----",
 		} {
 			before, rest, _ := strings.Cut(marked, "«")

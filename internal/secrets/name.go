@@ -36,7 +36,7 @@ func isSecretName(name []byte) bool {
 
 // isCredentialName asks more than isSecretName: in a program's own data, a "token" is often a cursor or a lease.
 func isCredentialName(name []byte) bool {
-	const endings = "password passwd clientsecret accesstoken refreshtoken authtoken apitoken apikey secretkey"
+	const endings = "password passwd clientsecret accesstoken refreshtoken authtoken sessiontoken apitoken apikey secretkey"
 	return hasAnyOf(strings.ReplaceAll(nameWords(name), "_", ""), endings, strings.HasSuffix)
 }
 

@@ -37,8 +37,6 @@ func IsMedia(kind string) bool {
 	return kind == "picture" || kind == "video" || kind == "video or picture"
 }
 
-const gzipMagic = "\x1f\x8b\x08"
-
 func opaqueKind(head []byte) string {
 	for _, k := range opaqueKinds {
 		// Some of these marks are letters, with which plain text could begin too.
@@ -48,8 +46,6 @@ func opaqueKind(head []byte) string {
 	}
 	return ""
 }
-
-func isGzip(head []byte) bool { return hasAt(head, 0, gzipMagic) }
 
 // isBinary allows the stray zero byte that a program prints into a log.
 func isBinary(text []byte) bool {

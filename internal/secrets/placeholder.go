@@ -54,6 +54,16 @@ const standInWords = " a abc access api auth bad basic bearer change changeit ch
 	" name nil no none not null oauth omitted pass passwd password pat personal pw pwd real removed replace required sample scrubbed" +
 	" secret secrets set some string stub test the this todo token true undefined unset user username valid value wrong x xxx yes your "
 
+// isCommonWord reports whether a plain word under a password's name is an image's default, an outcome, a
+// setting, the name of a variable, or the word "password" in another language.
+func isCommonWord(value []byte) bool {
+	const words = " admin root guest postgres mysql mariadb redis mongo rabbitmq minioadmin elastic sonar docker default local localhost demo" +
+		" failed failure error skipped success pending unknown missing incorrect expired present provided configured encrypted" +
+		" always never prompt string text float int uint kennwort wachtwoord contraseña senha hasło lösenord salasana heslo adgangskode пароль 密码 パスワード 비밀번호 "
+	lower := strings.ToLower(string(value))
+	return strings.Contains(words, " "+lower+" ") || !digits.hasAny(value) && !bytes.ContainsAny(value, "!@#$%^*") && hasAnyOf(lower, "pass pwd secret test", strings.Contains)
+}
+
 // isVariable knows the ways in which shells, templates and format strings name a value.
 func isVariable(text string) bool {
 	first, last := text[0], text[len(text)-1]

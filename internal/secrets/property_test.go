@@ -14,7 +14,8 @@ func TestMaskedDocumentsStillParse(t *testing.T) {
 		"--token ", `"Env":["`, `"created_by":"`, "eyJhIjoi", ":", "=", `"`, "'", `\`, "\n", " ", "&", "<", ">", "]", "}", ",", ";", "é", "n", "u00",
 		"x22", "amp;", "value", "https://", "%2F%2F", "%40", "access_token", `"auths":{"auth":"`, "\x1b[", "(B", "token=",
 		"--password", "--password ", "-Ddb.password=", "mysql ", "-p", "docker login -p ", "--creds ", "pass:", "-e ", "<password>", "</password>", "Server=a;", "Pwd", "{", "ci:", "@tcp(",
-		"Cookie: sid=", `"cookies":[{"name":"sid","value":"`, "CVE-1", "+ ", ";base64,", encoded(githubToken), wrapped(opaque+" "+githubToken, 60, "\n"))
+		"Cookie: sid=", `"cookies":[{"name":"sid","value":"`, "CVE-1", "+ ", "password", "DB_PASSWORD=", "machine a login b password ", "IDENTIFIED BY ", "PASSWORD ", "::add-mask::", ":5432:a:u:",
+		"echo ", "|--password-stdin", ";base64,", encoded(githubToken), wrapped(opaque+" "+githubToken, 60, "\n"))
 	rng := rand.New(rand.NewPCG(1, 1))
 	text := func() string {
 		var b strings.Builder

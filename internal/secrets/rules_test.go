@@ -91,7 +91,7 @@ func TestSecrets(t *testing.T) {
 		"api-key": {
 			`'\x1b[31m«sk-` + opaque + `»'`, "<a>#x1B[1;31m«sk-" + opaque + "»</a>", `\033[m«sk-` + opaque + "»", "\x1b[1G«sk-" + opaque + "»", `"\b«sk-` + opaque + `»"`,
 		},
-		"registry-login": {`{"auths": {"r": {"auth": "«` + base64.StdEncoding.EncodeToString([]byte("ci:hunter2")) + `»"}}}`},
+		"registry-login": {"_auth=«" + encoded("ci:hunter2") + "»", `{"auths": {"r": {"auth": "«` + base64.StdEncoding.EncodeToString([]byte("ci:hunter2")) + `»"}}}`},
 		"jwt":            {"id_token «" + jwt + "»"},
 		"authorization-header": {
 			"> Authorization: Bearer «" + opaque + "»\r\n",
@@ -127,7 +127,7 @@ func TestSecrets(t *testing.T) {
 			"curl $(cat url)?a=1&b=2 -u ci:«hunter2»", "<out>curl -u ci:«hunter2»</out>", "steps: [curl -u ci:«hunter2»]", `curl -s x && sh -c "curl -u ci:«hunter2»"`,
 		},
 		argumentRule: {
-			"+ migrate --user ci --password «sunshine» db", "migrate --password=«Autumn-Kettle-41» db", "deployer --token «" + uuid + "» x", "p --bearer-token '«" + opaque + "»'",
+			"echo «sunshine» | docker login -u ci --password-stdin", "+ migrate --user ci --password «sunshine» db", "migrate --password=«Autumn-Kettle-41» db", "deployer --token «" + uuid + "» x", "p --bearer-token '«" + opaque + "»'",
 			"mysql -u ci -p«hunter2» db", "mvn -Dsonar.token=«" + commit + "» sonar:sonar", "mvn -Dsonar.login=«" + commit + "»", "gradle -PsigningPassword=«hunter2» x",
 			`dotnet sonarscanner begin /d:sonar.token="«` + commit + `»"`, "tool -password «hunter2»", "tool --api-key «" + commit + "»", "az x --client-secret «Autumn-Kettle-41»",
 			"docker login -u ci -p «hunter2» host", "helm registry login -p «hunter2»", "sshpass -p «hunter2» ssh -p 2222 host", "redis-cli -h db -a «hunter2» ping",
@@ -168,7 +168,30 @@ func TestSecrets(t *testing.T) {
 			`<property name="env.DB_PASSWORD" value="«` + opaque + `»"/>`, "- name: DB_PASSWORD\n  value: «" + opaque + "»\n",
 			`{"name": "DB_PASSWORD",` + "\n" + ` "value": "«` + opaque + `»"}`,
 			`{"access_token":"«` + opaque + `»"}`, "clientSecret: «" + opaque + "»", "level=info password=«" + opaque + "» x=1",
+			"DD_API_KEY=«" + commit[:32] + "»", `{"client_secret":"«` + commit + `»"}`, "client_secret = «a~b." + opaque + "»", `token = "«` + opaque + `»"`, "    token: «" + opaque + "»",
+			`"SessionToken": "«` + opaque + `»"`,
 		},
+		settingRule: {
+			"password = «Hunter2 Kettle»\n", "password = «sunshine»", "[client]\r\nuser=ci\r\npassword=«a&b;c,d)e»\r\n", "[db]\n\tpassword = «hunter2» ; old", "spring.datasource.password=«sunshine»", "db.password: «Wint3r!x»",
+			"[db]\n  password = \"«sun shine»\" # a\n", "DB_PASSWORD=«sunshine»", "DB_PASS=«sunshine»", "pass = «hunter2»", "# password=«123456»", "export DB_PASSWORD='«sun shine»'",
+			`declare -x PGPASSWORD="«sunshine»"`, "PGPASSWORD=«sunshine» psql -h db", "2026-12-01T10:00:00.1Z password = «sunshine»", "db-1  | storePassword=«sunshine»",
+			"    POSTGRES_PASSWORD: «sunshine»", "      - MYSQL_ROOT_PASSWORD=«sunshine»", "  password: «hunter2»", `{"user":"ci","password":"«hunter2»"}`, "Config{User:ci Password:«hunter2» Host:db}",
+			"Db(user='ci', password='«hunter2»')", "curl -d 'password=«hunter2»' x", `{"out":"[db]\npassword = «sunshine»\n","a":1}`, "<out>\npassword = «sunshine»\n</out>",
+			`      + admin_password = "«Wint3r!x»"`, `$env:DB_PASSWORD = "«Wint3r!x»"`, "requirepass «Wint3r!x»", "10:00:00   password «Wint3r!x»", "SECRET_KEY=«Wint3r!x»",
+		},
+		passwordFileRule: {
+			"machine api.example.com login ci password «sunshine»", "machine db\n  login ci\n  password «sunshine»\n", "machine a.example password «sun&shine» login ci",
+			"default login ci password «sunshine»", "default\r\nlogin ci\r\npassword «sunshine»\r\n", `machine a login ci password "«sun shine»"`,
+			`+ echo 'machine a login ci password «sunshine»' > .netrc`, `{"out":"machine a\nlogin ci\npassword «sunshine»","a":1}`, "db.example.com:5432:*:ci:«sunshine»\n",
+		},
+		sqlRule: {
+			"CREATE USER 'ci'@'%' IDENTIFIED BY '«sunshine»';", "alter user ci identified with mysql_native_password by '«sun shine»';", "CREATE USER ci IDENTIFIED BY «Sunsh1ne» QUOTA 1M",
+			`CREATE USER ci IDENTIFIED BY "«sunshine»"`, "CREATE ROLE ci\n WITH LOGIN ENCRYPTED PASSWORD '«sunshine»';", "ALTER USER postgres PASSWORD '«sun''shine»';",
+			"CREATE LOGIN ci WITH PASSWORD = N'«sunshine»';", "SET PASSWORD FOR 'ci'@'%' = '«sunshine»';", "UPDATE user SET a = PASSWORD('«sunshine»');",
+			`{"out":"psql -c \"create user ci with password '«sunshine»'\""}`, "<out>GRANT ALL ON a.* TO ci IDENTIFIED BY &apos;«sunshine»&apos;</out>",
+		},
+		"add-mask":  {"::add-mask::«Autumn Kettle»\n", "##vso[task.setvariable variable=a;isSecret=true;]«Autumn-41»", "##vso[task.setsecret]«Autumn-41»"},
+		"npm-token": {"//registry.example.com/:_authToken=«" + uuid + "»", `npmAuthToken: "«` + uuid + `»"`, "npm config set //r/:_authToken «" + opaque + "»"},
 		imageRule: {
 			`{"Env": ["PATH=/bin", "DB_PASSWORD=«plain words»"]}`,
 			"{\"Env\": [\n \"A=]\",\n \"api_key=«a\\\"b\\\\c\\\\»\"\n]}",
@@ -226,6 +249,15 @@ func TestHarmlessTextIsLeftAlone(t *testing.T) {
 		`{"a": "x --password ", "b": "hunter2"}`, "openssl rsa -passin env:PW1234", "<password>${env.PW}</password><passphrase/>", "usage: login <user> <password> now1",
 		"<token>identifier</token>", "Server=db;Password=;", "Server=db;Password={0};", "connect(host=host, password=password2())", "host=db password=incorrect",
 		"user:password@tcp(db)/x", "%s:%s@tcp(%s)/x", "Set-Cookie: theme=dark; Path=/", "Set-Cookie: sid=deleted", "Cookie: _ga=GA1.2." + opaque, "Set-Cookie: csrftoken=" + opaque,
+		"password =", "\tPassword *uint16", "\tpassword = base64Prefix + encoded", "wrong%0A::add-mask::its own words", "password = ${DB_PASSWORD}", "password = changeme", "POSTGRES_PASSWORD: postgres", "MYSQL_ROOT_PASSWORD=root", "password = None", "password: required", "password: str",
+		"    password = chosen", "    password = args.pw2[0]", "password = getpass()", "password = settings.db.key", "        password=chosen,", ">       password = chosen", "if password == other1:",
+		"login.password=Passwort", "label.password=Parola", "password = Mot de passe", "use_password = sometimes", "wrong_password = failed", "render_pass = shadow", "tests_pass=123456",
+		"test_login[password=abc123x] PASSED", "a.py::test_password: took1s", `{"password": "Password123!"}`, "hash_password: 12.5ms", "hash_password=250ms", "Password: 2026-12-01T10:00:00Z",
+		"Unpacking passwd:amd64", `"generate-password": "^1.7.1"`, "apt-get install passwd=1:4.8.1-2", `x("Password: ", "a1b2c3")`, `{"a":"password=","b":"hunter2"}`, "PASSWORD_MIN_LENGTH=12",
+		"Access denied (using password: YES)", "Using generated security password: " + uuid, "password = /run/secrets/db", "must be of type password: \"float64\"",
+		"the machine account password expired", "login page password field is missing", "machine a login ci password $TOKEN", "0.0.0.0:5432:5432:a:bcdef", "[fe80:5432:ab:cd:ef01]",
+		"a row is identified by 'its name'", "invalid password 'short'", "CREATE USER a IDENTIFIED BY '%s'", "CREATE USER a PASSWORD '<secret>'", "CREATE USER a IDENTIFIED BY RANDOM PASSWORD",
+		`echo "::add-mask::$TOKEN"`, "::add-mask::REDACTED-2", `echo "$PW" | docker login --password-stdin`, "WithAuthToken(" + commit + ")",
 		`curl "-u ci`, "curl --help: -u, --user <user:password>",
 		`{"a":"curl -s","b":"docker run -u root:staff"}`, `["curl", "x"], ["-u", "root:staff"]`, "libcurl -u root:staff", "apk add curl && chroot --user root:staff",
 		"expected -----BEGIN PRIVATE KEY----- at the start\n", "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5" + opaque,
@@ -233,6 +265,14 @@ func TestHarmlessTextIsLeftAlone(t *testing.T) {
 		if got, result := scan(t, &Scanner{}, text); got != text || result.Finds != nil {
 			t.Errorf("%s\nbecame %s %v", text, got, result.Finds)
 		}
+	}
+}
+
+func TestAnnouncedValueIsMaskedFromThereOn(t *testing.T) {
+	filler := strings.Repeat("a line\n", 2*readAheadAfter/7)
+	got, result := scan(t, &Scanner{}, "::add-mask::plain words\n"+filler+"using plain words\n"+filler)
+	if strings.Contains(got, "plain") || len(result.Finds) != 2 || !result.Finds[1].Given {
+		t.Errorf("found %v", result.Finds)
 	}
 }
 

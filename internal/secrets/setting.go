@@ -5,14 +5,14 @@ import (
 	"strings"
 )
 
-// A setting is NAME=value. In an image's Env and history, a secret's name is enough. Anywhere else
-// the name must be an environment variable's, a URL parameter's or beyond doubt, and the value must look generated.
+// A setting is NAME=value. In an image's Env and history, a secret's name is enough.
 func settingKeywords() []keyword {
 	keywords := []keyword{
 		{text: `"env"`, anyCase: true, inspect: inspectEnv},
 		{text: `"CreatedBy"`, inspect: func(w *window, at int) { inspectHistory(w, at+len(`"CreatedBy"`)) }},
 		{text: `"created_by"`, inspect: func(w *window, at int) { inspectHistory(w, at+len(`"created_by"`)) }},
-		{text: "pwd =", anyCase: true, inspect: func(w *window, at int) { w.inspectConnection(at + len("pwd")) }},
+		{text: "pwd =", anyCase: true, inspect: func(w *window, at int) { inspectName(w, at+len("pwd")) }},
+		{text: "pass =", anyCase: true, inspect: func(w *window, at int) { inspectName(w, at+len("pass")) }},
 		{text: "ENV ", inspect: inspectInstruction},
 		{text: "ARG ", inspect: inspectInstruction},
 		{text: "RUN |", inspect: inspectInstruction},
@@ -21,7 +21,7 @@ func settingKeywords() []keyword {
 	for _, ending := range []string{"pwd=", "pass=", "&sig=", "-signature="} {
 		keywords = append(keywords, keyword{text: ending, anyCase: true, inspect: func(w *window, at int) { inspectSetting(w, at+len(ending)-1) }})
 	}
-	for _, ending := range []string{"password", "passwd", "secret", "token", "_key", "apikey", "passphrase"} {
+	for _, ending := range []string{"password", "passwd", "secret", "token", "_key", "apikey", "passphrase", "_pass", ".pass", "_pwd", "requirepass"} {
 		keywords = append(keywords, keyword{text: ending, anyCase: true, inspect: func(w *window, at int) { inspectName(w, at+len(ending)) }})
 	}
 	return keywords
@@ -54,6 +54,7 @@ func inspectName(w *window, nameEnd int) {
 	w.inspectOption(nameEnd)
 	w.inspectElement(nameEnd)
 	w.inspectConnection(nameEnd)
+	w.inspectSQLPassword(nameEnd)
 	mark := w.span(nameEnd, nameClosers)
 	if c := w.at(mark); c != ':' && c != '=' {
 		// name="DB_PASSWORD" value="…"
@@ -61,19 +62,20 @@ func inspectName(w *window, nameEnd int) {
 			w.waitsFor(nameEnd-1, mark, maxValue)
 		}
 		if mark == nameEnd || !w.hasFolded(mark, "value") {
+			if start := w.span(nameEnd, blanks); start > nameEnd && w.endsLine(w.span(start, visibleChars)) {
+				w.inspectAssignment(nameEnd, ' ', start)
+			}
 			return
 		}
 		if mark = w.span(mark+len("value"), nameClosers); w.at(mark) != ':' && w.at(mark) != '=' {
 			return
 		}
-		if w.at(mark) == '=' {
-			w.inspectQuotedPassword(nameEnd, mark+1)
-		}
 	}
+	start := mark + 1
 	if w.has(mark, "=>") {
-		mark++
+		start++
 	}
-	w.inspectVariable(nameEnd, w.span(mark+1, blanks))
+	w.inspectAssignment(nameEnd, w.text[mark], w.span(start, blanks))
 }
 
 func inspectSetting(w *window, equals int) {
@@ -84,27 +86,8 @@ func inspectSetting(w *window, equals int) {
 	}
 	w.inspectOption(equals)
 	w.inspectConnection(equals)
-	w.inspectAttribute(equals)
-	w.inspectVariable(equals, equals+1)
-}
-
-func (w *window) inspectVariable(nameEnd, start int) {
-	c := w.at(start)
-	quoted := c == '"' || c == '\''
-	if quoted {
-		start++
-	} else if w.writer.syntax == jsonSyntax && w.at(w.spanBack(start, blanks, maxValue)-2) == '"' {
-		return // a JSON value that is no string
-	}
-	end := w.span(start, bareValueChars)
-	value := w.text[start:end]
-	if !looksRandom(value) || !quoted && bytes.ContainsAny(value, "([") && blanks[w.at(nameEnd)] {
-		return // the second is source code, as a traceback shows it
-	}
-	name := w.text[w.spanBack(nameEnd, urlSafe, 64):nameEnd]
-	if (envNameChars.hasAll(bytes.TrimLeft(name, "-")) || anyBase64.hasAll(value) && isCredentialName(name)) && isSecretName(name) && isSecretValue(value) {
-		w.report(start, end, "secret-variable")
-	}
+	w.inspectSQLPassword(equals)
+	w.inspectAssignment(equals, '=', w.span(equals+1, blanks))
 }
 
 // inspectParameter looks at a URL's query, or a connection string's parts between semicolons.
@@ -121,7 +104,7 @@ func (w *window) inspectParameter(name []byte, start int, inList bool) {
 			w.report(start, end, "url-token")
 		}
 	default:
-		if !inList && looksRandom(value) && !strings.Contains(lower, "page") && isSecretName(name) && isSecretValue(value) {
+		if !inList && (looksRandom(value) || isHexKey(value) && hexDigits.hasAll(value) && (lower == "token" || isCredentialName(name))) && !strings.Contains(lower, "page") && isSecretName(name) && isSecretValue(value) {
 			w.report(start, end, "url-token")
 		}
 	}

@@ -167,6 +167,7 @@ func boundarySamples() []string {
 		"Authorization: Bearer\n  " + commit, "name: A_TOKEN\n  value: " + opaque, githubToken[:9] + "\\\n  " + githubToken[9:],
 		"mysql -u ci \\\n  -phunter2", "<password>\n hunter2\n</password>", "log:\n" + wrapped(strings.Repeat("a line\n", 20)+githubToken, 76, "\n") + "\n",
 		`"cookies": [{"name": "sid",` + "\n" + `"value": "hunter` + opaque + `"}]`,
+		"machine a\n login ci\n password hunter2", "::add-mask::hunter-kettle\nusing hunter-kettle",
 		"curl -s \\\n  -d '{\n}' \\\n  -u ci:hunter2",
 	}
 }
@@ -271,7 +272,7 @@ func FuzzCopy(f *testing.F) {
 		if result.Finds == nil && got != text {
 			t.Fatalf("changed with no find: %q", got)
 		}
-		if !result.LeftOut && !isGzip([]byte(text)) && !strings.Contains(text, "\x00") && strings.Count(got, "\n") != strings.Count(text, "\n") {
+		if !result.LeftOut && !strings.HasPrefix(text, "\x1f\x8b") && !strings.Contains(text, "\x00") && strings.Count(got, "\n") != strings.Count(text, "\n") {
 			t.Fatalf("the lines moved: %q", got)
 		}
 		if json.Valid([]byte(text)) && syntaxOf([]byte(text)) == jsonSyntax && !json.Valid([]byte(got)) {

@@ -21,7 +21,7 @@ func tokens() []token {
 	return []token{
 		{"github-token", "ghp_ gho_ ghu_ ghs_ ghr_", alphanumerics, 36, nil},
 		{"github-token", "github_pat_", wordChars, 60, nil},
-		{"gitlab-token", "glpat- gldt- glrt- glptt- glcbt- gloas- glsoat- glagent-", dottedURLSafe, 20, nil},
+		{"gitlab-token", "glpat- gldt- glrt- glptt- glcbt- gloas- glsoat- glagent- GR1348941", dottedURLSafe, 20, nil},
 		{"aws-access-key", "AKIA ASIA", base32, 16, exactly(16)},
 		{"google-api-key", "AIza", urlSafe, 35, exactly(35)},
 		{"google-oauth-token", "ya29.", dottedURLSafe, 30, notPlainWords},
@@ -56,6 +56,16 @@ func tokens() []token {
 		{"tailscale-key", "tskey-", urlSafe, 30, notPlainWords},
 		{"buildkite-token", "bkua_", alphanumerics, 40, nil},
 		{"circleci-token", "CCIPAT_ CCIPRJ_", wordChars, 40, nil},
+		{"discord-webhook", "discord.com/api/webhooks/ discordapp.com/api/webhooks/", setOf(alnumChars + "/_-"), 80, notPlainWords},
+		{"telegram-token", "api.telegram.org/bot", setOf(alnumChars + ":_-"), 44, notPlainWords},
+		{"artifactory-token", "AKCp", alphanumerics, 69, exactly(69)},
+		{"artifactory-token", "cmVmdGtu", alphanumerics, 56, exactly(56)},
+		{"doppler-token", "dp.st. dp.pt. dp.sa. dp.ct.", dottedURLSafe, 40, notPlainWords},
+		{"new-relic-key", "NRAK-", alphanumerics, 27, exactly(27)},
+		{"netlify-token", "nfp_", alphanumerics, 36, notPlainWords},
+		{"supabase-token", "sbp_", hexDigits, 40, exactly(40)},
+		{"planetscale-token", "pscale_tkn_ pscale_pw_", urlSafe, 32, notPlainWords},
+		{"1password-token", "ops_eyJ", anyBase64, 100, nil},
 		{"age-key", "AGE-SECRET-KEY-1", base32, 58, nil},
 	}
 }
@@ -65,7 +75,8 @@ func tokenKeywords() []keyword {
 		{text: ".eyJ", inspect: inspectJWT},
 		{text: "AccountKey=", inspect: after("AccountKey=", "azure-key")},
 		{text: "SharedAccessKey=", inspect: after("SharedAccessKey=", "azure-key")},
-		{text: "_authToken=", inspect: after("_authToken=", "npm-token")},
+		{text: "_authToken", inspect: after("_authToken", "npm-token")},
+		{text: "npmAuthToken", inspect: after("npmAuthToken", "npm-token")},
 		{text: "secret_access_key", anyCase: true, inspect: after("secret_access_key", "aws-secret-key")},
 		{text: "secretaccesskey", anyCase: true, inspect: after("secretaccesskey", "aws-secret-key")},
 	}
@@ -123,7 +134,7 @@ func after(name, rule string) func(*window, int) {
 	return func(w *window, at int) {
 		start := w.span(at+len(name), separators)
 		end := w.span(start, anyBase64)
-		if value := w.text[start:end]; len(value) >= 32 && looksRandom(value) && !isPlaceholder(value) {
+		if value := w.text[start:end]; len(value) >= 32 && (looksRandom(value) || isHexKey(value)) && !isPlaceholder(value) {
 			w.report(start, end, rule)
 		}
 	}

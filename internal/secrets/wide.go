@@ -5,7 +5,6 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
 )
 
@@ -20,9 +19,21 @@ type wideForm struct {
 // firstCarrier stands for the byte 0. Text that has these last 256 characters is itself carried as bytes.
 const firstCarrier = utf8.MaxRune - 0xff
 
-func formOf(wide encoding.Encoding) wideForm {
-	letter, _ := wide.NewEncoder().String("a") // every encoding has it
-	return wideForm{unit: len(letter), bigEndian: letter[0] == 0}
+// sniffWide returns the form of text that begins with head, and false for UTF-8. It knows more than the
+// readers of evidence do, since a secret leaves in a file that nobody could read just as well.
+func sniffWide(head []byte) (wideForm, bool) {
+	const byteOrderMark, telling = 0xfeff, 8
+	// UTF-32 comes first because its little-endian mark begins with that of UTF-16.
+	for _, f := range []wideForm{{unit: 4}, {unit: 4, bigEndian: true}, {unit: 2}, {unit: 2, bigEndian: true}} {
+		ascii := 0
+		for f.unit == 2 && ascii < min(telling, len(head)-1) && f.unitAt(head[ascii:]) >= '\t' && f.unitAt(head[ascii:]) <= '~' {
+			ascii += f.unit
+		}
+		if ascii == telling || len(head) >= f.unit && f.unitAt(head) == byteOrderMark {
+			return f, true
+		}
+	}
+	return wideForm{}, false
 }
 
 func (f wideForm) unitAt(src []byte) rune {

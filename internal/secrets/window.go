@@ -74,6 +74,11 @@ func (w *window) applyRules() {
 	if !options.NoBuiltIn {
 		builtIn().search(w)
 		w.findURLPasswords()
+		first = len(w.edits)
+		for _, value := range w.writer.announced {
+			w.findLiteral(Literal{Name: "add-mask", Value: value})
+		}
+		w.markGiven(first)
 	} else {
 		noKeywords().search(w)
 	}
@@ -90,13 +95,8 @@ func (w *window) applyRules() {
 }
 
 func merge(edits []edit) []edit {
-	// Of two rules for one secret, that which knows its shape says more than that which knows its place.
-	vague := func(e edit) int {
-		if e.rule == argumentRule || e.rule == elementRule {
-			return 1
-		}
-		return 0
-	}
+	// Of two rules for one secret, that which knows its shape says more than those which know its place.
+	vague := func(e edit) int { return slices.Index([]string{argumentRule, elementRule, settingRule}, e.rule) }
 	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, vague(a)-vague(b)) })
 	merged := edits[:0]
 	for _, e := range edits {
@@ -229,9 +229,7 @@ func (w *window) spanBack(i int, set *byteSet, limit int) int {
 	return i
 }
 
-func (w *window) has(i int, word string) bool {
-	return i >= 0 && i+len(word) <= len(w.text) && string(w.text[i:i+len(word)]) == word
-}
+func (w *window) has(i int, word string) bool { return i >= 0 && hasAt(w.text, i, word) }
 
 // hasFolded is has without regard to case; word is in lower case.
 func (w *window) hasFolded(i int, word string) bool {

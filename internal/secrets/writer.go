@@ -29,9 +29,10 @@ type Writer struct {
 	rescanAt   int // text that was kept back is looked at again when it has grown to this
 	line       int
 	syntax     syntax
-	keepLength bool   // in a binary file, offsets must not move
-	advisories bool   // the file is a scanner's report
-	recent     []byte // then, the text before the window
+	keepLength bool     // in a binary file, offsets must not move
+	advisories bool     // the file is a scanner's report
+	recent     []byte   // then, the text before the window
+	announced  []string // the values that the text has asked a CI system to hide
 	masks      map[string]string
 	maskCount  int
 	emitted    func(text []byte, edits []edit) // is told of what has been passed on
