@@ -19,6 +19,7 @@ type Package struct {
 	Detected            []string // licences that a tool saw in its files; empty if someone drew a conclusion from them
 	States              Elements
 	Line                int
+	Offset              int  // of its object in the text of a JSON file; 0 if unknown
 	Root                bool // the thing described, not a part of it
 	Grouping            bool // stands for a distribution or a lock file, whose packages are listed too
 }

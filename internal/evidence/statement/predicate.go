@@ -119,7 +119,7 @@ func (s *Statement) Parse(parse Parser) (fact.Facts, error) {
 		facts.States.Add(fact.Signature, s.Signed)
 		placeVEX(facts.VEX)
 		for i := range facts.Packages {
-			facts.Packages[i].Line = place(facts.Packages[i].Line)
+			facts.Packages[i].Line, facts.Packages[i].Offset = place(facts.Packages[i].Line), 0
 		}
 	case *fact.VEX:
 		placeVEX(facts.Statements)

@@ -28,11 +28,12 @@ type Mark struct {
 
 // Listing is a file as shown.
 type Listing struct {
-	Pages []Page // at least one
-	Lines int    // in the file
-	Whole bool   // nothing was left out
-	runs  []run
-	spots map[Spot]position
+	Pages   []Page // at least one
+	Lines   int    // in the file
+	Whole   bool   // nothing was left out
+	runs    []run
+	spots   map[Spot]position
+	offsets map[int]position
 }
 
 // Page is a part of a listing that fits one page.

@@ -188,3 +188,16 @@ func TestASpotWithAnOffsetIsFoundThere(t *testing.T) {
 		}
 	}
 }
+
+func TestAPackageIsFoundByItsOwnName(t *testing.T) {
+	const inner = `{"name":"in\u00e9"}`
+	const outer = `{"components":[` + inner + `],"name":"lib"}`
+	text := `{"tools":[{"name":"lib","tool":1}],"more":[` + strings.Repeat(`{"a":"b"},`, 200) + outer + `]}`
+	lib, part := Spot{Line: 1, Name: "lib", Offset: strings.Index(text, outer)}, Spot{Line: 1, Name: "iné", Offset: strings.Index(text, inner)}
+	l := read(t, text, Options{Targets: func(int) []Target { return []Target{{Spot: lib, AtName: true}, {Spot: part, AtName: true}} }})
+	for spot, want := range map[Spot]string{part: "L1-1", lib: "L1-2"} {
+		if _, anchor, _ := l.FindSpot(spot); anchor != want {
+			t.Errorf("%s is at %q, want %q", spot.Name, anchor, want)
+		}
+	}
+}

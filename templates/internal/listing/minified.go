@@ -136,10 +136,7 @@ type splitLine struct {
 func (w *writer) minifiedLine(lines *lineReader, json bool, head int) int {
 	l := &splitLine{writer: w, number: lines.number + 1, head: head}
 	if w.Targets != nil {
-		targets := w.Targets(l.number)
-		if l.finder = newFinder(targets, json); w.listing.spots == nil {
-			w.listing.spots = make(map[Spot]position, len(targets))
-		}
+		l.finder = newFinder(w.Targets(l.number), json)
 	}
 	w.turnIfFull()
 	w.gap(l.number)
@@ -186,7 +183,7 @@ func (l *splitLine) piece(text []byte, end int) {
 		l.after = piecesAfter
 		l.spot(text, target)
 	case target != nil && (marked || !l.Sparse):
-		if l.spot(text, target); target.Offset > 0 { // the piece only opens it
+		if l.spot(text, target); target.Offset > 0 && !target.AtName { // the piece only opens it
 			l.after = max(l.after, piecesOfAnObject)
 		}
 	case l.head > 0 || l.after > 0:
@@ -230,9 +227,8 @@ func (l *splitLine) spot(text []byte, target *Target) {
 	for _, note := range target.Mark.Notes {
 		l.note(note)
 	}
-	for _, spot := range append(target.Also, target.Spot) {
-		if _, earlier := l.listing.spots[spot]; !earlier {
-			l.listing.spots[spot] = position{len(l.listing.Pages), l.spots}
-		}
+	l.listing.addSpot(target.Spot, l.spots)
+	for _, spot := range target.Also {
+		l.listing.addSpot(spot, l.spots)
 	}
 }

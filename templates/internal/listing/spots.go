@@ -24,17 +24,34 @@ type Target struct {
 	Spot
 	Also []Spot // what else should lead there
 	Mark Mark
+	// AtName moves a spot with an offset on to the member that names it.
+	AtName bool
 }
 
 type position struct{ page, number int }
 
 // FindSpot returns the index of the page that shows a spot, and what its id has after [Options.Prefix].
 func (l *Listing) FindSpot(spot Spot) (page int, anchor string, ok bool) {
-	at, ok := l.spots[spot]
+	at, ok := l.offsets[spot.Offset]
+	if !ok {
+		at, ok = l.spots[spot]
+	}
 	if !ok {
 		return 0, "", false
 	}
 	return at.page, "L" + strconv.Itoa(spot.Line) + "-" + strconv.Itoa(at.number), true
+}
+
+// addSpot keeps the first place that shows a spot. Its offset, where it has one, is a far cheaper key.
+func (l *Listing) addSpot(spot Spot, number int) {
+	if l.spots == nil {
+		l.spots, l.offsets = map[Spot]position{}, map[int]position{}
+	}
+	if at := (position{len(l.Pages), number}); spot.Offset > 0 {
+		l.offsets[spot.Offset] = at
+	} else if _, earlier := l.spots[spot]; !earlier {
+		l.spots[spot] = at
+	}
 }
 
 // finder gives each target the first free piece that names it. Targets come in the file's order,
@@ -42,6 +59,7 @@ func (l *Listing) FindSpot(spot Spot) (page int, anchor string, ok bool) {
 type finder struct {
 	json    bool
 	placed  []*Target            // those with an offset, in order
+	open    []*Target            // those that have begun and wait for their names, the innermost last
 	waiting map[string][]*Target // by the last word of their names
 }
 
@@ -49,7 +67,7 @@ type finder struct {
 const triedTargets = 64
 
 func newFinder(targets []Target, json bool) *finder {
-	f := &finder{json: json, waiting: make(map[string][]*Target, len(targets))}
+	f := &finder{json: json, waiting: map[string][]*Target{}}
 	for i := range targets {
 		if t := &targets[i]; t.Offset > 0 {
 			f.placed = append(f.placed, t)
@@ -86,7 +104,7 @@ func stem(name string) string {
 	return name
 }
 
-func (f *finder) done() bool { return f == nil || len(f.waiting)+len(f.placed) == 0 }
+func (f *finder) done() bool { return f == nil || len(f.waiting)+len(f.placed)+len(f.open) == 0 }
 
 // match returns the target that begins in the piece that ends at an offset, or else the one that it names.
 func (f *finder) match(piece []byte, end int) *Target {
@@ -95,11 +113,18 @@ func (f *finder) match(piece []byte, end int) *Target {
 	}
 	var target *Target
 	for ; len(f.placed) > 0 && f.placed[0].Offset < end; f.placed = f.placed[1:] {
-		if next := f.placed[0]; target == nil {
+		if next := f.placed[0]; next.AtName {
+			f.open = append(f.open, next)
+		} else if target == nil {
 			target = next
 		} else { // one entry may give several findings
-			target.Also = append(append(target.Also, next.Spot), next.Also...)
+			target.Also = append(target.Also, next.Also...)
 			target.Mark = Mark{cmp.Or(target.Mark.Class, next.Mark.Class), append(target.Mark.Notes, next.Mark.Notes...)}
+		}
+	}
+	if last := len(f.open) - 1; target == nil && last >= 0 {
+		if name := jsonName(piece); name != "" && strings.HasSuffix(f.open[last].Name, name) {
+			target, f.open = f.open[last], f.open[:last]
 		}
 	}
 	if target != nil || len(f.waiting) == 0 {

@@ -25,7 +25,7 @@ func earlierSpot(c *record.Case, e *record.EarlierFailure) listing.Spot {
 }
 
 func packageSpot(p *fact.Package) listing.Spot {
-	return listing.Spot{Line: p.Line, Name: p.Name, Kind: p.Version}
+	return listing.Spot{Line: p.Line, Name: p.Name, Kind: p.Version, Offset: p.Offset}
 }
 
 func scanSpot(f *fact.Finding) listing.Spot {
@@ -76,8 +76,12 @@ func (v *view) targets(file string, pointed *pointers) func(line int) []listing.
 			}
 		}
 		if i, ok := v.artifactAt[file]; ok {
-			for _, p := range v.artifacts[i].packages() {
-				add(packageSpot(&p), "")
+			packages := v.artifacts[i].packages()
+			for j, p := range packages {
+				if j == 0 && p.Line == packages[len(packages)-1].Line {
+					lines[p.Line] = slices.Grow(lines[p.Line], len(packages))
+				}
+				lines[p.Line] = append(lines[p.Line], listing.Target{Spot: packageSpot(&p), AtName: p.Name != ""})
 			}
 			if scan := fact.ScanOf(v.artifacts[i].file.Facts); scan != nil {
 				for _, f := range scan.Findings {

@@ -195,11 +195,13 @@ type entry[T any] struct {
 	line int
 }
 
-func lineOf[T any](b *bom, e *entry[T]) int {
+func lineOf[T any](b *bom, e *entry[T]) int { return placeOf(b, e).Line }
+
+func placeOf[T any](b *bom, e *entry[T]) source.Place {
 	if b.src == nil {
-		return e.line
+		return source.Place{Line: e.line}
 	}
-	return e.Line(b.src, b.span)
+	return e.Place(b.src, b.span)
 }
 
 func parseJSON(src *source.Source) (*bom, error) {

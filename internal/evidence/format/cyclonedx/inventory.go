@@ -25,7 +25,7 @@ func (b *bom) sbom() *fact.SBOM {
 		c := &e.Value
 		p := fact.Package{
 			Name: string(c.Name), Version: string(c.Version), PURL: c.PURL, Licenses: c.licenses(), Detected: c.detected(), States: c.elements() | graph[c.Ref],
-			Line: lineOf(b, e), Root: e == b.Metadata.Component, Grouping: c.Type == "operating-system",
+			Line: lineOf(b, e), Offset: placeOf(b, e).Offset, Root: e == b.Metadata.Component, Grouping: c.Type == "operating-system",
 		}
 		p.States.Add(b.rootElements(), p.Root)
 		for _, property := range c.Properties {

@@ -72,7 +72,8 @@ func decodeJSON(src *source.Source, span jsondoc.Span) (*document, error) {
 	}
 	for i := range written.Packages {
 		d.packages[i] = cmp.Or(written.Packages[i].Value, &listedPackage{})
-		d.packages[i].Line = written.Packages[i].Line(src, span)
+		at := written.Packages[i].Place(src, span)
+		d.packages[i].Line, d.packages[i].Offset = at.Line, at.Offset
 	}
 	return d, nil
 }

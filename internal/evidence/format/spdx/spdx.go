@@ -92,7 +92,7 @@ func parseYAML(src *source.Source) (fact.Facts, error) {
 		return nil, source.Corrupt(0, corrupt.Fix, "%s", corrupt.Reason)
 	}
 	for i := range d.packages {
-		d.packages[i].Line = parsed.Line([]any{"packages", i})
+		d.packages[i].Line, d.packages[i].Offset = parsed.Line([]any{"packages", i}), 0
 	}
 	return d.sbom()
 }

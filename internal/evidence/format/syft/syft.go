@@ -71,7 +71,8 @@ func Parse(src *source.Source) (fact.Facts, error) {
 		for _, l := range p.Licenses {
 			licenses.Add(artifact.Asserted(cmp.Or(l.Text, l.Object.Expression, l.Object.Value)))
 		}
-		sbom.Packages = append(sbom.Packages, fact.Package{Name: p.Name, Version: string(p.Version), PURL: p.PURL, Licenses: licenses.List, Line: d.Packages[i].Line(src, span)})
+		at := d.Packages[i].Place(src, span)
+		sbom.Packages = append(sbom.Packages, fact.Package{Name: p.Name, Version: string(p.Version), PURL: p.PURL, Licenses: licenses.List, Line: at.Line, Offset: at.Offset})
 	}
 	return sbom, nil
 }
