@@ -3,9 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/spf13/cobra"
 )
@@ -31,10 +32,10 @@ func (f *onceFlag) Set(value string) error {
 // sizeFlag is a number of bytes. K, M, G and T are powers of 1024, however they are spelt.
 type sizeFlag int64
 
-var sizeForm = regexp.MustCompile(`^([1-9][0-9]{0,12}) ?([kmgt]?)(?:i?b|i)?$`)
+var sizeForm = lazy.Regexp(`^([1-9][0-9]{0,12}) ?([kmgt]?)(?:i?b|i)?$`)
 
 func (s *sizeFlag) Set(text string) error {
-	if match := sizeForm.FindStringSubmatch(strings.ToLower(text)); match != nil {
+	if match := sizeForm().FindStringSubmatch(strings.ToLower(text)); match != nil {
 		n, _ := strconv.ParseInt(match[1], 10, 64)
 		if shift := 10 * strings.Index(" kmgt", match[2]); n < 1<<(62-shift) {
 			*s = sizeFlag(n << shift)

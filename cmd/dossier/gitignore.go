@@ -8,8 +8,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/tree"
 )
@@ -50,10 +51,10 @@ func keepOutOfGit(ctx context.Context, path string) (string, error) {
 	return "", errors.New("git already tracks a file of that name")
 }
 
-var globCharacter = regexp.MustCompile(`[\\*?\[]`)
+var globCharacter = lazy.Regexp(`[\\*?\[]`)
 
 func addIgnoreRule(file, path string) error {
-	rule := "/" + globCharacter.ReplaceAllString(path, `\$0`) + "\n"
+	rule := "/" + globCharacter().ReplaceAllString(path, `\$0`) + "\n"
 	if present, _ := os.ReadFile(file); len(present) > 0 && !bytes.HasSuffix(present, []byte("\n")) {
 		rule = "\n" + rule
 	}

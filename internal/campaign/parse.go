@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dossier/dossier/internal/lazy"
+
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/internal/yamltree"
 )
@@ -70,14 +72,14 @@ func (c *checker) member(ref Ref) {
 }
 
 var (
-	memberName = regexp.MustCompile(`^[A-Za-z][\w-]*(\.[\w-]+)+$`)
-	shortName  = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.+-]*$`)
+	memberName = lazy.Regexp(`^[A-Za-z][\w-]*(\.[\w-]+)+$`)
+	shortName  = lazy.Regexp(`^[\pL\pN_][\pL\pN_.+-]*$`)
 )
 
 // unique requires a name that can be a folder's, and that has not been seen in any letter case.
 func (c *checker) unique(seen map[string]bool, name Ref, what string) {
 	switch folded := strings.ToLower(name.Text); {
-	case !shortName.MatchString(name.Text):
+	case !shortName().MatchString(name.Text):
 		c.fail(c.ErrorAt(name.Line, "%q cannot name a %s", name.Text, what).Hint("use letters, digits, '-', '_' and '.'"))
 	case seen[folded]:
 		c.fail(c.ErrorAt(name.Line, "there is already a %s named %s", what, name.Text).Hint("give each its own name"))
@@ -99,7 +101,7 @@ func (c *checker) campaignRules(root *yamltree.Node) {
 		c.unique(ids, Ref{gate.ID, gate.Line}, "gate")
 	}
 	for _, member := range campaign.Identity {
-		if !memberName.MatchString(member.Name) {
+		if !memberName().MatchString(member.Name) {
 			c.fail(c.ErrorAt(member.Line, "%q is not of the form class.name", member.Name).Hint("start it with a class, such as source., artifact., harness., runtime. or run."))
 		}
 		if (member.Name == RunStarted || member.Name == RunFinished) && member.Value.Kind != Time {

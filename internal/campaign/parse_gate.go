@@ -5,9 +5,10 @@ import (
 	"context"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/judge/expr"
@@ -59,20 +60,20 @@ func (c *checker) fileName(gate *Gate, file Entry[*File]) {
 		err = errors.New("expressions already have a variable of that name")
 	}
 	if err != nil {
-		c.fail(c.ErrorAt(file.Line, "%q cannot name a file: %w", file.Name, err).Hint("rename it, for instance to %s_file", strings.Join(wordChars.FindAllString(file.Name, -1), "_")))
+		c.fail(c.ErrorAt(file.Line, "%q cannot name a file: %w", file.Name, err).Hint("rename it, for instance to %s_file", strings.Join(wordChars().FindAllString(file.Name, -1), "_")))
 	}
 }
 
 var (
-	wordChars   = regexp.MustCompile(`[A-Za-z]\w*`)
-	driveLetter = regexp.MustCompile(`^[A-Za-z]:[/\\]`)
+	wordChars   = lazy.Regexp(`[A-Za-z]\w*`)
+	driveLetter = lazy.Regexp(`^[A-Za-z]:[/\\]`)
 )
 
 // evidencePath cleans a path and requires that it stays in evidence/.
 func (c *checker) evidencePath(ref *Ref) {
 	clean := path.Clean(ref.Text)
 	climbs := slices.Contains(strings.FieldsFunc(ref.Text, func(r rune) bool { return r == '/' || r == '\\' }), "..")
-	if climbs || clean == "." || path.IsAbs(clean) || driveLetter.MatchString(clean) {
+	if climbs || clean == "." || path.IsAbs(clean) || driveLetter().MatchString(clean) {
 		c.fail(c.ErrorAt(ref.Line, "the path %q does not lead to a file inside evidence/", ref.Text).Hint("copy the file into evidence/ and give its path from there"))
 	}
 	ref.Text = clean

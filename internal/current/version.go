@@ -2,9 +2,10 @@ package current
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // Version is a version that has an order: numbers with dots, as in SemVer, CalVer and most of PEP 440.
@@ -16,22 +17,22 @@ type Version struct {
 
 var (
 	// A lone run of more than six digits may be a commit.
-	versionForm  = regexp.MustCompile(`^v?(?:(\d+(?:\.\d+)+)([-._~]?[a-z][\w.-]*|[-~][\w.-]+)?|(\d{1,6}))(?:\+.*)?$`)
-	afterRelease = regexp.MustCompile(`^[-._]?(?:post\d*|\d+-g[0-9a-f]+)`) // the second is git describe's
-	suffixPart   = regexp.MustCompile(`\d+|[a-z]+`)
+	versionForm  = lazy.Regexp(`^v?(?:(\d+(?:\.\d+)+)([-._~]?[a-z][\w.-]*|[-~][\w.-]+)?|(\d{1,6}))(?:\+.*)?$`)
+	afterRelease = lazy.Regexp(`^[-._]?(?:post\d*|\d+-g[0-9a-f]+)`) // the second is git describe's
+	suffixPart   = lazy.Regexp(`\d+|[a-z]+`)
 )
 
 // ParseVersion returns nil for a version that has no order, such as a commit or "nightly".
 func ParseVersion(text string) *Version {
-	match := versionForm.FindStringSubmatch(strings.ToLower(text))
+	match := versionForm().FindStringSubmatch(strings.ToLower(text))
 	if match == nil {
 		return nil
 	}
-	v := &Version{numbers: strings.Split(match[1]+match[3], "."), suffix: suffixPart.FindAllString(match[2], -1)}
+	v := &Version{numbers: strings.Split(match[1]+match[3], "."), suffix: suffixPart().FindAllString(match[2], -1)}
 	for len(v.numbers) > 0 && strings.Trim(v.numbers[len(v.numbers)-1], "0") == "" {
 		v.numbers = v.numbers[:len(v.numbers)-1]
 	}
-	if afterRelease.MatchString(match[2]) {
+	if afterRelease().MatchString(match[2]) {
 		v.stage = 1
 	} else if match[2] != "" {
 		v.stage = -1

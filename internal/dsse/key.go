@@ -12,7 +12,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"regexp"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/sigstore/sigstore/pkg/signature"
 	"github.com/sigstore/sigstore/pkg/signature/options"
@@ -26,13 +27,13 @@ const (
 )
 
 // encoding/pem needs exact lines, which a key pasted into YAML or a CI variable has often lost.
-var publicKeyBlock = regexp.MustCompile(`-----BEGIN ((?:RSA )?PUBLIC KEY)-----([^-]*)-----END (?:RSA )?PUBLIC KEY-----`)
+var publicKeyBlock = lazy.Regexp(`-----BEGIN ((?:RSA )?PUBLIC KEY)-----([^-]*)-----END (?:RSA )?PUBLIC KEY-----`)
 
 // ParsePublicKey reads one ECDSA, Ed25519 or RSA public key in PEM form, however it is indented or
 // its lines are broken. The text of its errors is fixed and never quotes the input.
 func ParsePublicKey(pem []byte) (crypto.PublicKey, error) {
 	pem = bytes.ReplaceAll(textenc.Decode(pem), []byte(`\n`), []byte("\n"))
-	blocks := publicKeyBlock.FindAllSubmatch(pem, 2)
+	blocks := publicKeyBlock().FindAllSubmatch(pem, 2)
 	switch {
 	case bytes.Contains(pem, []byte("PRIVATE KEY-----")):
 		return nil, errors.New("this is a private key, not a public key")

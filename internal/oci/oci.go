@@ -8,8 +8,9 @@ package oci
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/site"
 )
@@ -17,7 +18,7 @@ import (
 // DefaultMaxSize is the size of the largest export that is downloaded, unless another is set.
 const DefaultMaxSize = 8 << 30
 
-var notInTag = regexp.MustCompile(`[^a-z0-9._]+`)
+var notInTag = lazy.Regexp(`[^a-z0-9._]+`)
 
 // Name returns a tag, also fit for a file name, that only this record has: its product, its version
 // and twelve digits that depend on every file in it.
@@ -33,7 +34,7 @@ func Name(record *site.Record) string {
 			break
 		}
 	}
-	label = notInTag.ReplaceAllString(strings.ToLower(label), "-")
+	label = notInTag().ReplaceAllString(strings.ToLower(label), "-")
 	if label = strings.Trim(label[:min(len(label), 100)], ".-"); label == "" {
 		label = "record"
 	}

@@ -2,8 +2,9 @@ package receipt
 
 import (
 	"io/fs"
-	"regexp"
 	"time"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/jsondoc"
 	"github.com/dossier/dossier/internal/source"
@@ -11,7 +12,7 @@ import (
 
 const fixRerun = "restore the receipt as `dossier run` wrote it, or remove the gate's folder and run the gate again"
 
-var digestForm = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
+var digestForm = lazy.Regexp(`^sha256:[0-9a-f]{64}$`)
 
 // Parse reads a receipt. An unknown key is refused, since it may be one that fails the attempt.
 // Its errors are of type *fact.Corrupt.
@@ -51,7 +52,7 @@ func (r *Receipt) fault() string {
 		return "has no starting time"
 	case r.Imported != nil && (len(r.Command) > 0 || r.ExitCode != nil || r.Signal != ""):
 		return "is imported, and yet states a command"
-	case r.Previous != "" && !digestForm.MatchString(r.Previous):
+	case r.Previous != "" && !digestForm().MatchString(r.Previous):
 		return "names the one before it by something that is no SHA-256 digest"
 	}
 	listed := make(map[string]bool, len(r.Files))
@@ -61,7 +62,7 @@ func (r *Receipt) fault() string {
 			return "lists " + source.Quote(f.Name) + ", which is no path inside its folder"
 		case listed[f.Name]:
 			return "lists " + source.Quote(f.Name) + " twice"
-		case !digestForm.MatchString(f.Digest):
+		case !digestForm().MatchString(f.Digest):
 			return "has no SHA-256 digest for " + source.Quote(f.Name)
 		}
 		listed[f.Name] = true

@@ -2,9 +2,10 @@ package site
 
 import (
 	"context"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/dsse"
@@ -18,7 +19,7 @@ const (
 )
 
 // uriForm is RFC 3986's, less HOST:PORT/NAME and NAME:1.0, which are an image's name without a scheme.
-var uriForm = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+-]*:(?:[A-Za-z/_~-]|%[0-9A-Fa-f]{2})(?:[\w.~:/?#\[\]@!$&'()*+,;=-]|%[0-9A-Fa-f]{2})*$`)
+var uriForm = lazy.Regexp(`^[A-Za-z][A-Za-z0-9+-]*:(?:[A-Za-z/_~-]|%[0-9A-Fa-f]{2})(?:[\w.~:/?#\[\]@!$&'()*+,;=-]|%[0-9A-Fa-f]{2})*$`)
 
 // AttestOptions say how [Record.Attest] restates a verdict.
 type AttestOptions struct {
@@ -67,7 +68,7 @@ func (r *Record) checkAttestable(o AttestOptions) error {
 		if uri != "" && o.Type != "vsa" {
 			return problem.New("only a verification summary names a resource or a verifier").Hint("leave those flags out, or pass --type vsa")
 		}
-		if uri != "" && !uriForm.MatchString(uri) {
+		if uri != "" && !uriForm().MatchString(uri) {
 			return problem.New("%q is not a URI", uri).Hint("begin it with a scheme, as in oci://registry.example.com/widget or https://example.com/gate")
 		}
 	}

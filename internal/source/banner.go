@@ -2,7 +2,8 @@ package source
 
 import (
 	"bytes"
-	"regexp"
+
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // MaxBanner is how many bytes of other text may stand above a document.
@@ -102,7 +103,7 @@ func (s *Source) CheckBanner(offset int) error {
 		if isFragment(text) {
 			return Corrupt(line.Number, FixMalformed, "the text above the document looks like part of another: %s", Quote(text))
 		}
-		if ReportsFailure(text) || crash.Match(text) {
+		if ReportsFailure(text) || crash().Match(text) {
 			return Corrupt(line.Number, "fix that failure and run again, with the tool's console output in a file of its own",
 				"the text above the document reports a failure: %s", Quote(text))
 		}
@@ -112,7 +113,7 @@ func (s *Source) CheckBanner(offset int) error {
 
 // crash matches how Python, Java, Node, .NET, Ruby, PHP and Rust report an error that nothing caught,
 // and how a shell reports a signal.
-var crash = regexp.MustCompile(`^(?:Traceback \(most recent call last\):|(?:\+ )?Exception Group Traceback|Fatal Python error:|Exception in thread ` +
+var crash = lazy.Regexp(`^(?:Traceback \(most recent call last\):|(?:\+ )?Exception Group Traceback|Fatal Python error:|Exception in thread ` +
 	`|Unhandled [Ee]xception[.:]|Uncaught \w|Node\.js v\d+\.\d+\.\d+$|(?:PHP )?Fatal error:|thread '.*' (?:\(\d+\) )?panicked at ` +
 	`|\S+\.rb:\d+:in .*\([\w:]+\)$|terminate called |Segmentation fault|.*\(core dumped\))`)
 

@@ -2,9 +2,10 @@ package source
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -43,11 +44,11 @@ func (v validator) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err e
 	return copy(dst, src), len(src), nil
 }
 
-var xmlDeclaration = regexp.MustCompile(`<\?xml\s[^>]*encoding\s*=\s*["']([\w.:-]+)["']`)
+var xmlDeclaration = lazy.Regexp(`<\?xml\s[^>]*encoding\s*=\s*["']([\w.:-]+)["']`)
 
 // declaredEncoding returns the encoding that an XML declaration names, or UTF-8.
 func declaredEncoding(data []byte) encoding.Encoding {
-	if m := xmlDeclaration.FindSubmatch(data[:min(len(data), 1024)]); m != nil {
+	if m := xmlDeclaration().FindSubmatch(data[:min(len(data), 1024)]); m != nil {
 		declared, err := htmlindex.Get(string(m[1]))
 		// A declaration that can be read as ASCII is not in UTF-16, whatever it says.
 		if name, _ := htmlindex.Name(declared); err == nil && !strings.HasPrefix(name, "utf") {

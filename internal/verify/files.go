@@ -1,9 +1,10 @@
 package verify
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/judge/files"
@@ -12,7 +13,7 @@ import (
 
 const maxIndexBytes = 512 << 20 // for a manifest or record.json, which are read whole
 
-var bundlePath = regexp.MustCompile(`^(signatures|reviews)/[A-Za-z0-9_][A-Za-z0-9_.-]*\.sigstore\.json$`)
+var bundlePath = lazy.Regexp(`^(signatures|reviews)/[A-Za-z0-9_][A-Za-z0-9_.-]*\.sigstore\.json$`)
 
 // checkFiles holds the files against the manifests, and the manifests against each other.
 func (v *verifier) checkFiles() error {
@@ -35,7 +36,7 @@ func (v *verifier) checkFiles() error {
 	for i, file := range v.hashed.files {
 		switch {
 		case listed[i], file.Path == bag.TagManifestName, isPayload(file.Path) && !payloadKnown:
-		case strings.HasPrefix(file.Path, SignatureDir) && bundlePath.MatchString(file.Path):
+		case strings.HasPrefix(file.Path, SignatureDir) && bundlePath().MatchString(file.Path):
 		default:
 			v.refuse(classAdded, file.Path, v.fixForAdded(file.Path), "no manifest lists it")
 		}
@@ -106,7 +107,7 @@ func isPayload(path string) bool { return strings.HasPrefix(path, bag.PayloadDir
 func mayBeTag(path string) bool {
 	first, _, _ := strings.Cut(path, "/")
 	if strings.EqualFold(first, "reviews") {
-		return bundlePath.MatchString(path)
+		return bundlePath().MatchString(path)
 	}
 	return !strings.EqualFold(first, "data") && !strings.EqualFold(first, "signatures") && !strings.EqualFold(first, bag.TagManifestName)
 }

@@ -2,10 +2,11 @@ package verify
 
 import (
 	"crypto"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/problem"
@@ -85,11 +86,11 @@ func CheckSpelling(digests []string) error {
 	return nil
 }
 
-var typedDigest = regexp.MustCompile(`^(?:sha256:)?([0-9a-f]{64})$`)
+var typedDigest = lazy.Regexp(`^(?:sha256:)?([0-9a-f]{64})$`)
 
 // spellDigest returns the one spelling of a SHA-256 digest that someone typed, or "" if it is none.
 func spellDigest(text string) string {
-	match := typedDigest.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
+	match := typedDigest().FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
 	if match == nil {
 		return ""
 	}

@@ -3,15 +3,16 @@ package verify
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
 	"slices"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/problem"
 )
 
-var laterFormat = regexp.MustCompile(`^dossier\.record/[1-9][0-9]*$`)
+var laterFormat = lazy.Regexp(`^dossier\.record/[1-9][0-9]*$`)
 
 // readRecordJSON reads what the record says of itself, and holds it to what every version must keep.
 func (v *verifier) readRecordJSON() error {
@@ -26,7 +27,7 @@ func (v *verifier) readRecordJSON() error {
 		v.refuse(classRecordJSON, RecordJSONName, fixGetAgain, "it is not well-formed: %v", err)
 		return nil
 	}
-	if recorded.Format != record.Format && laterFormat.MatchString(recorded.Format) {
+	if recorded.Format != record.Format && laterFormat().MatchString(recorded.Format) {
 		return problem.New("the record is in the format %s, and this dossier reads %s", recorded.Format, record.Format).Hint("verify it with a newer dossier")
 	}
 	if fault := recordFault(recorded, v.EvidenceRoot); fault != "" {

@@ -2,10 +2,11 @@ package yamltree
 
 import (
 	"io"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -23,8 +24,8 @@ func (d *Document) aliasError(line int, name string) error {
 }
 
 var (
-	errorPrefix = regexp.MustCompile(`^yaml: (?:line \d+: )?`)
-	indicator   = regexp.MustCompile(`(?:^\s*-|:|[\[,])\s+(?:(!\S*)|\*([^\s,\]}]*))`)
+	errorPrefix = lazy.Regexp(`^yaml: (?:line \d+: )?`)
+	indicator   = lazy.Regexp(`(?:^\s*-|:|[\[,])\s+(?:(!\S*)|\*([^\s,\]}]*))`)
 )
 
 // faultyLine returns the first line up to which the text gives err. The library names the line on
@@ -41,7 +42,7 @@ func faultyLine(text string, err error) int {
 }
 
 func (d *Document) syntaxError(text string, err error) error {
-	message := errorPrefix.ReplaceAllString(err.Error(), "")
+	message := errorPrefix().ReplaceAllString(err.Error(), "")
 	line := faultyLine(text, err)
 	if strings.Contains(message, "max depth") {
 		return d.tooDeep(line)
@@ -57,7 +58,7 @@ func (d *Document) syntaxError(text string, err error) error {
 			return d.ErrorAt(i+1, "not valid YAML: the line is indented with a tab").Hint("indent with spaces")
 		}
 	}
-	switch m := indicator.FindStringSubmatch(d.lines[line-1]); {
+	switch m := indicator().FindStringSubmatch(d.lines[line-1]); {
 	case m != nil && m[1] != "":
 		return d.tagError(line, m[1])
 	case m != nil && slices.ContainsFunc([]string{"anchor", "alphabetic"}, func(word string) bool { return strings.Contains(message, word) }):

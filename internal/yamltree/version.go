@@ -2,8 +2,9 @@ package yamltree
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -15,7 +16,7 @@ import (
 const hidden = 0x100000 // where Unicode's last private plane begins
 
 var (
-	directive    = regexp.MustCompile(`\A((?:\s*#.*\n)*\s*)%YAML .*`)
+	directive    = lazy.Regexp(`\A((?:\s*#.*\n)*\s*)%YAML .*`)
 	escapedSlash = strings.NewReplacer(`\\`, `\\`, `\/`, string(rune(hidden+'\\'))+"/")
 )
 
@@ -29,22 +30,22 @@ func forLibrary(text string) string {
 			return hidden + r
 		}
 		return r
-	}, escapedSlash.Replace(undotAnchors(directive.ReplaceAllString(text, "$1"))))
+	}, escapedSlash.Replace(undotAnchors(directive().ReplaceAllString(text, "$1"))))
 }
 
 // anchorOrAlias is a name with a dot, where a value begins.
-var anchorOrAlias = regexp.MustCompile(`(?m)(?:^|[:,-] |[\[{,]) *[&*]([\w-]*\.[\w.-]*)`)
+var anchorOrAlias = lazy.Regexp(`(?m)(?:^|[:,-] |[\[{,]) *[&*]([\w-]*\.[\w.-]*)`)
 
 // dottedAnchor starts with one fixed byte, so a text with none is passed over quickly.
-var dottedAnchor = regexp.MustCompile(`&[\w-]*\.`)
+var dottedAnchor = lazy.Regexp(`&[\w-]*\.`)
 
 // undotAnchors renames anchors such as &go1.22, which YAML allows and the library refuses. Columns stay.
 func undotAnchors(text string) string {
-	if !dottedAnchor.MatchString(text) || yaml.Unmarshal([]byte(text), new(yaml.Node)) == nil {
+	if !dottedAnchor().MatchString(text) || yaml.Unmarshal([]byte(text), new(yaml.Node)) == nil {
 		return text
 	}
 	renamed, names := []byte(text), map[string]string{}
-	for _, at := range anchorOrAlias.FindAllStringSubmatchIndex(text, maxDotted) {
+	for _, at := range anchorOrAlias().FindAllStringSubmatchIndex(text, maxDotted) {
 		name := text[at[2]:at[3]]
 		if other := strings.ReplaceAll(name, ".", "_"); text[at[2]-1] == '&' && !bytes.Contains(renamed, []byte("&"+other)) {
 			names[name] = other

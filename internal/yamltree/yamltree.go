@@ -5,9 +5,10 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"go.yaml.in/yaml/v3"
 
@@ -125,7 +126,7 @@ func invalidAt(data []byte) int {
 	return -1
 }
 
-var tagged = regexp.MustCompile(`^(?:&\S+\s+)?(!\S*)`)
+var tagged = lazy.Regexp(`^(?:&\S+\s+)?(!\S*)`)
 
 // tagAt refuses a tag, which would swallow an expression such as !it.ok. The library drops a lone ! in silence.
 func (d *Document) tagAt(n *yaml.Node) error {
@@ -136,7 +137,7 @@ func (d *Document) tagAt(n *yaml.Node) error {
 		d.runes, d.runesOf = []rune(d.lines[n.Line-1]), n.Line
 	}
 	if rest := d.runes[min(n.Column-1, len(d.runes)):]; len(rest) > 0 && (rest[0] == '!' || rest[0] == '&') {
-		if m := tagged.FindStringSubmatch(string(rest[:min(len(rest), 200)])); m != nil {
+		if m := tagged().FindStringSubmatch(string(rest[:min(len(rest), 200)])); m != nil {
 			return d.tagError(n.Line, m[1])
 		}
 	}

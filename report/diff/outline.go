@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/campaign"
 )
@@ -128,7 +129,7 @@ func hasKeys(t reflect.Type) bool {
 	return strings.HasPrefix(t.Name(), "Entry[")
 }
 
-var spaceOrString = regexp.MustCompile(`\s+|"[^"]*"|'[^']*'`)
+var spaceOrString = lazy.Regexp(`\s+|"[^"]*"|'[^']*'`)
 
 // evenSpacing lets an expression be wrapped otherwise. One with a comment, a backslash or a string
 // of several lines is left alone, since a space may matter anywhere in it.
@@ -136,7 +137,7 @@ func evenSpacing(expr string) string {
 	if expr = strings.TrimSpace(expr); strings.Contains(expr, "//") || strings.Contains(expr, `\`) || strings.Contains(expr, `"""`) || strings.Contains(expr, "'''") {
 		return expr
 	}
-	return spaceOrString.ReplaceAllStringFunc(expr, func(match string) string {
+	return spaceOrString().ReplaceAllStringFunc(expr, func(match string) string {
 		if strings.TrimSpace(match) == "" {
 			return " "
 		}

@@ -13,8 +13,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"regexp"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/sigstore/sigstore/pkg/cryptoutils"
 	"github.com/sigstore/sigstore/pkg/signature/kms"
@@ -31,7 +32,7 @@ const (
 	makeOne     = "make a key pair with `dossier keygen -o NAME`"
 )
 
-var pluginReference = regexp.MustCompile(`^([A-Za-z0-9][A-Za-z0-9_-]+)://`)
+var pluginReference = lazy.Regexp(`^([A-Za-z0-9][A-Za-z0-9_-]+)://`)
 
 // Password supplies the password of an encrypted key. It is called only when one is needed.
 type Password func() ([]byte, error)
@@ -76,7 +77,7 @@ func LoadPublic(ref string) (crypto.PublicKey, error) {
 }
 
 func pluginOf(ref string) string {
-	match := pluginReference.FindStringSubmatch(ref)
+	match := pluginReference().FindStringSubmatch(ref)
 	if match == nil || match[0] == envScheme {
 		return ""
 	}
@@ -149,7 +150,7 @@ func parsePrivate(data []byte, password Password) (crypto.PrivateKey, *problem.E
 	switch key, err = cryptoutils.UnmarshalPEMToPrivateKey(encoded, cryptoutils.StaticPasswordFunc(secret)); {
 	case err == nil:
 		return key, nil
-	case unreadScheme.MatchString(err.Error()):
+	case unreadScheme().MatchString(err.Error()):
 		return nil, problem.New("the key is encrypted by a scheme that dossier does not read").
 			Hint("encrypt it anew with `openssl pkcs8 -topk8 -v2 aes256 -in FILE -out NAME.key`")
 	}
@@ -157,17 +158,17 @@ func parsePrivate(data []byte, password Password) (crypto.PrivateKey, *problem.E
 }
 
 var (
-	pemBoundary = regexp.MustCompile(`-----(BEGIN|END) [A-Z0-9 ]+-----`)
+	pemBoundary = lazy.Regexp(`-----(BEGIN|END) [A-Z0-9 ]+-----`)
 	// The PKCS #8 library tells these from a wrong password only by its text.
-	unreadScheme = regexp.MustCompile(`only PBES2 supported|unsupported (cipher|KDF)`)
-	indentation  = regexp.MustCompile(`(?m)^\s+`)
+	unreadScheme = lazy.Regexp(`only PBES2 supported|unsupported (cipher|KDF)`)
+	indentation  = lazy.Regexp(`(?m)^\s+`)
 )
 
 // tidy undoes what editors, YAML and CI variables do to PEM text: another encoding, indentation,
 // and line breaks that became spaces or the two characters \n.
 func tidy(data []byte) []byte {
 	data = bytes.ReplaceAll(textenc.Decode(data), []byte(`\n`), []byte("\n"))
-	return indentation.ReplaceAll(pemBoundary.ReplaceAll(data, []byte("\n$0\n")), nil)
+	return indentation().ReplaceAll(pemBoundary().ReplaceAll(data, []byte("\n$0\n")), nil)
 }
 
 // privateBlock skips what may come first, such as the EC PARAMETERS that openssl ecparam writes.

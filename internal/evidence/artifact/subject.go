@@ -1,9 +1,10 @@
 package artifact
 
 import (
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/evidence/when"
 	"github.com/dossier/dossier/internal/fact"
@@ -115,11 +116,11 @@ func Asserted(text string) string {
 }
 
 // NamesSomeone reports whether a text is more than a placeholder for a person or an organisation.
-func NamesSomeone(text string) bool { return text != "" && !placeholder.MatchString(text) }
+func NamesSomeone(text string) bool { return text != "" && !placeholder().MatchString(text) }
 
-var placeholder = regexp.MustCompile(`(?i)^[^\pL\pN]*(no.?assertion|none|null|unknown|unspecified|n/a|tbd|todo)?[^\pL\pN]*$`)
+var placeholder = lazy.Regexp(`(?i)^[^\pL\pN]*(no.?assertion|none|null|unknown|unspecified|n/a|tbd|todo)?[^\pL\pN]*$`)
 
 // HasContact reports whether a text holds an email address or a URL.
-func HasContact(text string) bool { return contact.MatchString(text) }
+func HasContact(text string) bool { return contact().MatchString(text) }
 
-var contact = regexp.MustCompile(`[^\s@()<>]@[^\s@()<>]+\.\w|https?://\w`)
+var contact = lazy.Regexp(`[^\s@()<>]@[^\s@()<>]+\.\w|https?://\w`)

@@ -3,8 +3,9 @@ package xmldoc
 import (
 	"bytes"
 	"iter"
-	"regexp"
 	"slices"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/source"
 )
@@ -34,7 +35,7 @@ func Parse(src *source.Source) (*Node, error) {
 	return root, nil
 }
 
-var doctype = regexp.MustCompile(`<!DOCTYPE\s+([\w-]+)\s*\[`)
+var doctype = lazy.Regexp(`<!DOCTYPE\s+([\w-]+)\s*\[`)
 
 // Root returns as much of the root's tag as text shows, or nil. The document need not be well-formed.
 func Root(text []byte) *Node {
@@ -42,7 +43,7 @@ func Root(text []byte) *Node {
 	if s.Next(); len(s.name) > 0 {
 		return s.Element()
 	}
-	if m := doctype.FindSubmatch(text[:min(len(text), 1024)]); m != nil {
+	if m := doctype().FindSubmatch(text[:min(len(text), 1024)]); m != nil {
 		return &Node{Name: string(m[1])}
 	}
 	return nil

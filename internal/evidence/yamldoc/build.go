@@ -1,7 +1,7 @@
 package yamldoc
 
 import (
-	"regexp"
+	"github.com/dossier/dossier/internal/lazy"
 
 	"go.yaml.in/yaml/v3"
 
@@ -144,14 +144,14 @@ func merge(mapping map[string]any, others []any, line int) error {
 // A number is one that is written as a program would write it. 1.10, 0123456 and 1e3 are more likely a
 // version or a short hash, and reading them as numbers would change them.
 var (
-	number    = regexp.MustCompile(`^-?(?:0|[1-9]\d*)(?:\.(?:0|\d*[1-9]))?(?:[eE][-+]\d+)?$`)
-	anyNumber = regexp.MustCompile(`^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?$`)
+	number    = lazy.Regexp(`^-?(?:0|[1-9]\d*)(?:\.(?:0|\d*[1-9]))?(?:[eE][-+]\d+)?$`)
+	anyNumber = lazy.Regexp(`^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?$`)
 )
 
 func scalar(node *yaml.Node) any {
 	tagged := node.Style&yaml.TaggedStyle != 0
 	switch {
-	case tagged && (node.Tag == "!!int" || node.Tag == "!!float") && anyNumber.MatchString(node.Value):
+	case tagged && (node.Tag == "!!int" || node.Tag == "!!float") && anyNumber().MatchString(node.Value):
 		return jsondoc.Number(node.Value)
 	case node.Tag == "!!null":
 		return nil
@@ -159,7 +159,7 @@ func scalar(node *yaml.Node) any {
 		return true
 	case node.Tag == "!!bool" && (node.Value == "false" || node.Value == "False" || node.Value == "FALSE"):
 		return false
-	case node.Style == 0 && node.Value != "" && node.Value[0] <= '9' && number.MatchString(node.Value):
+	case node.Style == 0 && node.Value != "" && node.Value[0] <= '9' && number().MatchString(node.Value):
 		return jsondoc.Number(node.Value)
 	}
 	return node.Value

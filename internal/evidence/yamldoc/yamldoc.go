@@ -6,10 +6,11 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"go.yaml.in/yaml/v3"
 
@@ -94,9 +95,9 @@ func parse(src *source.Source, data []byte, lists map[int]*longList) (*Document,
 }
 
 var (
-	versionDirective = regexp.MustCompile(`^%YAML 1\.\d`)
+	versionDirective = lazy.Regexp(`^%YAML 1\.\d`)
 	// An indicator, a list in brackets (not "[INFO] …"), or a key, even one with a slip in it.
-	opensStructure = regexp.MustCompile(`^(?:[-\s%{"'&!?|>*]|\[\s*(?:$|["'{\[]|[^\]]*\]\s*$|[^\]]*$))|^[\w.-]+:|:(?:[\s\x{a0}]|$)`)
+	opensStructure = lazy.Regexp(`^(?:[-\s%{"'&!?|>*]|\[\s*(?:$|["'{\[]|[^\]]*\]\s*$|[^\]]*$))|^[\w.-]+:|:(?:[\s\x{a0}]|$)`)
 )
 
 // prepare blanks the lines of a banner and the version directive, of which the parser knows only 1.1.
@@ -108,7 +109,7 @@ func prepare(src *source.Source) ([]byte, error) {
 		case line.Offset > source.MaxBanner:
 			return src.Data, nil
 		case len(text) == 0 || text[0] == '#':
-		case versionDirective.Match(text) || !opensStructure.Match(line.Text):
+		case versionDirective().Match(text) || !opensStructure().Match(line.Text):
 			banner = true
 		case banner:
 			return append(bytes.Repeat([]byte{'\n'}, line.Number-1), src.Data[line.Offset:]...), src.CheckBanner(line.Offset)
@@ -119,11 +120,11 @@ func prepare(src *source.Source) ([]byte, error) {
 	return src.Data, nil
 }
 
-var errorLine = regexp.MustCompile(`^yaml: line (\d+):`)
+var errorLine = lazy.Regexp(`^yaml: line (\d+):`)
 
 func explain(err error) *fact.Corrupt {
 	line := 0
-	if m := errorLine.FindStringSubmatch(err.Error()); m != nil {
+	if m := errorLine().FindStringSubmatch(err.Error()); m != nil {
 		line, _ = strconv.Atoi(m[1]) // 0 if it cannot be read
 	}
 	if strings.Contains(err.Error(), "exceeded max depth") {

@@ -15,15 +15,16 @@ import (
 	"net/http"
 	"os"
 	"path"
-	"regexp"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // Any part of a name counts, since Apache serves page.html.bak as a page too.
-var activeName = regexp.MustCompile(`(?i)\.([a-z]?html?|xht|hta|htaccess|svgz?|mht|php\d?|aspx?|jsp|cgi)(\.|$)`)
+var activeName = lazy.Regexp(`(?i)\.([a-z]?html?|xht|hta|htaccess|svgz?|mht|php\d?|aspx?|jsp|cgi)(\.|$)`)
 
 // The namespaces in which an element of any XML document can run a script.
-var activeNamespace = regexp.MustCompile(`^http://www\.w3\.org/(1999/xhtml|2000/svg|1998/Math/MathML|1999/XSL/Transform)`)
+var activeNamespace = lazy.Regexp(`^http://www\.w3\.org/(1999/xhtml|2000/svg|1998/Math/MathML|1999/XSL/Transform)`)
 
 // Copy replaces the copy of a file, at copied, if the file is active.
 func Copy(files fs.FS, name, copied string) error {
@@ -51,7 +52,7 @@ func Copy(files fs.FS, name, copied string) error {
 
 // IsActive reports whether a browser might run something in a file of this name and content.
 func IsActive(name string, content io.Reader) (bool, error) {
-	if activeName.MatchString(path.Base(name)) {
+	if activeName().MatchString(path.Base(name)) {
 		return true, nil
 	}
 	buffered := bufio.NewReader(content)
@@ -84,7 +85,7 @@ func isPlainXML(content io.Reader) bool {
 				return false
 			}
 		case xml.StartElement:
-			if activeNamespace.MatchString(token.Name.Space) {
+			if activeNamespace().MatchString(token.Name.Space) {
 				return false
 			}
 		}

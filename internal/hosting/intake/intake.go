@@ -16,11 +16,12 @@ import (
 	"encoding/hex"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // Freshness is how far the time of an upload may be from the viewer's clock.
@@ -33,7 +34,7 @@ const (
 	signaturePrefix = "v1="
 )
 
-var digestForm = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
+var digestForm = lazy.Regexp(`^sha256:[0-9a-f]{64}$`)
 
 // Upload is what a signature vouches for.
 type Upload struct {
@@ -97,5 +98,5 @@ func parseHeaders(h http.Header, product string) (upload Upload, signature []byt
 	encoded, versioned := strings.CutPrefix(h.Get(signatureHeader), signaturePrefix)
 	signature, hexErr := hex.DecodeString(encoded)
 	upload = Upload{Time: time.Unix(int64(seconds), 0), Product: product, Digest: h.Get(digestHeader)}
-	return upload, signature, timeErr == nil && versioned && hexErr == nil && digestForm.MatchString(upload.Digest)
+	return upload, signature, timeErr == nil && versioned && hexErr == nil && digestForm().MatchString(upload.Digest)
 }

@@ -3,8 +3,9 @@ package intake
 import (
 	"bytes"
 	"os"
-	"regexp"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/smallfile"
@@ -20,13 +21,13 @@ const (
 // be replaced while a viewer runs.
 type Secret string
 
-var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+var variableName = lazy.Regexp(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 // Read returns the secret without the white space around it.
 func (s Secret) Read() ([]byte, error) {
 	var value []byte
 	switch kind, where, _ := strings.Cut(string(s), ":"); {
-	case kind == "env" && variableName.MatchString(where):
+	case kind == "env" && variableName().MatchString(where):
 		if value = []byte(os.Getenv(where)); len(value) == 0 {
 			return nil, problem.New("the environment variable %s is not set", where).Hint("put the intake's secret in it")
 		}

@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/hosting/page"
 	"github.com/dossier/dossier/internal/hosting/records"
@@ -16,8 +17,8 @@ import (
 
 var (
 	filterNames = []string{"q", "product", "version", "result", "state", "signer", "digest", "commit", "package"}
-	wholeDigest = regexp.MustCompile(`^(?:(?:sha256:)?([0-9a-f]{64})|(?:sha512:)?([0-9a-f]{128}))$`)
-	someCommit  = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
+	wholeDigest = lazy.Regexp(`^(?:(?:sha256:)?([0-9a-f]{64})|(?:sha512:)?([0-9a-f]{128}))$`)
+	someCommit  = lazy.Regexp(`^[0-9a-f]{7,64}$`)
 )
 
 // parseFilter reads the filters that the index and the API share.
@@ -37,7 +38,7 @@ func parseFilter(query url.Values) (records.Filter, error) {
 		return f, badQuery("state is not a state", "use one of %v", page.States)
 	case query.Has("digest") && f.Digest == "":
 		return f, badQuery("digest is not a whole digest", "give sha256: and 64 hex digits, or search for its beginning with q")
-	case query.Has("commit") && !someCommit.MatchString(f.Commit):
+	case query.Has("commit") && !someCommit().MatchString(f.Commit):
 		return f, badQuery("commit is not a commit hash", "give at least 7 hex digits")
 	}
 	return f, nil
@@ -60,7 +61,7 @@ func lenientFilter(query url.Values) records.Filter {
 
 // spellDigest takes a digest with or without its algorithm, or an image reference that ends in one.
 func spellDigest(text string) string {
-	match := wholeDigest.FindStringSubmatch(text[strings.LastIndexByte(text, '@')+1:])
+	match := wholeDigest().FindStringSubmatch(text[strings.LastIndexByte(text, '@')+1:])
 	switch {
 	case match == nil:
 		return ""

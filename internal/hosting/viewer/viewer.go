@@ -6,8 +6,9 @@ import (
 	"log/slog"
 	"net/http"
 	"path"
-	"regexp"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/labstack/echo/v4"
@@ -97,10 +98,10 @@ func New(o Options) (*Viewer, error) {
 	return v, nil
 }
 
-var plainPath = regexp.MustCompile(`^[\w./~-]*$`)
+var plainPath = lazy.Regexp(`^[\w./~-]*$`)
 
 func cleanBasePath(base string) (string, error) {
-	if !plainPath.MatchString(base) {
+	if !plainPath().MatchString(base) {
 		return "", problem.New("the base path %q holds more than letters, digits and / . _ ~ -", base).Hint("give the path alone, as in --base-path /records")
 	}
 	return strings.TrimSuffix(path.Clean("/"+base), "/"), nil

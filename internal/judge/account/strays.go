@@ -4,9 +4,10 @@ import (
 	"context"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/judge/attempts"
@@ -82,7 +83,7 @@ func where(f *files.File, found unread.Content) (record.Place, string) {
 	return f.Place(0), f.Name + " (" + found.Member + ", line " + strconv.Itoa(found.Line) + ")"
 }
 
-var plainScalar = regexp.MustCompile(`^\w[\w./+-]*$`)
+var plainScalar = lazy.Regexp(`^\w[\w./+-]*$`)
 
 // ruleName is the path by which a rule names the file in any attempt, as YAML.
 func (ac *account) ruleName(f *files.File) string {
@@ -90,7 +91,7 @@ func (ac *account) ruleName(f *files.File) string {
 	if ac.Ledger.Of(f) != nil {
 		name = f.Alias
 	}
-	if plainScalar.MatchString(name) {
+	if plainScalar().MatchString(name) {
 		return name
 	}
 	return unread.Literal(name)

@@ -4,10 +4,11 @@ package expr
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
@@ -78,10 +79,10 @@ func declare(variables []string) (*cel.Env, error) {
 	return env.Extend(options...)
 }
 
-var undeclared = regexp.MustCompile(`^undeclared reference to '([^']+)'`)
+var undeclared = lazy.Regexp(`^undeclared reference to '([^']+)'`)
 
 func compileError(message string, variables []string) error {
-	if match := undeclared.FindStringSubmatch(message); match != nil {
+	if match := undeclared().FindStringSubmatch(message); match != nil {
 		return problem.New("the expression uses %s, which is no file of this gate and no function", match[1]).
 			Hint("%s", words.Suggest(match[1], variables))
 	}
@@ -96,7 +97,7 @@ func (p *Program) MayBeBool() bool {
 }
 
 var (
-	identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	identifier = lazy.Regexp(`^[A-Za-z_][A-Za-z0-9_]*$`)
 	keywords   = strings.Fields(`as break const continue else false for function if import in let loop
 		namespace null package return true var void while`)
 )
@@ -104,7 +105,7 @@ var (
 // CheckName says why name cannot be a variable.
 func CheckName(name string) error {
 	switch {
-	case !identifier.MatchString(name):
+	case !identifier().MatchString(name):
 		return errors.New("a name holds only letters, digits and _, and does not start with a digit")
 	case slices.Contains(keywords, name):
 		return errors.New("it is a reserved word in expressions")

@@ -1,9 +1,10 @@
 package expr
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/operators"
@@ -15,7 +16,7 @@ import (
 var (
 	calendarFunctions = strings.Fields(`getFullYear getMonth getDayOfYear getDayOfMonth getDate getDayOfWeek
 		getHours getMinutes getSeconds getMilliseconds`)
-	fixedOffset = regexp.MustCompile(`^[+-]\d\d:\d\d$`)
+	fixedOffset = lazy.Regexp(`^[+-]\d\d:\d\d$`)
 )
 
 // survey notes what the expression reads, and refuses what would depend on the machine.
@@ -51,7 +52,7 @@ func (p *Program) surveyCall(call ast.CallExpr) error {
 			p.IdentityKeys = appendNew(p.IdentityKeys, key)
 		}
 	case slices.Contains(calendarFunctions, name) && len(args) > 0:
-		if zone, _ := stringLiteral(args[0]); zone != "UTC" && !fixedOffset.MatchString(zone) {
+		if zone, _ := stringLiteral(args[0]); zone != "UTC" && !fixedOffset().MatchString(zone) {
 			return problem.New("%s with a named or computed time zone depends on the machine that judges", name).
 				Hint("leave the zone out for UTC, or give an offset such as '+02:00'")
 		}

@@ -2,7 +2,8 @@ package files
 
 import (
 	"path"
-	"regexp"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/receipt"
@@ -24,13 +25,13 @@ type File struct {
 	SetAside   bool // the release lists it as retained or historical
 }
 
-var attemptFolder = regexp.MustCompile(`^\d{8}T\d{6}`)
+var attemptFolder = lazy.Regexp(`^\d{8}T\d{6}`)
 
 // Place returns a line of the file.
 func (f *File) Place(line int) record.Place { return record.Place{File: f.Path, Line: line} }
 
 // InAttemptFolder reports whether the file's folder is named as `dossier run` names one.
-func (f *File) InAttemptFolder() bool { return attemptFolder.MatchString(path.Base(f.Folder)) }
+func (f *File) InAttemptFolder() bool { return attemptFolder().MatchString(path.Base(f.Folder)) }
 
 // IsReceipt reports whether the file is the receipt of its folder.
 func (f *File) IsReceipt() bool { return f.is(receipt.FileName) }

@@ -82,7 +82,7 @@ func newIndex(listed []record.File) *Index {
 	for _, f := range x.Files {
 		// The outermost receipt owns a file: a command may collect another tool's receipt.json.
 		for dir := path.Dir(f.Name); dir != "."; dir = path.Dir(dir) {
-			if folders[dir] && (f.Folder == "" || attemptFolder.MatchString(path.Base(dir))) {
+			if folders[dir] && (f.Folder == "" || attemptFolder().MatchString(path.Base(dir))) {
 				f.Folder, f.Alias = dir, path.Join(path.Dir(dir), f.Name[len(dir)+1:])
 			}
 		}

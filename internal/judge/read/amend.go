@@ -3,9 +3,10 @@ package read
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/fact"
@@ -98,9 +99,9 @@ func (a *Amended) repeats(src *Source) bool {
 		(scan.Floor == "" || scan.Floor == old.Floor) && len(scan.Errors) <= len(old.Errors) && !ignoresAny(scan, old)
 }
 
-var toolVersion = regexp.MustCompile(`[ @/-]v?\d\S*`)
+var toolVersion = lazy.Regexp(`[ @/-]v?\d\S*`)
 
-func toolName(tool string) string { return toolVersion.ReplaceAllString(strings.ToLower(tool), "") }
+func toolName(tool string) string { return toolVersion().ReplaceAllString(strings.ToLower(tool), "") }
 
 // ignoresAny reports whether the new scan was told to leave out something that the old one found.
 func ignoresAny(scan, old *fact.Scan) bool {

@@ -5,8 +5,9 @@ import (
 	"crypto"
 	"errors"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/dsse"
@@ -180,7 +181,7 @@ func (r *reader) addSigner(f *File, node *yamltree.Node) {
 	f.signers = append(f.signers, s)
 }
 
-var keyID = regexp.MustCompile(`^(?i)(?:sha256:)?([0-9a-f]{64})$`)
+var keyID = lazy.Regexp(`^(?i)(?:sha256:)?([0-9a-f]{64})$`)
 
 func (r *reader) addRevocation(f *File, node *yamltree.Node) {
 	fields := map[string]*yamltree.Node{"key": node}
@@ -192,7 +193,7 @@ func (r *reader) addRevocation(f *File, node *yamltree.Node) {
 		return
 	}
 	var id string
-	if match := keyID.FindStringSubmatch(r.text(fields["key"])); match != nil {
+	if match := keyID().FindStringSubmatch(r.text(fields["key"])); match != nil {
 		id = "sha256:" + strings.ToLower(match[1])
 	} else {
 		key := r.key(fields["key"])

@@ -3,9 +3,10 @@ package markup
 import (
 	"bytes"
 	"html"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -229,9 +230,9 @@ func AppendCode(b *bytes.Buffer, s string) {
 	b.WriteString(Code(s))
 }
 
-var anyTag = regexp.MustCompile(`<[^>]*>`)
+var anyTag = lazy.Regexp(`<[^>]*>`)
 
 // ProseText returns the beginning of some Markdown as plain text.
 func ProseText(markdown string) string {
-	return html.UnescapeString(anyTag.ReplaceAllString(string(ProseHTML(plain.Cut(markdown, 1000), 8<<10)), ""))
+	return html.UnescapeString(anyTag().ReplaceAllString(string(ProseHTML(plain.Cut(markdown, 1000), 8<<10)), ""))
 }

@@ -7,11 +7,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/problem"
 )
@@ -66,7 +67,7 @@ func Tracked(ctx context.Context, dir string) []string {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }
 
-var objectID = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
+var objectID = lazy.Regexp(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
 
 // Resolve returns the commit that a revision names in the checkout around dir, and its tree; "" if git does not know it.
 func Resolve(ctx context.Context, dir, revision string) (commit, tree string) {
@@ -79,12 +80,12 @@ func Resolve(ctx context.Context, dir, revision string) (commit, tree string) {
 }
 
 // IsObjectID reports whether text is a git hash in full.
-func IsObjectID(text string) bool { return objectID.MatchString(text) }
+func IsObjectID(text string) bool { return objectID().MatchString(text) }
 
 // CommittedSince compares a commit or tree with HEAD, and reports whether it could. It reads
 // objects alone, so nothing that the checkout configures is run.
 func CommittedSince(ctx context.Context, dir, id string, excused Excused) (changed []string, ok bool) {
-	if !objectID.MatchString(id) {
+	if !objectID().MatchString(id) {
 		return nil, false
 	}
 	top, err := gitTop(ctx, dir)
@@ -106,7 +107,7 @@ func CommittedSince(ctx context.Context, dir, id string, excused Excused) (chang
 // HeadWithout returns the commit that is checked out around dir, if git knows the commit id and that
 // is no part of its history.
 func HeadWithout(ctx context.Context, dir, id string) (head string) {
-	if !objectID.MatchString(id) {
+	if !objectID().MatchString(id) {
 		return ""
 	}
 	if beyond, err := git(ctx, dir, nil, "-c", "protocol.allow=never", "rev-list", "--max-count=1", id, "^HEAD", "--"); err != nil || beyond == "" {

@@ -4,8 +4,9 @@ package checksums
 import (
 	"bytes"
 	"iter"
-	"regexp"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/evidence/artifact"
 	"github.com/dossier/dossier/internal/evidence/sniff"
@@ -14,8 +15,8 @@ import (
 )
 
 var (
-	gnuForm = regexp.MustCompile(`^((?i:sha(?:256|512):)?[0-9A-Fa-f]+)(?:(?: [ *]?|\t\*?)(.*))?$`)
-	bsdForm = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9/-]*) ?\((.*)\) ?= ?([0-9A-Fa-f]+)$`)
+	gnuForm = lazy.Regexp(`^((?i:sha(?:256|512):)?[0-9A-Fa-f]+)(?:(?: [ *]?|\t\*?)(.*))?$`)
+	bsdForm = lazy.Regexp(`^([A-Za-z][A-Za-z0-9/-]*) ?\((.*)\) ?= ?([0-9A-Fa-f]+)$`)
 	escapes = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\r`, "\r")
 )
 
@@ -78,9 +79,9 @@ const fixList = "write the list with sha256sum or sha512sum"
 func parse(line source.Line) (fact.Checksum, error) {
 	text, escaped := strings.CutPrefix(string(line.Text), `\`)
 	entry := fact.Checksum{Line: line.Number}
-	if m := bsdForm.FindStringSubmatch(text); m != nil {
+	if m := bsdForm().FindStringSubmatch(text); m != nil {
 		entry.Name, entry.Digest = m[2], artifact.Hash(m[1], m[3])
-	} else if m := gnuForm.FindStringSubmatch(text); m != nil {
+	} else if m := gnuForm().FindStringSubmatch(text); m != nil {
 		entry.Name, entry.Digest = m[2], artifact.Digest(m[1])
 	}
 	if entry.Digest == "" {

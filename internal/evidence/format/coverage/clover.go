@@ -33,7 +33,7 @@ func readClover(s *xmldoc.Scanner) (fact.Facts, error) {
 		case name == "package":
 			pkg = s.Attr("name")
 		case name == "file":
-			if file = cmp.Or(s.Attr("path"), s.Attr("name")); s.Attr("path") == "" && !absolute.MatchString(file) {
+			if file = cmp.Or(s.Attr("path"), s.Attr("name")); s.Attr("path") == "" && !absolute().MatchString(file) {
 				file += inPackage + pkg
 			}
 		case name == "metrics" && s.Depth() == 3:

@@ -3,10 +3,11 @@ package coverage
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/evidence/xmldoc"
 	"github.com/dossier/dossier/internal/fact"
@@ -31,7 +32,7 @@ func readCobertura(s *xmldoc.Scanner, root *xmldoc.Node) (fact.Facts, error) {
 			pkg = s.Attr("name")
 		case name == "class":
 			// Only an absolute path shows that two packages mean one file.
-			if file = cmp.Or(s.Attr("filename"), s.Attr("name")); !absolute.MatchString(file) {
+			if file = cmp.Or(s.Attr("filename"), s.Attr("name")); !absolute().MatchString(file) {
 				file += inPackage + pkg
 			}
 		case name == "line" && !lines.addLine(file, s.Attr("number"), s.Attr("hits")):
@@ -60,7 +61,7 @@ func readCobertura(s *xmldoc.Scanner, root *xmldoc.Node) (fact.Facts, error) {
 	return holdTotals(c, entries, whole), nil
 }
 
-var absolute = regexp.MustCompile(`^([A-Za-z]:)?[/\\]`)
+var absolute = lazy.Regexp(`^([A-Za-z]:)?[/\\]`)
 
 const inPackage = "\x00"
 

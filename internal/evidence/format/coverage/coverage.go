@@ -27,7 +27,7 @@ func Sniff(h *sniff.Head) bool {
 
 func isProfile(h *sniff.Head) bool {
 	for line := range source.Lines(bytes.TrimSpace(h.Text[:min(len(h.Text), 1024)])) {
-		return profileMode.Match(line.Text)
+		return profileMode().Match(line.Text)
 	}
 	return false
 }

@@ -3,17 +3,18 @@ package coverage
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/source"
 )
 
 var (
-	profileMode  = regexp.MustCompile(`^mode: (set|count|atomic)\s*$`)
-	profileBlock = regexp.MustCompile(`^(.+):(\d+)\.(\d+),(\d+)\.(\d+) (\d+) (\d+)$`)
-	lcovTag      = regexp.MustCompile(`^[A-Z]{2,5}$`)
+	profileMode  = lazy.Regexp(`^mode: (set|count|atomic)\s*$`)
+	profileBlock = lazy.Regexp(`^(.+):(\d+)\.(\d+),(\d+)\.(\d+) (\d+) (\d+)$`)
+	lcovTag      = lazy.Regexp(`^[A-Z]{2,5}$`)
 )
 
 // readProfile reads `go test -coverprofile`, also several of them joined.
@@ -21,11 +22,11 @@ func readProfile(src *source.Source) (fact.Facts, error) {
 	blocks, started := tally{}, false
 	for line := range source.Lines(src.Data) {
 		text := bytes.TrimSpace(line.Text)
-		if profileMode.Match(text) {
+		if profileMode().Match(text) {
 			started = true
 			continue
 		}
-		m := profileBlock.FindStringSubmatch(string(text))
+		m := profileBlock().FindStringSubmatch(string(text))
 		if m == nil && (len(text) == 0 || !started && !source.ReportsFailure(text)) {
 			continue
 		}
@@ -88,7 +89,7 @@ func readLCOV(src *source.Source) (fact.Facts, error) {
 		case tag == "LH":
 			record.hit = value
 		default:
-			ok = lcovTag.MatchString(tag)
+			ok = lcovTag().MatchString(tag)
 		}
 		if !ok {
 			return nil, unreadable(line, "what LCOV allows there")

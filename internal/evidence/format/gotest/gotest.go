@@ -6,8 +6,9 @@ package gotest
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/evidence/sniff"
 	"github.com/dossier/dossier/internal/evidence/testrun"
@@ -106,10 +107,10 @@ func (r *reader) build(path string) *build {
 }
 
 // Before Go 1.24 a package that does not build gets this line and no event.
-var failedPackage = regexp.MustCompile(`^FAIL\s+(\S+)\s+\[(\w+ failed)\]`)
+var failedPackage = lazy.Regexp(`^FAIL\s+(\S+)\s+\[(\w+ failed)\]`)
 
 func (r *reader) takeText(line source.Line) error {
-	if m := failedPackage.FindSubmatch(line.Text); m != nil {
+	if m := failedPackage().FindSubmatch(line.Text); m != nil {
 		r.imply(string(m[1]), line.Number, string(m[2]), r.said.String())
 		r.said = testrun.Output{}
 		return r.run.Err()

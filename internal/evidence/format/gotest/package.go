@@ -3,10 +3,11 @@ package gotest
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/evidence/testrun"
 	"github.com/dossier/dossier/internal/fact"
@@ -148,7 +149,7 @@ func (r *reader) endUnfinished(p *pkg, t *test, packagePassed bool) {
 	if !strings.HasPrefix(t.name, "Benchmark") || !packagePassed && !t.measured {
 		r.run.Stop()
 		c.Status, c.Message, c.Detail = fact.Failed, "the test did not finish", t.output.String()
-		if crash := crashLine.FindString(c.Detail); crash != "" {
+		if crash := crashLine().FindString(c.Detail); crash != "" {
 			c.Message += ": " + crash
 		}
 	}
@@ -195,7 +196,7 @@ func (r *reader) endPackage(p *pkg, e *event) {
 		if e.FailedBuild != "" {
 			b := r.build(e.FailedBuild)
 			message, detail, b.shown = "build failed", b.output.String()+detail, true
-		} else if crash := crashLine.FindString(detail); crash != "" {
+		} else if crash := crashLine().FindString(detail); crash != "" {
 			message += ": " + crash
 		}
 		r.imply(p.name, e.line, message, detail)
@@ -225,16 +226,16 @@ func (r *reader) abandon(p *pkg) {
 }
 
 var (
-	crashLine  = regexp.MustCompile(`(?m)^(panic: .*|fatal error: .*|WARNING: DATA RACE|signal: .*)`)
-	loggedLine = regexp.MustCompile(`(?m)^[ \t]+\S+\.go:\d+: `)
+	crashLine  = lazy.Regexp(`(?m)^(panic: .*|fatal error: .*|WARNING: DATA RACE|signal: .*)`)
+	loggedLine = lazy.Regexp(`(?m)^[ \t]+\S+\.go:\d+: `)
 )
 
 // cause guesses why a test ended: a crash, or else the last thing that it logged.
 func cause(output string) string {
-	if crash := crashLine.FindString(output); crash != "" {
+	if crash := crashLine().FindString(output); crash != "" {
 		return crash
 	}
-	if logged := loggedLine.FindAllStringIndex(output, -1); logged != nil {
+	if logged := loggedLine().FindAllStringIndex(output, -1); logged != nil {
 		output = output[logged[len(logged)-1][0]:]
 	}
 	before, _, _ := strings.Cut(output, "\n--- ")

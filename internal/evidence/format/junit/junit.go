@@ -5,9 +5,10 @@ package junit
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"strconv"
 	"time"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/evidence/sniff"
 	"github.com/dossier/dossier/internal/evidence/testrun"
@@ -135,13 +136,13 @@ func (r *reader) skipFrom(first int) {
 	}
 }
 
-var nodeTotals = regexp.MustCompile(`<!-- (?:fail|cancelled) ([1-9]\d*) -->`)
+var nodeTotals = lazy.Regexp(`<!-- (?:fail|cancelled) ([1-9]\d*) -->`)
 
 // heedNodeTotals reads the comments that end Node's report. They are the only sign of a test that
 // failed after its subtests had passed.
 func (r *reader) heedNodeTotals(src *source.Source) {
 	start := max(0, len(src.Data)-1024)
-	if at := nodeTotals.FindSubmatchIndex(src.Data[start:]); at != nil {
+	if at := nodeTotals().FindSubmatchIndex(src.Data[start:]); at != nil {
 		admitted := testrun.Count(string(src.Data[start+at[2] : start+at[3]]))
 		r.run.Imply(testrun.WholeRun, src.Line(start+at[0]), testrun.Admitted(admitted, 0), "")
 	}

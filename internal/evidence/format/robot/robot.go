@@ -4,9 +4,10 @@ package robot
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/evidence/sniff"
 	"github.com/dossier/dossier/internal/evidence/testrun"
@@ -116,8 +117,8 @@ func (r *reader) readBody(test *fact.Case) (b body) {
 
 var (
 	// `rebot --merge` and the RetryFailed listener keep an earlier failure only in the message.
-	retriedMessage = regexp.MustCompile(`Old status:(?:</span>)? *(?:<span[^>]*>)?FAIL|^\[RETRY\] `)
-	stoppedMessage = regexp.MustCompile(`exit-on-(?:failure|error) mode is in use|execution stopped due to a fatal error|Execution terminated by signal`)
+	retriedMessage = lazy.Regexp(`Old status:(?:</span>)? *(?:<span[^>]*>)?FAIL|^\[RETRY\] `)
+	stoppedMessage = lazy.Regexp(`exit-on-(?:failure|error) mode is in use|execution stopped due to a fatal error|Execution terminated by signal`)
 )
 
 func (r *reader) readTest(suite string) (failed bool) {
@@ -135,11 +136,11 @@ func (r *reader) readTest(suite string) (failed bool) {
 		c.Status = fact.Skipped
 	case status != "fail":
 		c.Message = testrun.Unknown(status)
-	case stoppedMessage.MatchString(c.Detail):
+	case stoppedMessage().MatchString(c.Detail):
 		r.run.Stop()
 	}
 	var retried []fact.Case
-	if retriedMessage.MatchString(c.Detail) {
+	if retriedMessage().MatchString(c.Detail) {
 		retried = []fact.Case{{}}
 	}
 	r.run.AddTest(nil, c, retried...)

@@ -3,10 +3,11 @@ package sarif
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/evidence/artifact"
 	"github.com/dossier/dossier/internal/evidence/sniff"
@@ -180,16 +181,16 @@ func (r *run) time() time.Time {
 
 // SARIF does not say what a tool looks at, so these are known by name.
 var (
-	ofPackages = regexp.MustCompile(`(?i)trivy|grype|osv|govulncheck|dependency|scout|snyk (open source|container)|audit|xray|clair`)
-	ofNeither  = regexp.MustCompile(`(?i)leaks|trufflehog|secret|ggshield|scorecard|checkov|kics|tfsec|terrascan|iac\b|hadolint|dockle|kube|actionlint|zizmor|zap|nuclei|markdown|spell`)
-	advisoryID = regexp.MustCompile(`^(CVE|GHSA)-`)
+	ofPackages = lazy.Regexp(`(?i)trivy|grype|osv|govulncheck|dependency|scout|snyk (open source|container)|audit|xray|clair`)
+	ofNeither  = lazy.Regexp(`(?i)leaks|trufflehog|secret|ggshield|scorecard|checkov|kics|tfsec|terrascan|iac\b|hadolint|dockle|kube|actionlint|zizmor|zap|nuclei|markdown|spell`)
+	advisoryID = lazy.Regexp(`^(CVE|GHSA)-`)
 )
 
 func (r *run) examines() fact.Target {
 	switch name := r.Tool.Driver.Name; {
-	case ofPackages.MatchString(name), slices.ContainsFunc(r.Results, func(each jsondoc.At[result]) bool { return advisoryID.MatchString(string(each.Value.RuleID)) }):
+	case ofPackages().MatchString(name), slices.ContainsFunc(r.Results, func(each jsondoc.At[result]) bool { return advisoryID().MatchString(string(each.Value.RuleID)) }):
 		return fact.Packages
-	case ofNeither.MatchString(name):
+	case ofNeither().MatchString(name):
 		return 0
 	}
 	return fact.Code

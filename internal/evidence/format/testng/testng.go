@@ -3,7 +3,8 @@ package testng
 
 import (
 	"cmp"
-	"regexp"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/evidence/sniff"
 	"github.com/dossier/dossier/internal/evidence/testrun"
@@ -88,11 +89,11 @@ func (r *reader) add(scope *testrun.Scope, name string, method *xmldoc.Node, ret
 	testrun.LabelFrom(&c, method.Child("attributes"))
 	if !c.Implied {
 		for _, param := range method.Child("params").All("param") {
-			scope = scope.In(identityHash.ReplaceAllString(param.ChildText("value"), ""))
+			scope = scope.In(identityHash().ReplaceAllString(param.ChildText("value"), ""))
 		}
 	}
 	r.run.Add(scope, c)
 }
 
 // identityHash is how Java tells objects apart. It differs from run to run.
-var identityHash = regexp.MustCompile(`@[0-9a-f]{5,8}\b`)
+var identityHash = lazy.Regexp(`@[0-9a-f]{5,8}\b`)

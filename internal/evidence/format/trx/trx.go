@@ -4,9 +4,10 @@ package trx
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/evidence/sniff"
 	"github.com/dossier/dossier/internal/evidence/testrun"
@@ -148,7 +149,7 @@ func timeSpan(text string) time.Duration {
 	return max(d, 0)
 }
 
-var abortedRun = regexp.MustCompile(`(?i)test run was (?:aborted|cancell?ed)|test host process crashed`)
+var abortedRun = lazy.Regexp(`(?i)test run was (?:aborted|cancell?ed)|test host process crashed`)
 
 // heed adds the failure that the summary admits, if no result shows it.
 func (r *reader) heed(summary *xmldoc.Node, lastLine int) {
@@ -159,7 +160,7 @@ func (r *reader) heed(summary *xmldoc.Node, lastLine int) {
 	}
 	var said testrun.Output
 	for _, info := range summary.Child("RunInfos").All("RunInfo") {
-		if text := info.ChildText("Text"); abortedRun.MatchString(text) && statusOf(info.Attr("outcome")) == fact.Failed {
+		if text := info.ChildText("Text"); abortedRun().MatchString(text) && statusOf(info.Attr("outcome")) == fact.Failed {
 			r.run.Stop()
 			r.run.Imply(testrun.WholeRun, info.Line, text, text)
 			return
