@@ -2,10 +2,10 @@ package secrets
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // An advisory often shows the login that a flaw would leak. That text is public, and is the scanner's,
@@ -17,29 +17,18 @@ const (
 	maxAdvisory = 64 << 10
 )
 
-func advisoryKeywords() []keyword {
-	var keywords []keyword
-	for _, prefix := range strings.Fields("CVE- GHSA- GO-20 RUSTSEC- PYSEC- SNYK- OSV-20") {
-		keywords = append(keywords, keyword{text: prefix, inspect: func(w *window, at int) {
-			if w.writer.advisories || w.writer.syntax != jsonSyntax && w.writer.syntax != xmlSyntax {
-				return
-			}
-			w.writer.advisories = advisoryID().Match(w.text[max(0, at-64):at])
-		}})
+func noteAdvisory(w *window, at, _ int) {
+	if !w.writer.advisories && (w.writer.syntax == jsonSyntax || w.writer.syntax == xmlSyntax) {
+		w.writer.advisories = advisoryID().Match(w.text[max(0, at-64):at])
 	}
-	return keywords
 }
 
 var (
 	// advisoryID is what stands before an advisory's ID in a scanner's report.
-	advisoryID = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:"(?:vulnerability_?id|id|ruleid|cve|osv)":\s*"|github\.com/advisories/|<(?:id|name)>)$`)
-	})
+	advisoryID = lazy.Regexp(`(?i)(?:"(?:vulnerability_?id|id|ruleid|cve|osv)":\s*"|github\.com/advisories/|<(?:id|name)>)$`)
 	// advisoryText is what stands before its prose.
-	advisoryText = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:"(?i:description|details?|title|summary|overview|recommendation|advisory|markdown)"|` +
-			`"(?:fullDescription|shortDescription|help)":\s*\{\s*"text"):\s*$|<(?:description|detail|recommendation)$`)
-	})
+	advisoryText = lazy.Regexp(`(?:"(?i:description|details?|title|summary|overview|recommendation|advisory|markdown)"|` +
+		`"(?:fullDescription|shortDescription|help)":\s*\{\s*"text"):\s*$|<(?:description|detail|recommendation)$`)
 )
 
 // remember keeps the text before the next window, in which an advisory may have begun.

@@ -22,19 +22,14 @@ const (
 
 var base64Body = setOf(alnumChars + "+/_-")
 
-func base64Keywords() []keyword {
-	keywords := []keyword{{text: ";base64,", inspect: func(w *window, at int) { w.encoded = append(w.encoded, at+len(";base64,")) }}}
-	for _, before := range `"' =>` { // the start of a JSON object
-		keywords = append(keywords, keyword{text: string(before) + "eyJ", inspect: func(w *window, at int) { w.encoded = append(w.encoded, at+1) }})
+func noteEncoded(w *window, _, start int) { w.encoded = append(w.encoded, start) }
+
+func noteEncodedJSON(w *window, before, _ int) { w.encoded = append(w.encoded, before+1) }
+
+func noteAttachment(w *window, _, keyEnd int) {
+	if quote, ok := w.jsonValue(keyEnd, '"'); ok {
+		w.encoded = append(w.encoded, quote+1)
 	}
-	for _, key := range []string{`"body"`, `"data"`, `"content"`, `"payload"`} {
-		keywords = append(keywords, keyword{text: key, inspect: func(w *window, at int) {
-			if quote, ok := w.jsonValue(at+len(key), '"'); ok {
-				w.encoded = append(w.encoded, quote+1)
-			}
-		}})
-	}
-	return keywords
 }
 
 // findBase64 inspects each run of base64 once.
@@ -172,11 +167,8 @@ func (w *window) base64Lines(start, end int) (lines [][2]int, looked int) {
 	lines = append(lines, [2]int{start, end})
 	column := len(w.lineBefore(start))
 	for width := 0; end-start >= max(width, minBase64); {
-		lineStart := end + 1
-		if w.at(end) == '\r' {
-			lineStart++
-		}
-		if w.at(lineStart-1) != '\n' {
+		lineStart, ok := w.nextLine(end)
+		if !ok {
 			break
 		}
 		if lineStart >= len(w.text) {

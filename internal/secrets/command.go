@@ -39,26 +39,13 @@ var passwordFlags = map[string]string{
 
 const loginPrograms = " docker podman buildah nerdctl skopeo oras auth registry cosign az acr oc cf argocd "
 
-func commandKeywords() []keyword {
-	keywords := []keyword{{text: "zip ", inspect: inspectProgram}, {text: `zip"`, inspect: inspectProgram}}
-	for _, stem := range strings.Fields("mysql mariadb mongo redis-cli valkey-cli sqlcmd cqlsh sshpass twine ldap nuget ssh-keygen login") {
-		keywords = append(keywords, keyword{text: stem, inspect: inspectProgram})
-	}
-	for _, ending := range strings.Fields("-pass -pwd storepass keypass -passin -passout -key -creds -auth -credentials sonar.login") {
-		keywords = append(keywords, keyword{text: ending, inspect: func(w *window, at int) { w.inspectOption(at + len(ending)) }})
-	}
-	return keywords
-}
-
 // inspectProgram reads the words of a command whose short option may be a password.
-func inspectProgram(w *window, at int) {
+func inspectProgram(w *window, at, _ int) {
 	start, end := w.spanBack(at, urlSafe, 16), w.span(at, urlSafe)
-	flag, known := passwordFlags[string(w.text[start:end])]
 	name := w.text[start:end]
-	if w.hasFolded(end, ".exe") {
-		end += len(".exe")
-	}
-	if !known || w.at(start-1) == '.' || !blanks[w.at(end)] && !quotes[w.at(end)] {
+	flag, known := passwordFlags[string(name)]
+	end, runs := w.programEnd(end)
+	if !known || !runs || w.at(start-1) == '.' {
 		return
 	}
 	if string(name) == "login" {
@@ -92,6 +79,14 @@ func inspectProgram(w *window, at int) {
 			return
 		}
 	}
+}
+
+// programEnd steps over ".exe", and reports whether arguments may follow.
+func (w *window) programEnd(nameEnd int) (end int, runs bool) {
+	if w.hasFolded(nameEnd, ".exe") {
+		nameEnd += len(".exe")
+	}
+	return nameEnd, nameClosers[w.at(nameEnd)]
 }
 
 // secrecy is how sure a name makes it that its value is a secret.
@@ -129,7 +124,7 @@ const settingOptions = " -e --env --env-var --build-arg --set --set-string -var 
 var wordOpeners = setOf(" \t\r\n\"'[(`>")
 
 // inspectOption reads --NAME VALUE, --NAME=VALUE, -DNAME=VALUE, /p:NAME=VALUE and -e NAME=VALUE.
-func (w *window) inspectOption(nameEnd int) {
+func inspectOption(w *window, _, nameEnd int) {
 	if urlSafe[w.at(nameEnd)] {
 		return
 	}

@@ -5,18 +5,13 @@ import (
 	"strings"
 )
 
-func cookieKeywords() []keyword {
-	return []keyword{{text: "cookie", anyCase: true, inspect: inspectCookies}}
-}
-
 var (
 	cookieNameChars  = setOf(alnumChars + "_-.")
 	cookieValueChars = allBut("\"'\\;,<>]}`")
 )
 
 // inspectCookies reads a Cookie or Set-Cookie header, and the list of cookies in a HAR file or a browser's saved state.
-func inspectCookies(w *window, at int) {
-	nameEnd := at + len("cookie")
+func inspectCookies(w *window, at, nameEnd int) {
 	if at < w.pastCookies {
 		return
 	}

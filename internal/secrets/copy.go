@@ -59,8 +59,13 @@ func (s *Scanner) copy(dst io.Writer, src io.ReadSeeker, keepLength bool) (Resul
 	if _, err := src.Seek(0, io.SeekStart); err != nil {
 		return Result{}, err
 	}
-	_, err = io.CopyBuffer(struct{ io.Writer }{dst}, struct{ io.Reader }{src}, w.pending[:cap(w.pending)])
-	return result, err
+	return result, w.copyUnscanned(src)
+}
+
+// copyUnscanned uses up the writer.
+func (w *Writer) copyUnscanned(src io.Reader) error {
+	_, err := io.CopyBuffer(struct{ io.Writer }{w.dst}, struct{ io.Reader }{src}, w.pending[:cap(w.pending)])
+	return err
 }
 
 // copyRest goes on with a file whose first window is pending, and which has no wrapping to undo.
@@ -71,7 +76,7 @@ func (w *Writer) copyRest(src io.Reader, ended bool) (Result, error) {
 	if kind := opaqueKind(w.pending); kind != "" {
 		_, err := w.dst.Write(w.pending)
 		if err == nil && !ended {
-			_, err = io.CopyBuffer(struct{ io.Writer }{w.dst}, struct{ io.Reader }{src}, w.pending[:cap(w.pending)])
+			err = w.copyUnscanned(src)
 		}
 		return Result{Unscanned: kind}, err
 	}

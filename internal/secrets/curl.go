@@ -23,12 +23,9 @@ const maxWords = 128
 
 // inspectCurl reads the words of a curl command, as a shell has them or as a list of strings.
 // Other programs take -u too, for a user and a group or for a time format.
-func inspectCurl(w *window, at int) {
-	i := at + len("curl")
-	if w.hasFolded(i, ".exe") {
-		i += len(".exe")
-	}
-	if !blanks[w.at(i)] && !quotes[w.at(i)] || !w.startsWord(at) {
+func inspectCurl(w *window, at, nameEnd int) {
+	i, runs := w.programEnd(nameEnd)
+	if !runs || !w.startsWord(at) {
 		return
 	}
 	container := containerOptions{open: w.namesContainerPart(at, i)}
@@ -75,13 +72,10 @@ func (w *window) nextWord(i int, inList bool) int {
 	}
 	for {
 		i = w.span(i, blanks)
-		next := i + 1
-		if w.at(next) == '\r' {
-			next++
-		}
+		next, continues := w.nextLine(i + 1)
 		switch c := w.at(i); {
-		case (c == '\\' || c == '`' || c == '^') && w.at(next) == '\n':
-			i = min(next+1, len(w.text))
+		case (c == '\\' || c == '`' || c == '^') && continues:
+			i = min(next, len(w.text))
 		case c == '\n' && i < len(w.text) && w.rawEnd(i+1)-w.rawStart(i) > len(`\n`) && w.raw[w.rawStart(i)] == '\\':
 			i++ // in a JSON string, the view takes the shell's backslash for part of the \n
 		default:

@@ -5,7 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // indexLiterals puts plain values into an index, where there are enough that one pass beats a search for each.
@@ -16,7 +17,7 @@ func indexLiterals(literals []Literal) (indexed *index, rest []Literal) {
 			rest = append(rest, literal)
 			continue
 		}
-		keywords = append(keywords, keyword{text: literal.Value, inspect: func(w *window, at int) { w.mask(at, at+len(literal.Value), literal.Name, nil) }})
+		keywords = append(keywords, keyword{text: literal.Value, inspect: func(w *window, at, end int) { w.mask(at, end, literal.Name, nil) }})
 	}
 	if len(keywords) < 4 {
 		return nil, literals
@@ -131,9 +132,7 @@ func (w *window) maskLines(start, end int, rule string) {
 	}
 }
 
-var betweenStrings = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*[:,\]}](?:[\s:,\[\]{}\d.+-]|true|false|null)*$|^[\s\[\]{},]*$`)
-})
+var betweenStrings = lazy.Regexp(`^\s*[:,\]}](?:[\s:,\[\]{}\d.+-]|true|false|null)*$|^[\s\[\]{},]*$`)
 
 func (w *window) isStructure(syntax syntax, start, end int) bool {
 	piece := w.text[start:end]
@@ -145,44 +144,4 @@ func (w *window) isStructure(syntax syntax, start, end int) bool {
 			w.at(start-1) == '"' && blanks[piece[0]] || whiteSpace.hasAll(piece)
 	}
 	return len(bytes.Trim(piece, " \t:")) == 0
-}
-
-// syntax is what a file's first characters say of its structure.
-type syntax int
-
-const (
-	unknownSyntax syntax = iota
-	plainSyntax
-	jsonSyntax
-	xmlSyntax
-	csvSyntax
-)
-
-func syntaxOf(head []byte) syntax {
-	head = bytes.TrimLeft(bytes.TrimPrefix(head, []byte("\ufeff")), " \t\r\n")
-	if len(head) == 0 {
-		return unknownSyntax
-	}
-	rest := bytes.TrimLeft(head[1:], " \t\r\n")
-	switch {
-	case head[0] == '<':
-		return xmlSyntax
-	case (head[0] == '{' || head[0] == '[') && (len(rest) == 0 || bytes.ContainsAny(rest[:1], `"{[`)),
-		head[0] == '[' && bytes.HasPrefix(bytes.TrimLeft(rest, digitChars+".-"), []byte(",")):
-		return jsonSyntax
-	case isCSVHeader(head):
-		return csvSyntax
-	}
-	return plainSyntax
-}
-
-var columnNameChars = setOf(alnumChars + "_-.()/#% \",")
-
-func isCSVHeader(head []byte) bool {
-	end := 0
-	for end < len(head) && columnNameChars[head[end]] {
-		end++
-	}
-	line := head[:end]
-	return (hasAt(head, end, "\n") || hasAt(head, end, "\r")) && bytes.Contains(line, []byte(",")) && !bytes.Contains(line, []byte(", "))
 }

@@ -6,30 +6,18 @@ import (
 	"unicode/utf8"
 )
 
-func headerKeywords() []keyword {
-	keywords := []keyword{
-		{text: "authorization", anyCase: true, inspect: inspectAuthorization},
-		{text: "bearer ", anyCase: true, inspect: inspectBearer},
-		{text: "curl", inspect: inspectCurl},
-		{text: "_auth=", inspect: func(w *window, at int) { w.inspectBasicLogin(w.span(at+len("_auth"), separators)) }},
-		{text: `"auths"`, inspect: inspectRegistryLogins},
+func inspectKeyHeader(w *window, at, nameEnd int) {
+	const rule = "api-key-header"
+	start, ok := w.headerValue(nameEnd)
+	if !ok {
+		return
 	}
-	for _, name := range []string{"api-key", "private-token", "x-auth-token", "x-vault-token", "x-amz-security-token", "job-token", "x-github-token", "subscription-key"} {
-		keywords = append(keywords, keyword{text: name, anyCase: true, inspect: func(w *window, at int) {
-			const rule = "api-key-header"
-			start, ok := w.headerValue(at + len(name))
-			if !ok {
-				return
-			}
-			// A log may say "api-key" before a key's ID; a header holds the key itself.
-			if end := w.credentialEnd(start); isHexKey(w.text[start:end]) && (name != "api-key" || w.hasFolded(at-2, "x-")) {
-				w.report(start, end, rule)
-			} else {
-				w.reportIfRandom(start, rule)
-			}
-		}})
+	// A log may say "api-key" before a key's ID; a header holds the key itself.
+	if end := w.credentialEnd(start); isHexKey(w.text[start:end]) && (!w.hasFolded(at, "api-key") || w.hasFolded(at-2, "x-")) {
+		w.report(start, end, rule)
+	} else {
+		w.reportIfRandom(start, rule)
 	}
-	return keywords
 }
 
 var (
@@ -65,9 +53,9 @@ func (w *window) headerValue(nameEnd int) (start int, ok bool) {
 	return start, true
 }
 
-func inspectAuthorization(w *window, at int) {
-	const name, rule = "authorization", "authorization-header"
-	start, ok := w.headerValue(at + len(name))
+func inspectAuthorization(w *window, at, nameEnd int) {
+	const rule = "authorization-header"
+	start, ok := w.headerValue(nameEnd)
 	if !ok {
 		return
 	}
@@ -100,19 +88,17 @@ func inspectAuthorization(w *window, at int) {
 
 // unfold steps over a line break at i if the next line is indented, as YAML folds a long value.
 func (w *window) unfold(keyword, i int) (next int, folded bool) {
-	if next = i; w.at(next) == '\r' {
-		next++
-	}
-	if w.at(next) != '\n' || next+1 == len(w.text) && w.waitsFor(keyword, next+1, maxValue) || !blanks[w.at(next+1)] {
+	next, ok := w.nextLine(i)
+	if !ok || next == len(w.text) && w.waitsFor(keyword, next, maxValue) || !blanks[w.at(next)] {
 		return i, false
 	}
-	return w.span(next+1, blanks), true
+	return w.span(next, blanks), true
 }
 
 // inspectRegistryLogins reads a Docker config.json, in which "auth" is a login in base64.
-func inspectRegistryLogins(w *window, at int) {
+func inspectRegistryLogins(w *window, at, keyEnd int) {
 	const key = `"auth"`
-	if _, ok := w.jsonValue(at+len(`"auths"`), '{'); !ok {
+	if _, ok := w.jsonValue(keyEnd, '{'); !ok {
 		return
 	}
 	end := min(len(w.text), at+maxValue)
@@ -124,6 +110,8 @@ func inspectRegistryLogins(w *window, at int) {
 	})
 }
 
+func inspectNpmLogin(w *window, _, end int) { w.inspectBasicLogin(w.span(end, separators)) }
+
 func (w *window) inspectBasicLogin(start int) {
 	if end := w.span(start, base64Chars); isBasicLogin(w.text[start:end]) {
 		w.report(start, end, "registry-login")
@@ -132,9 +120,9 @@ func (w *window) inspectBasicLogin(start int) {
 
 func isHexKey(value []byte) bool { return len(value) >= 32 && isHexID(value) && !isFiller(value) }
 
-func inspectBearer(w *window, at int) {
+func inspectBearer(w *window, at, end int) {
 	if w.startsWord(at) {
-		w.reportIfRandom(at+len("bearer "), "bearer-token")
+		w.reportIfRandom(end, "bearer-token")
 	}
 }
 

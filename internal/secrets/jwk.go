@@ -2,19 +2,15 @@ package secrets
 
 import (
 	"bytes"
-	"regexp"
+
+	"github.com/dossier/dossier/internal/lazy"
 )
 
-// Either member may come first, and the text from it on must be held until the key ends.
-func webKeyKeywords() []keyword {
-	return []keyword{{text: `"kty"`, inspect: inspectWebKey}, {text: `"d":`, inspect: inspectWebKey}}
-}
-
 // privateMembers are those that RFC 7518 gives only to private and symmetric keys.
-var privateMembers = regexp.MustCompile(`"(?:d|p|q|dp|dq|qi|k)"\s*:\s*"([\w-]{22,}=*)"`)
+var privateMembers = lazy.Regexp(`"(?:d|p|q|dp|dq|qi|k)"\s*:\s*"([\w-]{22,}=*)"`)
 
 // inspectWebKey masks the private members of the JSON Web Key around at.
-func inspectWebKey(w *window, at int) {
+func inspectWebKey(w *window, at, _ int) {
 	if at < w.pastWebKey {
 		return
 	}
@@ -27,7 +23,7 @@ func inspectWebKey(w *window, at int) {
 	if w.pastWebKey = end; w.waitsFor(start, end, 2*maxValue) || !bytes.Contains(w.text[start:end], []byte(`"kty"`)) {
 		return
 	}
-	for _, member := range privateMembers.FindAllSubmatchIndex(w.text[start:end], -1) {
-		w.report(start+member[2], start+member[3], "private-key")
+	for _, member := range privateMembers().FindAllSubmatchIndex(w.text[start:end], -1) {
+		w.report(start+member[2], start+member[3], keyRule)
 	}
 }

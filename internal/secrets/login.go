@@ -7,18 +7,6 @@ import (
 )
 
 // These are the places where a password has no = before it: .netrc, .pgpass, SQL, a pipe, and a command to the CI system.
-func loginKeywords() []keyword {
-	return []keyword{
-		{text: "machine", inspect: inspectNetrc},
-		{text: "login", inspect: inspectNetrc},
-		{text: ":5432:", inspect: inspectPgpass},
-		{text: "identified ", anyCase: true, inspect: inspectIdentified},
-		{text: "-stdin", inspect: inspectPipedPassword},
-		{text: "::add-mask::", inspect: announced("::add-mask::")},
-		{text: "task.setsecret", inspect: announced("task.setsecret")},
-		{text: "issecret=true", anyCase: true, inspect: announced("issecret=true")},
-	}
-}
 
 const (
 	passwordFileRule = "password-file"
@@ -32,7 +20,7 @@ var (
 )
 
 // inspectNetrc reads pairs of words, on one line or several, from "machine" or "login" up to a password.
-func inspectNetrc(w *window, at int) {
+func inspectNetrc(w *window, at, _ int) {
 	if urlSafe[w.at(at-1)] {
 		return
 	}
@@ -81,8 +69,8 @@ func (w *window) reportPassword(value argument, rule string) {
 }
 
 // inspectPgpass reads host:5432:database:user:password.
-func inspectPgpass(w *window, at int) {
-	start, end := at+len(":5432:"), w.span(at, unquoted)
+func inspectPgpass(w *window, at, start int) {
+	end := w.span(at, unquoted)
 	fields := bytes.SplitN(w.text[start:end], []byte(":"), 3)
 	if len(fields) == 3 && len(fields[0]) > 0 && !digits.hasAll(fields[0]) && !hexDigits.hasAll(fields[1]) && urlSafe.hasAll(fields[1]) && valueEnders[w.at(end)] {
 		w.reportPassword(argument{start: end - len(fields[2]), end: end}, passwordFileRule)
@@ -90,8 +78,8 @@ func inspectPgpass(w *window, at int) {
 }
 
 // inspectIdentified reads IDENTIFIED [WITH plugin] BY 'password'.
-func inspectIdentified(w *window, at int) {
-	i := w.span(at+len("identified"), whiteSpace)
+func inspectIdentified(w *window, at, wordEnd int) {
+	i := w.span(wordEnd, whiteSpace)
 	if w.hasFolded(i, "with ") {
 		i = w.span(w.span(i+len("with "), visibleChars), whiteSpace)
 	}
@@ -153,7 +141,7 @@ func (w *window) inspectSQLString(quote int) {
 }
 
 // inspectPipedPassword reads echo PASSWORD | docker login --password-stdin.
-func inspectPipedPassword(w *window, at int) {
+func inspectPipedPassword(w *window, at, _ int) {
 	line := w.text[max(0, at-512):at]
 	echo := bytes.LastIndex(line, []byte("echo "))
 	if echo < 0 || !bytes.HasSuffix(line, []byte("--password")) || bytes.ContainsRune(line[echo:], '\n') {
@@ -168,24 +156,20 @@ func inspectPipedPassword(w *window, at int) {
 	}
 }
 
-// announced returns the rule for a value that a program asks the CI system to hide. The program then
-// feels free to print it, so it is masked from there on, as one that was given.
-func announced(command string) func(*window, int) {
-	return func(w *window, at int) {
-		start := at + len(command)
-		if command[0] != ':' { // Azure's ends in a bracket
-			start = w.span(start, azureProperties) + 1
-		}
-		if w.at(start-1) != ']' && (w.at(start-1) != ':' || visibleChars[w.at(at-1)] && !quotes[w.at(at-1)]) {
+// inspectAnnouncement reads a value that a program asks the CI system to hide. The program then feels
+// free to print it, so it is masked from there on, as one that was given.
+func inspectAnnouncement(w *window, at, start int) {
+	const most = 64
+	if w.at(at) != ':' {
+		if start = w.span(start, azureProperties) + 1; w.at(start-1) != ']' {
 			return
 		}
-		const most = 64
-		if start < len(w.text) && len(w.writer.announced) < most {
-			value := bytes.TrimSpace(w.text[start:w.span(start, quotedChars)])
-			if len(value) >= 8 && isSecretValue(value) && !pointsElsewhere(value) && !bytes.ContainsRune(value, '<') && !slices.Contains(w.writer.announced, string(value)) {
-				w.writer.announced = append(w.writer.announced, string(value))
-			}
-		}
+	} else if visibleChars[w.at(at-1)] && !quotes[w.at(at-1)] {
+		return
+	}
+	value, known := bytes.TrimSpace(w.text[start:w.span(start, quotedChars)]), w.writer.announced
+	if len(known) < most && len(value) >= 8 && isSecretValue(value) && !pointsElsewhere(value) && !bytes.ContainsRune(value, '<') && !slices.Contains(known, string(value)) {
+		w.writer.announced = append(known, string(value))
 	}
 }
 

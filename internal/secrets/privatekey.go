@@ -1,13 +1,5 @@
 package secrets
 
-func keyKeywords() []keyword {
-	var keywords []keyword
-	for _, header := range []string{"PRIVATE KEY-", "PRIVATE KEY BLOCK-", "PRIVATE KEY -", "Private-Lines:"} {
-		keywords = append(keywords, keyword{text: header, inspect: func(w *window, at int) { inspectKey(w, at, at+len(header)) }})
-	}
-	return keywords
-}
-
 const (
 	keyRule = "private-key"
 	maxKey  = 256 << 10

@@ -6,26 +6,6 @@ import (
 )
 
 // A setting is NAME=value. In an image's Env and history, a secret's name is enough.
-func settingKeywords() []keyword {
-	keywords := []keyword{
-		{text: `"env"`, anyCase: true, inspect: inspectEnv},
-		{text: `"CreatedBy"`, inspect: func(w *window, at int) { inspectHistory(w, at+len(`"CreatedBy"`)) }},
-		{text: `"created_by"`, inspect: func(w *window, at int) { inspectHistory(w, at+len(`"created_by"`)) }},
-		{text: "pwd =", anyCase: true, inspect: func(w *window, at int) { inspectName(w, at+len("pwd")) }},
-		{text: "pass =", anyCase: true, inspect: func(w *window, at int) { inspectName(w, at+len("pass")) }},
-		{text: "ENV ", inspect: inspectInstruction},
-		{text: "ARG ", inspect: inspectInstruction},
-		{text: "RUN |", inspect: inspectInstruction},
-		{text: "%2f%2f", anyCase: true, inspect: inspectEncodedURL},
-	}
-	for _, ending := range []string{"pwd=", "pass=", "&sig=", "-signature="} {
-		keywords = append(keywords, keyword{text: ending, anyCase: true, inspect: func(w *window, at int) { inspectSetting(w, at+len(ending)-1) }})
-	}
-	for _, ending := range []string{"password", "passwd", "secret", "token", "_key", "apikey", "passphrase", "_pass", ".pass", "_pwd", "requirepass"} {
-		keywords = append(keywords, keyword{text: ending, anyCase: true, inspect: func(w *window, at int) { inspectName(w, at+len(ending)) }})
-	}
-	return keywords
-}
 
 const (
 	imageRule = "image-secret"
@@ -43,15 +23,14 @@ var (
 )
 
 // inspectName finds the value after a name, as shells, JSON, YAML and programs print an environment.
-func inspectName(w *window, nameEnd int) {
-	switch c := w.at(nameEnd); {
-	case c == '=':
-		inspectSetting(w, nameEnd)
-		return
-	case wordChars[c]:
+func inspectName(w *window, _, nameEnd int) {
+	if wordChars[w.at(nameEnd)] {
 		return
 	}
-	w.inspectOption(nameEnd)
+	if w.at(nameEnd) == '=' {
+		w.inspectParameter(nameEnd)
+	}
+	inspectOption(w, 0, nameEnd)
 	w.inspectElement(nameEnd)
 	w.inspectConnection(nameEnd)
 	w.inspectSQLPassword(nameEnd)
@@ -78,20 +57,16 @@ func inspectName(w *window, nameEnd int) {
 	w.inspectAssignment(nameEnd, w.text[mark], w.span(start, blanks))
 }
 
-func inspectSetting(w *window, equals int) {
-	nameStart := w.spanBack(equals, urlSafe, 64)
-	name, before := w.text[nameStart:equals], w.at(nameStart-1)
-	if before == '?' || before == '&' || before == ';' {
-		w.inspectParameter(name, equals+1, before == ';')
-	}
-	w.inspectOption(equals)
-	w.inspectConnection(equals)
-	w.inspectSQLPassword(equals)
-	w.inspectAssignment(equals, '=', w.span(equals+1, blanks))
-}
+// inspectShortName takes a keyword that includes its =, since the name alone is too common.
+func inspectShortName(w *window, at, end int) { inspectName(w, at, w.spanBack(end-1, blanks, 1)) }
 
 // inspectParameter looks at a URL's query, or a connection string's parts between semicolons.
-func (w *window) inspectParameter(name []byte, start int, inList bool) {
+func (w *window) inspectParameter(equals int) {
+	nameStart := w.spanBack(equals, urlSafe, 64)
+	name, start, inList := w.text[nameStart:equals], equals+1, w.at(nameStart-1) == ';'
+	if c := w.at(nameStart - 1); c != '?' && c != '&' && !inList {
+		return
+	}
 	end := w.span(start, queryChars)
 	value := w.text[start:end]
 	switch lower := strings.ToLower(string(name)); lower {
@@ -111,8 +86,8 @@ func (w *window) inspectParameter(name []byte, start int, inList bool) {
 }
 
 // inspectEnv reads "Env": ["NAME=value", …].
-func inspectEnv(w *window, key int) {
-	at, ok := w.jsonValue(key+len(`"env"`), '[')
+func inspectEnv(w *window, key, keyEnd int) {
+	at, ok := w.jsonValue(keyEnd, '[')
 	if !ok || key < w.pastSettings {
 		return
 	}
@@ -141,7 +116,7 @@ func inspectEnv(w *window, key int) {
 }
 
 // inspectHistory reads the command that made a layer.
-func inspectHistory(w *window, keyEnd int) {
+func inspectHistory(w *window, _, keyEnd int) {
 	quote, ok := w.jsonValue(keyEnd, '"')
 	if !ok || keyEnd < w.pastSettings {
 		return
@@ -153,7 +128,7 @@ func inspectHistory(w *window, keyEnd int) {
 }
 
 // inspectInstruction reads a line of a Dockerfile, as a build log or a history table shows it.
-func inspectInstruction(w *window, at int) {
+func inspectInstruction(w *window, at, _ int) {
 	if at < w.pastSettings || !w.startsWord(at) || w.at(at-1) == '_' {
 		return
 	}

@@ -70,20 +70,9 @@ func tokens() []token {
 	}
 }
 
-func tokenKeywords() []keyword {
-	keywords := []keyword{
-		{text: ".eyJ", inspect: inspectJWT},
-		{text: "AccountKey=", inspect: after("AccountKey=", "azure-key")},
-		{text: "SharedAccessKey=", inspect: after("SharedAccessKey=", "azure-key")},
-		{text: "_authToken", inspect: after("_authToken", "npm-token")},
-		{text: "npmAuthToken", inspect: after("npmAuthToken", "npm-token")},
-		{text: "secret_access_key", anyCase: true, inspect: after("secret_access_key", "aws-secret-key")},
-		{text: "secretaccesskey", anyCase: true, inspect: after("secretaccesskey", "aws-secret-key")},
-	}
+func tokenKeywords() (keywords []keyword) {
 	for _, t := range tokens() {
-		for prefix := range strings.FieldsSeq(t.prefixes) {
-			keywords = append(keywords, keyword{text: prefix, inspect: func(w *window, at int) { t.inspect(w, at, at+len(prefix)) }})
-		}
+		keywords = append(keywords, exact(t.inspect, strings.Fields(t.prefixes)...)...)
 	}
 	return keywords
 }
@@ -115,7 +104,7 @@ func (t token) inspect(w *window, start, bodyStart int) {
 }
 
 // inspectJWT looks at the dot before a JSON Web Token's claims. One with no signature opens nothing.
-func inspectJWT(w *window, dot int) {
+func inspectJWT(w *window, dot, _ int) {
 	from := w.spanBack(dot, urlSafe, maxValue)
 	header := bytes.Index(w.text[from:dot], []byte("eyJ"))
 	claimsEnd := w.span(dot+1, urlSafe)
@@ -129,10 +118,10 @@ func inspectJWT(w *window, dot int) {
 
 var separators = setOf(" \t\"':=>")
 
-// after returns a rule for a long random value that follows a name.
-func after(name, rule string) func(*window, int) {
-	return func(w *window, at int) {
-		start := w.span(at+len(name), separators)
+// randomValue looks for a long generated value after a name.
+func randomValue(rule string) inspector {
+	return func(w *window, _, nameEnd int) {
+		start := w.span(nameEnd, separators)
 		end := w.span(start, anyBase64)
 		if value := w.text[start:end]; len(value) >= 32 && (looksRandom(value) || isHexKey(value)) && !isPlaceholder(value) {
 			w.report(start, end, rule)

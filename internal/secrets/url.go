@@ -68,8 +68,7 @@ func (w *window) inspectUserInfo(start, at int) {
 var encodedURLChars = setOf(alnumChars + "-._~%:")
 
 // inspectEncodedURL reads a URL that is percent-encoded, as in a query or a package URL.
-func inspectEncodedURL(w *window, at int) {
-	start := at + len("%2f%2f")
+func inspectEncodedURL(w *window, at, start int) {
 	if !w.hasFolded(at-3, "%3a") && w.at(at-1) != ':' {
 		return
 	}

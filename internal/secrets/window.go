@@ -202,6 +202,14 @@ func (w *window) at(i int) byte {
 	return w.text[i]
 }
 
+// nextLine returns where the next line starts, if a line ends at i. The window's end is that of a line.
+func (w *window) nextLine(i int) (start int, ok bool) {
+	if w.at(i) == '\r' {
+		i++
+	}
+	return i + 1, w.at(i) == '\n'
+}
+
 // skip returns the first place from i on whose byte is not in set.
 func (w *window) skip(i int, set *byteSet) int {
 	for i < len(w.text) && set[w.text[i]] {
