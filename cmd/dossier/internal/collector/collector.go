@@ -14,7 +14,7 @@ import (
 const (
 	firstPercent = 1200 // of those 4 MB
 	leastRoom    = 16 << 20
-	// Up to smallHeap, memory matters less than time, and the heap may triple.
+	// Up to smallHeap, memory matters less than the time that a collection takes.
 	smallHeap = 96 << 20
 	// Near tightHeap it collects more often, so that garbage does not push what fits in 1 GiB past that.
 	tightHeap = 700 << 20
@@ -38,7 +38,8 @@ func pace(int) {
 
 // percent gives the heap room by what a collection costs: the text of a file has no pointers to follow.
 func percent(live, withPointers uint64) int {
-	room := max(leastRoom, live/5+min(live, withPointers)*2/5, min(2*live, smallHeap-min(live, smallHeap)))
+	scanned := min(live, withPointers)
+	room := max(leastRoom, live/5+scanned*2/5, min(3*scanned, smallHeap-min(live, smallHeap)))
 	if live+room > tightHeap {
 		room = max(live/5, tightHeap-min(live, tightHeap))
 	}
