@@ -23,13 +23,13 @@ var options = jsontext.AllowInvalidUTF8(true)
 // Span is where a value lies in a source.
 type Span struct{ Start, End int }
 
-// Decode fills into, a pointer, from the one document of src.
-func Decode(src *source.Source, into any) error {
+// Decode fills into, a pointer, from the one document of src, and returns where that is.
+func Decode(src *source.Source, into any) (Span, error) {
 	span, err := One(src)
-	if err != nil {
-		return err
+	if err == nil {
+		err = span.Decode(src, into)
 	}
-	return span.Decode(src, into)
+	return span, err
 }
 
 // One finds the one document of src, below any banner.

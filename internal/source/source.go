@@ -22,6 +22,9 @@ type Source struct {
 	linesBefore []int32 // for each block of Data
 }
 
+// Part returns text that the file holds, such as the payload of an envelope, under the file's own limits.
+func (s *Source) Part(text []byte) *Source { return &Source{Data: text, Earlier: s.Earlier} }
+
 const blockSize = 512
 
 // Line returns the number, from 1, of the line that holds the byte at offset.

@@ -5,6 +5,7 @@ package sniff
 import (
 	"bytes"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/dossier/dossier/internal/evidence/xmldoc"
@@ -94,22 +95,12 @@ func (h *Head) Value(path string) string { return h.values[path] }
 
 // RootIs reports whether the file is XML whose root has one of the names.
 func (h *Head) RootIs(names ...string) bool {
-	for _, name := range names {
-		if h.Root != nil && h.Root.Name == name {
-			return true
-		}
-	}
-	return false
+	return h.Root != nil && slices.Contains(names, h.Root.Name)
 }
 
 // NameEnds reports whether the file's name has one of the endings, such as ".csv".
 func (h *Head) NameEnds(endings ...string) bool {
-	for _, ending := range endings {
-		if strings.HasSuffix(h.Name, ending) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(h.Name, ending) })
 }
 
 // HasLine reports whether a line of the banner's length or so begins with prefix.
@@ -123,7 +114,8 @@ func (h *Head) HasBanner() bool { return len(bytes.TrimSpace(h.Text[:h.Start])) 
 
 // AfterJSON returns what follows the first JSON document, trimmed.
 func (h *Head) AfterJSON() []byte {
-	span, err := jsondoc.Measure(&source.Source{Data: h.Text}, h.Start, len(h.Text))
+	// The limits on width are left to the reader.
+	span, err := jsondoc.Measure(&source.Source{Data: h.Text, Earlier: true}, h.Start, len(h.Text))
 	if err != nil {
 		return nil
 	}

@@ -145,9 +145,9 @@ func (s *Statement) document() (document *source.Source, linesAbove int) {
 		}
 	}
 	if s.src.Data[span.Start] == '"' {
-		return source.New([]byte(jsondoc.Scalar(s.src.Data, span.Start))), -1
+		return s.src.Part(source.New([]byte(jsondoc.Scalar(s.src.Data, span.Start))).Data), -1
 	}
-	document = &source.Source{Data: s.src.Data[span.Start:span.End]}
+	document = s.src.Part(s.src.Data[span.Start:span.End])
 	if s.encoded {
 		return document, -1
 	}

@@ -107,7 +107,7 @@ func open(src *source.Source, span jsondoc.Span) (*Statement, error) {
 	if !strings.HasPrefix(envelope.PayloadType, "application/vnd.in-toto") {
 		return nil, source.Corrupt(line, source.FixFormat, "its payload is of type %s, not an in-toto statement", source.Quote(envelope.PayloadType))
 	}
-	payload := source.New(envelope.Payload)
+	payload := src.Part(source.New(envelope.Payload).Data)
 	whole, err := jsondoc.One(payload)
 	if err != nil {
 		return nil, inPayload(err, line)

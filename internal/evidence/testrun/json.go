@@ -16,11 +16,8 @@ type Report struct {
 
 // Decode fills into, a pointer, from the document, and returns an empty run.
 func Decode(src *source.Source, into any) (*Report, error) {
-	whole, err := jsondoc.One(src)
-	if err != nil {
-		return nil, err
-	}
-	return &Report{src: src, whole: whole}, whole.Decode(src, into)
+	whole, err := jsondoc.Decode(src, into)
+	return &Report{src: src, whole: whole}, err
 }
 
 // Line returns the line of a [jsondoc.At] of the document.

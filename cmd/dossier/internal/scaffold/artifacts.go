@@ -136,10 +136,7 @@ func (in *inference) identify(g *gate, f *file, stem, field, digest string) stri
 			return slices.ContainsFunc(p.file.identity, func(pair [2]string) bool { return pair[0] == name })
 		})
 	}
-	name := stem
-	for n := 2; cmp.Or(in.observed[name], digest) != digest && statedByFile(name); n++ {
-		name = fmt.Sprint(stem, "_", n)
-	}
+	name := firstFree(stem, "_", func(name string) bool { return cmp.Or(in.observed[name], digest) != digest && statedByFile(name) })
 	f.identity = append(f.identity, [2]string{name, f.name + field})
 	in.observed[name] = digest
 	in.bind(g, member{name: name, kind: campaign.Digest})

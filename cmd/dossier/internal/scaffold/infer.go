@@ -103,11 +103,18 @@ var notInName = lazy.Regexp(`[^\pL\pN_.+-]+`)
 
 func (in *inference) gateID(folder string) string {
 	stem := cmp.Or(strings.TrimLeft(notInName().ReplaceAllString(folder, "-"), ".+-"), "main")
-	id := stem
-	for n := 2; slices.ContainsFunc(in.gates, func(g *gate) bool { return strings.EqualFold(g.id, id) }); n++ {
-		id = fmt.Sprint(stem, "-", n)
+	return firstFree(stem, "-", func(id string) bool {
+		return slices.ContainsFunc(in.gates, func(g *gate) bool { return strings.EqualFold(g.id, id) })
+	})
+}
+
+// firstFree numbers a name from 2 while it is taken.
+func firstFree(stem, separator string, taken func(string) bool) string {
+	name := stem
+	for n := 2; taken(name); n++ {
+		name = fmt.Sprint(stem, separator, n)
 	}
-	return id
+	return name
 }
 
 // addReceipts binds the values that every leg's receipt states.

@@ -29,9 +29,5 @@ func FromRecord(ctx context.Context, dir string, record *site.Record) (*Result, 
 	if err := d.fromEvidence(os.DirFS(filepath.Join(unpacked, report.EvidenceDir))); err != nil {
 		return nil, err
 	}
-	result := &Result{Remarks: d.remarks}
-	for _, g := range d.gates {
-		result.Gates = append(result.Gates, g.summary())
-	}
-	return writeFiles(dir, map[string][]byte{campaignFile: d.yaml()}, result)
+	return d.write(dir, "")
 }

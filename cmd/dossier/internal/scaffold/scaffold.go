@@ -62,13 +62,17 @@ func Init(dir, preset string) (*Result, error) {
 			return nil, err
 		}
 	}
-	result := &Result{Basis: "the evidence"}
+	basis := "the evidence"
 	if len(d.gates) == 0 {
-		if result.Basis, err = d.fromPresets(dir, preset); err != nil {
+		if basis, err = d.fromPresets(dir, preset); err != nil {
 			return nil, err
 		}
 	}
-	result.Remarks = d.remarks
+	return d.write(dir, basis)
+}
+
+func (d *draft) write(dir, basis string) (*Result, error) {
+	result := &Result{Basis: basis, Remarks: d.remarks}
 	for _, g := range d.gates {
 		result.Gates = append(result.Gates, g.summary())
 		if g.command != "" {

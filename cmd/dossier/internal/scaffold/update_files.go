@@ -1,7 +1,6 @@
 package scaffold
 
 import (
-	"fmt"
 	"io/fs"
 	"regexp"
 	"slices"
@@ -146,11 +145,7 @@ func (m *merge) plan(index int) {
 }
 
 func unused(stem, separator string, taken []string) string {
-	name := stem
-	for n := 2; slices.Contains(taken, name); n++ {
-		name = fmt.Sprint(stem, separator, n)
-	}
-	return name
+	return firstFree(stem, separator, func(name string) bool { return slices.Contains(taken, name) })
 }
 
 func (m *merge) addGate(index int, added []addition, whole bool) {

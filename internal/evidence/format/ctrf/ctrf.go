@@ -71,12 +71,9 @@ type test struct {
 
 // Read returns the tests under their own names.
 func Read(src *source.Source) (fact.Facts, error) {
-	whole, err := jsondoc.One(src)
-	if err != nil {
-		return nil, err
-	}
 	var doc report
-	if err := whole.Decode(src, &doc); err != nil {
+	whole, err := jsondoc.Decode(src, &doc)
+	if err != nil {
 		return nil, err
 	}
 	list, ok := doc.Results.Tests.Span(whole)
@@ -124,7 +121,7 @@ func (r *reader) readTest(span jsondoc.Span) error {
 		return err
 	}
 	scope := r.scopes.In(string(t.FilePath), describe(t.Suite.Value), string(t.Browser), string(t.Device), describe(t.Parameters.Value))
-	final := t.attempt(cmp.Or(string(t.Name), "(unnamed)"), r.src.Line(span.Start))
+	final := t.attempt(cmp.Or(string(t.Name), testrun.Unnamed), r.src.Line(span.Start))
 	testrun.Tag(&final, t.Tags...)
 	for _, label := range t.Labels {
 		testrun.Label(&final, label.Name, label.Value)

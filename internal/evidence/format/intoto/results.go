@@ -14,7 +14,7 @@ func parseTestResults(src *source.Source) (fact.Facts, error) {
 		Warned []string `json:"warnedTests"`
 		Failed []string `json:"failedTests"`
 	}
-	if err := jsondoc.Decode(src, &predicate); err != nil {
+	if _, err := jsondoc.Decode(src, &predicate); err != nil {
 		return nil, err
 	}
 	var results fact.Results

@@ -48,11 +48,8 @@ func Parse(src *source.Source) (fact.Facts, error) {
 			Version string `json:"version"`
 		} `json:"schema"`
 	}
-	span, err := jsondoc.One(src)
+	span, err := jsondoc.Decode(src, &d)
 	if err != nil {
-		return nil, err
-	}
-	if err := span.Decode(src, &d); err != nil {
 		return nil, err
 	}
 	if d.Packages == nil || d.Source == nil {

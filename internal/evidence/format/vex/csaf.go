@@ -76,11 +76,8 @@ func ReadCSAF(src *source.Source) (fact.Facts, error) {
 		Tree            csafTree                        `json:"product_tree"`
 		Vulnerabilities []jsondoc.At[csafVulnerability] `json:"vulnerabilities"`
 	}
-	span, err := jsondoc.One(src)
+	span, err := jsondoc.Decode(src, &d)
 	if err != nil {
-		return nil, err
-	}
-	if err := span.Decode(src, &d); err != nil {
 		return nil, err
 	}
 	tracking := d.Document.Tracking

@@ -45,17 +45,14 @@ var (
 )
 
 func parseOpenVEX(src *source.Source) (fact.Facts, error) {
-	span, err := jsondoc.One(src)
-	if err != nil {
-		return nil, err
-	}
 	var d struct {
 		Context    jsondoc.Text                `json:"@context"`
 		Author     string                      `json:"author"`
 		Timestamp  string                      `json:"timestamp"`
 		Statements []jsondoc.At[openStatement] `json:"statements"`
 	}
-	if err := span.Decode(src, &d); err != nil {
+	span, err := jsondoc.Decode(src, &d)
+	if err != nil {
 		return nil, err
 	}
 	if !strings.Contains(string(d.Context), "openvex.dev") || d.Statements == nil {

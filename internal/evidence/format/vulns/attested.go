@@ -56,7 +56,7 @@ func parseEmbedded(src *source.Source, span jsondoc.Span) (*fact.Scan, error) {
 		return nil, source.Corrupt(src.Line(span.Start), fixScan, "it is not the report of a scan")
 	}
 	above := src.Line(span.Start) - 1
-	facts, err := Parse(&source.Source{Data: slices.Concat(bytes.Repeat([]byte("\n"), above), bytes.Repeat([]byte(" "), span.Start-above), src.Data[span.Start:span.End])})
+	facts, err := Parse(src.Part(slices.Concat(bytes.Repeat([]byte("\n"), above), bytes.Repeat([]byte(" "), span.Start-above), src.Data[span.Start:span.End])))
 	if err != nil {
 		return nil, err
 	}

@@ -53,7 +53,7 @@ func ReadCargo(src *source.Source) (fact.Facts, error) {
 		} `json:"vulnerabilities"`
 		Warnings jsondoc.Later `json:"warnings"`
 	}
-	span, err := decode(src, &d)
+	span, err := jsondoc.Decode(src, &d)
 	switch found := &d.Vulnerabilities; {
 	case err != nil:
 		return nil, err

@@ -80,7 +80,7 @@ func ReadDependencyCheck(src *source.Source) (fact.Facts, error) {
 	if syntax, _ := source.Document(src.Data); syntax == source.XML {
 		err = d.readXML(src)
 	} else {
-		span, err = decode(src, &d)
+		span, err = jsondoc.Decode(src, &d)
 	}
 	if err != nil {
 		return nil, err

@@ -63,7 +63,7 @@ func ReadGitLab(src *source.Source) (fact.Facts, error) {
 			Partial *struct{} `json:"partial_scan"`
 		} `json:"scan"`
 	}
-	span, err := decode(src, &d)
+	span, err := jsondoc.Decode(src, &d)
 	switch {
 	case err != nil:
 		return nil, err

@@ -60,7 +60,7 @@ func ReadNPM(src *source.Source) (fact.Facts, error) {
 			Counts map[string]int `json:"vulnerabilities"`
 		} `json:"metadata"`
 	}
-	span, err := decode(src, &d)
+	span, err := jsondoc.Decode(src, &d)
 	switch {
 	case err != nil:
 		return nil, err

@@ -82,7 +82,7 @@ func ReadOSV(src *source.Source) (fact.Facts, error) {
 			} `json:"layer_metadata"`
 		} `json:"image_metadata"`
 	}
-	span, err := decode(src, &d)
+	span, err := jsondoc.Decode(src, &d)
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,7 @@ func ReadPip(src *source.Source) (fact.Facts, error) {
 	if syntax, start := source.Document(src.Data); syntax == source.JSON && src.Data[start] == '[' {
 		into = &d.Dependencies
 	}
-	span, err := decode(src, into)
+	span, err := jsondoc.Decode(src, into)
 	if err != nil {
 		return nil, err
 	}

@@ -66,7 +66,7 @@ type snykFinding struct {
 // ReadSnyk returns a [fact.Scan]. Snyk repeats a finding for each path to its package; here it counts once a project.
 func ReadSnyk(src *source.Source) (fact.Facts, error) {
 	var projects artifact.Many[snykProject]
-	span, err := decode(src, &projects)
+	span, err := jsondoc.Decode(src, &projects)
 	if err != nil {
 		return nil, err
 	}

@@ -63,15 +63,6 @@ func Parse(src *source.Source) (fact.Facts, error) {
 	return checked(scan)
 }
 
-// decode fills into from the one document of src, and returns where that is.
-func decode(src *source.Source, into any) (jsondoc.Span, error) {
-	span, err := jsondoc.One(src)
-	if err == nil {
-		err = span.Decode(src, into)
-	}
-	return span, err
-}
-
 // ofPackages is checked for a scanner that looks at nothing else.
 func ofPackages(scan *fact.Scan) (fact.Facts, error) {
 	scan.Examines = fact.Packages
