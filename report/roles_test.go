@@ -36,6 +36,11 @@ func TestPartialRetry(t *testing.T) {
 		return failure(append(changes, okExit)...).add(campaignYAML, "    waivable: true\n").
 			write(releaseYAML, "waived: {unit: {s.b: {why: Known., owner: Release team, until: 2027-06-01}}}")
 	}
+	under := func(variable string) change {
+		return edit(func(r *receipt.Receipt) { r.Selection = []string{variable} })
+	}
+	says := func(lines ...string) change { return collecting(receipt.OutputName, strings.Join(lines, "\n")) }
+	const stopping = "!!! stopping after 1 failures !!!"
 	short := verdict{notRun, "case-missing", "stopped early", ""}
 	run(t, []scenario{
 		{"only the failed case", failure().ran("unit", retry, out("b")), verdict{passed, "", gap, ""}},
@@ -56,6 +61,15 @@ func TestPartialRetry(t *testing.T) {
 		{"the same cases by the same command", failure(gaveUp).ran("unit", retry, out("a", "b")), verdict{passed, "", whole, ""}},
 		{"the same cases without the flag to stop", failure(gaveUp, command("pytest -x")).ran("unit", retry, command("pytest"), out("a", "b")), verdict{passed, "", whole, ""}},
 		{"more cases by another command", failure(timedOut).ran("unit", retry, command("make slow"), out("a", "b", "c")), verdict{passed, "", whole, ""}},
+		{"told to stop by a variable", failure(under("GOFLAGS=-failfast")).ran("unit", retry, out("b")), short},
+		{"told to stop by a variable and then run whole", failure(under("GOFLAGS=-failfast")).ran("unit", retry, out("a", "b")), verdict{passed, "", whole, ""}},
+		{"a variable that selects", failure(gaveUp).ran("unit", retry, under("GOFLAGS=-run=A|B"), out("a", "b")), short},
+		{"a variable that selected both times", failure(gaveUp, under("GOFLAGS=-run=A|B")).ran("unit", retry, under("GOFLAGS=-run=A|B"), out("a", "b")), verdict{passed, "", whole, ""}},
+		{"a variable that the command sets", failure(gaveUp).ran("unit", retry, command(`env PYTEST_ADDOPTS="-k fast" pytest`), out("a", "b", "c")), short},
+		{"fewer tests were collected", failure(says("collected 3 items", stopping)).ran("unit", retry, says("collected 2 items"), out("a", "b")), short},
+		{"as many tests were collected", failure(says("collected 2 items", stopping)).ran("unit", retry, says("collected 2 items"), out("a", "b")), verdict{passed, "", whole, ""}},
+		{"more tests were deselected", failure(says(stopping, "1 failed, 1 passed in 0.1s")).ran("unit", retry, says("2 passed, 1 deselected in 0.1s"), out("a", "b")), short},
+		{"as many tests were deselected", failure(says(stopping, "1 failed, 1 passed, 1 deselected in 0.1s")).ran("unit", retry, says("2 passed, 1 deselected in 0.1s"), out("a", "b")), verdict{passed, "", whole, ""}},
 		{"a waived failure that ended the run", waived(gaveUp), short},
 		{"a waived failure that did not", waived(), verdict{result: passed}},
 		{"a waived failure that ended only the first run", waived(gaveUp).ran("unit", exit(1), okExit, out("a", "b:fail", "c")), verdict{result: passed}},
@@ -65,6 +79,29 @@ func TestPartialRetry(t *testing.T) {
 		{"a module that was not collected and then ran", uncollected().ran("unit", retry, command("pytest"), out("a", "b")), verdict{passed, "", whole, ""}},
 		{"a module that was not collected and then ignored", uncollected().ran("unit", retry, command("pytest --ignore=b.py"), out("a")), short},
 		{"a timeout that left no results", gate("retries: disclose", results).ran("unit", timedOut, command("pytest")).ran("unit", retry, command("pytest t.py::b"), out("b")), short},
+	})
+}
+
+// These runners write the failure of a suite as a test, which no run that works has.
+func TestFailureOfAWholeSuite(t *testing.T) {
+	failure := func(class, name string) *project {
+		broken := `<testcase classname="` + class + `" name="` + name + `"><failure message="no database"/></testcase></testsuite>`
+		return gate("retries: disclose", results).ran("unit", exit(1), collecting("out.xml", strings.Replace(junit("a"), "</testsuite>", broken, 1)))
+	}
+	for _, c := range [][3]string{
+		{"Gradle", "shop.CartTest", "initializationError"},
+		{"unittest", "", "setUpClass (test_cart.CartTest)"},
+		{"unittest's loader", "unittest.loader._FailedTest", "test_cart"},
+		{"Mocha", "&quot;before all&quot; hook for &quot;adds&quot;", "Cart &quot;before all&quot; hook for &quot;adds&quot;"},
+	} {
+		run(t, []scenario{
+			{c[0] + " with no retry", failure(c[1], c[2]), verdict{failed, "case-failed", "", ""}},
+			{c[0] + " and then it ran", failure(c[1], c[2]).ran("unit", retry, out("a", "b")), verdict{passed, "", `"gaps": []`, ""}},
+			{c[0] + " and then it was left out", failure(c[1], c[2]).ran("unit", retry, command("make some"), out("a")), verdict{notRun, "case-missing", "stopped early", ""}},
+		})
+	}
+	run(t, []scenario{
+		{"a test that is only named so", failure("shop.CartTest", "reports_initializationError").ran("unit", retry, out("a", "b")), verdict{failed, "case-failed", "", ""}},
 	})
 }
 

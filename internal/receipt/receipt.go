@@ -33,6 +33,8 @@ type Receipt struct {
 	Attempt  int      `json:"attempt"`            // 1 for the first of a chain
 	Previous string   `json:"previous,omitempty"` // the digest of the receipt before
 	Command  []string `json:"command"`            // empty only if Blocked or Imported is set
+	// Selection is what variables such as GOFLAGS told a runner to leave out, as NAME=ARGUMENTS.
+	Selection []string `json:"selection,omitempty"`
 
 	Imported *Imported `json:"imported,omitempty"` // dossier ran nothing: the files came from elsewhere
 
@@ -83,7 +85,8 @@ type Imported struct {
 type Digested struct {
 	Name string `json:"name"`
 	File string `json:"file,omitempty"` // its base name, by which an SBOM or an attestation may name it
-	// Written says that the file was written during this attempt, or during an earlier one at the same source.
+	// Written says that the file's time of modification lies in this attempt, or in an earlier one at
+	// the same source. Where the command took the bytes from cannot be known.
 	Written bool `json:"written"`
 }
 

@@ -124,7 +124,7 @@ func (j *judge) noteArtifactOrigin(a *attempts.Attempt) {
 				slices.ContainsFunc(by.Receipt.Digested, func(d receipt.Digested) bool { return d.Name == digested.Name && d.Written })
 		}
 		if a.Role == record.Current && !slices.ContainsFunc(j.Ledger.All, wrote) {
-			j.notes.Gap(finding.GapArtifactOrigin, "No recorded command at this source wrote the file that is %s, so it may be left from another build.", digested.Name)
+			j.notes.Gap(finding.GapArtifactOrigin, "No recorded command at this source is known to have written the file that is %s, so it may be left from another build.", digested.Name)
 		}
 	}
 }

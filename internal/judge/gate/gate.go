@@ -13,6 +13,7 @@ import (
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/judge/rules"
+	"github.com/dossier/dossier/internal/judge/unread"
 )
 
 // Known is what the earlier stages have settled.
@@ -64,12 +65,14 @@ type judge struct {
 	shown       map[*read.Source]*record.GateFile
 	tiedDigests map[*read.Source][]string // of the image or value that a file is shown to describe
 	artifact    func() artifact
+	extents     map[*attempts.Attempt]*unread.Extent
 }
 
 // Judge applies a gate's rules to one of its legs.
 func Judge(known Known, l *read.Leg, notes *finding.Notes) *Outcome {
 	j := &judge{
-		Leg: l, Known: known, notes: notes.On(l.Leg), lacksInput: known.Identity.LacksInput(l),
+		extents: map[*attempts.Attempt]*unread.Extent{},
+		Leg:     l, Known: known, notes: notes.On(l.Leg), lacksInput: known.Identity.LacksInput(l),
 		out: &Outcome{
 			Leg: l, Signers: map[*attempts.Attempt]string{}, Read: map[*read.FileRule]bool{},
 			About: map[*read.Source]Subject{}, Statements: map[*read.Source][]string{},

@@ -27,10 +27,10 @@ func (j *judge) checkWholeRetries() {
 		// A suite that failed as a whole has no case to pass later, so only cases that are new show that it ran.
 		unfinished := stopped || j.Incomplete[a]
 		switch {
-		case slices.ContainsFunc(retriesOf(a), func(retry *attempts.Attempt) bool { return repeats(retry, a, ran, unfinished) }):
+		case slices.ContainsFunc(retriesOf(a), func(retry *attempts.Attempt) bool { return j.repeats(retry, a, ran, unfinished) }):
 		case stopped || unfinished && !slices.ContainsFunc(retriesOf(a), func(retry *attempts.Attempt) bool { return !includes(ran[a], ran[retry]) }):
 			j.notes.Find(finding.CaseMissing, a.File.Place(0), "attempt %d at %s stopped early, and only part of it was run again, so some cases may never have run", a.Receipt.Attempt, j.Label()).
-				Following(true).Hint("run the whole gate again, with the command of that attempt: %s", a.Command())
+				Following(true).Hint("run the whole gate again, with the command of that attempt, %s, and no variable that selects tests", a.Command())
 		default:
 			j.notes.Gap(finding.GapPartialRetry, "%s: attempt %d failed, and only some of its cases were run again, so no one run passed them all.", j.Label(), a.Receipt.Attempt)
 		}
@@ -84,11 +84,11 @@ func includes(all, some names) bool {
 }
 
 // repeats reports whether a retry ran all that a failed attempt was to run.
-func repeats(retry, failed *attempts.Attempt, ran map[*attempts.Attempt]names, unfinished bool) bool {
+func (j *judge) repeats(retry, failed *attempts.Attempt, ran map[*attempts.Attempt]names, unfinished bool) bool {
 	if !includes(ran[retry], ran[failed]) {
 		return false
 	}
-	if !includes(selections(failed, unfinished), selections(retry, unfinished)) {
+	if !includes(selections(failed, unfinished), selections(retry, unfinished)) || j.extentOf(retry).Narrower(j.extentOf(failed)) {
 		return false
 	}
 	// The cases of an unfinished run say nothing of the rest.

@@ -5,12 +5,12 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/dossier/dossier/internal/evidence"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/source"
 )
 
@@ -51,7 +51,7 @@ func (f File) readDocument(format string, text io.Reader, banner int) (Content, 
 	switch {
 	case !hasDocumentName(f.Name) && (!whole || s.onlyLog):
 		return Content{}, false, in.err // a log in which some lines look like a document
-	case s.said != nil && !scannerSettings.MatchString(f.Name):
+	case s.said != nil && !scannerSettings().MatchString(f.Name):
 		found := Content{Kind: DocumentFailure, Line: s.said.line, What: s.said.String()}
 		if whole && s.records == 1 && (format == "json" || format == "yaml") {
 			found.Check = s.said.check(Variable)
@@ -62,7 +62,7 @@ func (f File) readDocument(format string, text io.Reader, banner int) (Content, 
 }
 
 // scannerSettings names the files in which `exit-code: 1` is an order. These tools write no report as YAML.
-var scannerSettings = regexp.MustCompile(`(?:^|/)\.?(?:trivy|grype|golangci)\.ya?ml$`)
+var scannerSettings = lazy.Regexp(`(?:^|/)\.?(?:trivy|grype|golangci)\.ya?ml$`)
 
 // lineReader counts the lines that were read, and keeps a failure to read apart from a fault in the text.
 type lineReader struct {

@@ -26,6 +26,7 @@ const (
 	count            // failures: 2, failed: true
 	exitCode         // exit_code: 1
 	severity         // severity: critical
+	topSeverity      // issue_severity: HIGH, on a scale that ends there
 	lintLevel        // severity: error, among an analyser's findings
 	expectation      // expected: failed
 	crossed          // "p(95)<500": true, among the thresholds of k6's exported summary
@@ -153,6 +154,8 @@ func ReadKey(name string) Key {
 		k.role = success
 	case core == "timedout" || failureKeys[core] || countKeys[core] || core == "error" && len(all) > 1:
 		k.role, k.flag = count, core == "failed" || core == "timedout" || all[0] == "has"
+	case name == "issue_severity": // as Bandit spells it
+		k.role = topSeverity
 	case severityKeys[core]:
 		k.role = severity
 	}
@@ -183,10 +186,8 @@ func (k Key) Fails(value string) bool {
 		return err == nil && number > 0 || k.flag && word == "true"
 	case exitCode:
 		return err == nil && number != 0
-	case severity:
-		return word == "critical" || word == "blocker"
-	case lintLevel:
-		return word == "error"
+	case severity, topSeverity, lintLevel:
+		return slices.Contains(k.WorstSeverities(), word)
 	case expectation:
 		return failedWords[word] || k.flag && (word == "true" || err == nil && number > 0 && number < 128)
 	case crossed:
@@ -233,7 +234,20 @@ func (k Key) Passes(value string) bool {
 func (k Key) IsOutcome() bool { return k.role == outcome || k.role == success }
 
 // IsSeverity reports whether the field rates a finding.
-func (k Key) IsSeverity() bool { return k.role == severity || k.role == lintLevel }
+func (k Key) IsSeverity() bool {
+	return k.role == severity || k.role == topSeverity || k.role == lintLevel
+}
+
+// WorstSeverities returns the ratings that are a failure, in lower case.
+func (k Key) WorstSeverities() []string {
+	if k.role == lintLevel {
+		return []string{"error"}
+	}
+	if k.role == topSeverity {
+		return []string{"critical", "blocker", "high"}
+	}
+	return []string{"critical", "blocker"}
+}
 
 // ListsFailures reports whether each element of a list under the key is a failure.
 func (k Key) ListsFailures() bool { return k.listsFailures }

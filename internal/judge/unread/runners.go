@@ -1,11 +1,6 @@
 package unread
 
-import (
-	"io"
-	"regexp"
-
-	"github.com/dossier/dossier/internal/evidence"
-)
+import "github.com/dossier/dossier/internal/lazy"
 
 // phrase is a line that a test runner prints. Only a line that holds word is tried.
 type phrase struct {
@@ -16,6 +11,11 @@ type phrase struct {
 
 // noTests is the format of a line by which a linter or a build tool says that it fails.
 const noTests = "-"
+
+// ignoredMake is the format of the line by which make says that it goes on after a make below it failed.
+const ignoredMake = "ignored"
+
+const anyMake = `(?:g|mingw32-)?make(?:\[\d+\])?: `
 
 // margin is what CI systems, Compose, BuildKit and task runners put before each line.
 const margin = `^\x{feff}?(?:[^\t]*\t[^\t]*\t\x{feff}?)?\s*(?:(?:` +
@@ -124,48 +124,22 @@ var failures = newPhrases([]phrase{
 	{"Fail", "", `Fail: {10,}` + some + `$`},
 	{"FAIL", "", `# FAIL: +` + some + `$`},
 	{"failed", "", `\S+ +: ok=\d+ +changed=\d+ +unreachable=(?:` + some + ` +failed=|0 +failed=[1-9])`},
-	// ESLint and Stylelint, mypy, tsc, Ruff, Pyright, make, Ninja, npm, GitLab, Jenkins. An inner make may fail and be ignored.
+	// ESLint and Stylelint, mypy, tsc, Ruff, Pyright, Bandit, make, Ninja, npm, GitHub, Azure, CircleCI, GitLab, Jenkins.
 	{" problem", noTests, `[✖×⚠] \d+ problems? \(` + some + ` errors?, \d+ warnings?\)$`},
 	{"Found ", noTests, `Found ` + some + ` errors?(?: in \d+ files? \((?:checked \d+ source files?|errors prevented further checking)\)|` +
 		`(?: in \d+ files)?\.| in (?:the same file, starting at: )?\S+\.\w+:\d+)$`},
 	{" information", noTests, some + ` errors?, \d+ warnings?, \d+ informations?$`},
-	{"make: ", noTests, `(?:g|mingw32-)?make: \*\*\* \[.*\] Error ` + some + `$`},
+	{"High   Confidence", noTests, `Severity: High   Confidence: \w+$`},
+	{": *** ", noTests, anyMake + `\*\*\* (?:\[.*\] (?:Error ` + some + `|Killed|Terminated|Aborted|Segmentation fault)(?: \(core dumped\))?|No rule to make target .*, needed by .*\.  Stop\.)$`},
+	{"2 (ignored)", ignoredMake, anyMake + `\[.*\] Error 2 \(ignored\)$`},
 	{"ninja: ", noTests, `ninja: build stopped: subcommands? failed\.$`},
 	{"Lifecycle script", noTests, "npm (?:error|ERR!) Lifecycle script `[^`]+` failed"},
+	{"completed with exit", noTests, `(?:##\[error\]|Error: )Process completed with exit code -?` + some + `\.?$`},
+	{"exited with code", noTests, `##\[error\]\S+ exited with code '-?` + some + `'\.$`},
+	{"Exited with code", noTests, `Exited with code (?:exit status )?` + some + `$`},
 	{"Job failed", noTests, `ERROR: Job failed: (?:command terminated with )?exit (?:code|status) ` + some + `$`},
 	{"FAIL", noTests, `Finished: FAILURE$`},
 })
 
-// stops are how runners say that they left tests untried.
-var stops = newPhrases([]phrase{
-	{"stopping after", "", `!+ (?:\S*Interrupted: )?stopping after \d+ failures !+$`},
-	{"Interrupt", "", `!+ (?:KeyboardInterrupt|Interrupted: .*) !+$`},
-	{"outcomes.Exit", "", `!+ _pytest\.outcomes\.Exit: `},
-	{"Bail out!", "", `Bail out!`},
-	{"panic: ", "", `panic: (?:test timed out after |.*\[recovered(?:, repanicked)?\]$)`},
-	{"signal: ", "", `signal: (?:interrupt|killed|terminated)$`},
-	{"not run due", "", `warning: [\d/]+ tests? w(?:as|ere) not run due to `},
-	{"Test Suites: ", "", `Test Suites: .* \d+ of \d+ total$`},
-	{"interrupted", "", `(?:Test run was interrupted\.|  \d+ interrupted)$`},
-	{"stopped early", "", `Testing stopped early after \d+ maximum allowed failures`},
-	{"did not run", "", `  \d+ did not run$`},
-	{"mode is in use", "", `\w+ occurred and exit-on-(?:failure|error) mode is in use`},
-	{"was aborted", "", `The active test run was aborted`},
-	{"shutting down", "", `RSpec is shutting down`},
-})
-
 // expected marks a line of TAP whose failure is none.
-var expected = regexp.MustCompile(`(?i)^[^#]*not ok.*[^\\]#\s*(?:todo|skip)`)
-
-// Stopped reports whether a runner says in this output that it ended before it had tried every test.
-func Stopped(output io.Reader) (bool, error) {
-	text, err := evidence.Text(output)
-	if err != nil {
-		return false, err
-	}
-	stopped := false
-	s := search{phrases: stops, found: func(match) bool { stopped = true; return true }}
-	_, err = io.Copy(&s, text)
-	s.finish()
-	return stopped, err
-}
+var expected = lazy.Regexp(`(?i)^[^#]*not ok.*[^\\]#\s*(?:todo|skip)`)

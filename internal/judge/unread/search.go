@@ -34,7 +34,12 @@ type anchor struct {
 	offset int
 }
 
-func newPhrases(list []phrase) *phrases {
+// newPhrases puts off the index until a log is searched.
+func newPhrases(list []phrase) func() *phrases {
+	return sync.OnceValue(func() *phrases { return indexPhrases(list) })
+}
+
+func indexPhrases(list []phrase) *phrases {
 	p := &phrases{list: list, anchors: make([][]anchor, 1)}
 	for _, each := range list {
 		p.patterns = append(p.patterns, sync.OnceValue(func() *pattern { return compile(each.pattern) }))
@@ -201,7 +206,7 @@ func (s *search) try(raw []byte) {
 		if !bytes.Contains(raw, []byte(each.word)) {
 			continue
 		}
-		if m := s.phrases.patterns[i]().find(line); m != nil && !expected.Match(line) {
+		if m := s.phrases.patterns[i]().find(line); m != nil && !expected().Match(line) {
 			s.done = s.found(match{text: string(bytes.TrimSpace(line)), test: string(bytes.Join(m[1:], nil)), format: each.format, line: s.lines + 1})
 			return
 		}

@@ -230,6 +230,8 @@ func (s *statements) meaningHere(k Key, key, value string) Key {
 		return Key{role: outcome}
 	case (key == "level" && listed(1) || k.role == severity && (listed(1) || listed(2))) && firstWord(value) == "error":
 		return Key{role: lintLevel} // Semgrep and Checkstyle put it one level deeper than others
+	case key == "severity" && around(1) == "Issues": // gosec
+		return Key{role: topSeverity}
 	case byNameKeys[around(0)] && key != "" && isFail(value) && k.role == none && !isQualified(key) && !strings.Contains(strings.ToLower(key), "fail"):
 		return Key{role: outcome}
 	}

@@ -8,10 +8,13 @@ import (
 	"errors"
 	"io"
 	"path"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/dossier/dossier/internal/evidence"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/plain"
 	"github.com/dossier/dossier/internal/source"
 	"github.com/dossier/dossier/internal/unpack"
@@ -118,7 +121,7 @@ func (f File) examine(content io.Reader) (found Content, err error) {
 		}
 	}
 	var lines reports
-	log := search{phrases: failures, found: func(m match) bool { return lines.note(f, found.Format, m) }, countLines: true, done: !searched}
+	log := search{phrases: failures(), found: func(m match) bool { return lines.note(f, found.Format, m) }, countLines: true, done: !searched}
 	whole := false
 	if found, whole, err = f.read(found.Format, io.TeeReader(text, &log), banner); err != nil || found.Kind == TestFailure || whole && !isStream(found.Format) {
 		return found, err
@@ -156,12 +159,29 @@ func isStream(format string) bool {
 
 // reports keeps the first line that reports a failure which the gate does not judge.
 type reports struct {
-	own, other *match // by whether the reader of the detected format knows the line
+	own, other *match  // by whether the reader of the detected format knows the line
+	makes      []match // the first failure of each inner make, which an outer one may yet ignore
+}
+
+var makeLevel = lazy.Regexp(`make(?:\[(\d{1,2})\])?: (?:\*\*\* |\[)`)
+
+// level is 0 for all but a make that another one started.
+func (m match) level() (n int) {
+	if found := makeLevel().FindStringSubmatch(m.text); found != nil && (m.format == noTests || m.format == ignoredMake) {
+		n, _ = strconv.Atoi(found[1])
+	}
+	return n
 }
 
 func (r *reports) note(f File, format string, m match) (enough bool) {
 	switch {
 	case f.Judged != nil && f.Judged(m.test), f.Tolerated && m.format == noTests:
+	case m.format == ignoredMake:
+		r.makes = slices.DeleteFunc(r.makes, func(inner match) bool { return inner.level() > m.level() })
+	case m.level() > 0:
+		if !slices.ContainsFunc(r.makes, func(inner match) bool { return inner.level() == m.level() }) {
+			r.makes = append(r.makes, m)
+		}
 	case format != "" && m.format == format:
 		r.own = cmp.Or(r.own, &m)
 	default:
@@ -172,6 +192,9 @@ func (r *reports) note(f File, format string, m match) (enough bool) {
 
 // first leaves to a reader that got through the whole file the lines that it knows.
 func (r *reports) first(whole bool) *match {
+	if len(r.makes) > 0 {
+		r.other = cmp.Or(r.other, &r.makes[0])
+	}
 	if whole {
 		return r.other
 	}

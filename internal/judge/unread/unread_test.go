@@ -65,6 +65,8 @@ var failureLines = []string{
 	"# FAIL:  1", "##teamcity[testFailed name='a']", "web   : ok=2    changed=0    unreachable=0    failed=1    skipped=0",
 	"✖ 3 problems (2 errors, 1 warning)", "Found 2 errors in 1 file (checked 3 source files)", "Found 1 error in src/a.ts:4", "Found 3 errors.", "1 error, 0 warnings, 0 informations",
 	"make: *** [Makefile:3: test] Error 1", "ninja: build stopped: subcommand failed.", "npm error Lifecycle script `test` failed with error:", "ERROR: Job failed: exit code 1", "Finished: FAILURE",
+	"make[1]: *** [Makefile:3: test] Error 2", "make: *** No rule to make target 'a.c', needed by 'a.o'.  Stop.", "gmake[2]: *** [test] Segmentation fault (core dumped)", "   Severity: High   Confidence: Low",
+	"##[error]Process completed with exit code 1.", "##[error]Bash exited with code '2'.", "Exited with code exit status 1",
 }
 
 var chatter = strings.Repeat("restored one more entry of the build cache\n", 400)
@@ -81,10 +83,10 @@ func TestARunnersReportAnywhereInALog(t *testing.T) {
 			}
 		}
 	}
-	for i, each := range failures.list {
-		tried := false
+	for i, each := range failures().list {
+		tried := each.format == ignoredMake
 		for _, line := range failureLines {
-			tried = tried || failures.patterns[i]().MatchString(line)
+			tried = tried || failures().patterns[i]().MatchString(line)
 		}
 		if !tried {
 			t.Errorf("no line tries %s", each.pattern)
@@ -101,7 +103,8 @@ func TestAWordIsNoReport(t *testing.T) {
 		"[         0 tests failed          ]", "0 failures, 0 errors.", "test cases: 2 | 1 passed | 1 failed as expected", "Expected Fail:      1", "Fail:               0", "# XFAIL: 1",
 		"# FAIL:  0", "web : ok=2 changed=0 unreachable=0 failed=0 ignored=1", "Tests Passed: 2, Failed: 0", "[ FAIL 0 | WARN 0 | SKIP 0 | PASS 3 ]", "synced 2 errors, 3 files in 0.1s",
 		"✖ 3 problems (0 errors, 3 warnings)", "Found 0 errors.", "Found 3 errors (3 fixed, 0 remaining).", "Found 2 errors in the input, as expected", "0 errors, 2 warnings, 0 informations",
-		"make: [Makefile:3: clean] Error 1 (ignored)", "make: *** [clean] Error 1 (ignored)", "make[1]: *** [Makefile:3: probe] Error 1",
+		"make: [Makefile:3: clean] Error 1 (ignored)", "make: *** [clean] Error 1 (ignored)", "make[1]: [Makefile:3: probe] Error 1 (ignored)",
+		"make: *** No rule to make target 'distclean'.  Stop.", "make: *** Waiting for unfinished jobs....", "   Severity: Medium   Confidence: High", "Process completed with exit code 0.", `echo "##[error]Process completed with exit code 1."`,
 	} {
 		var w Watcher
 		w.Reset("job.log")
@@ -290,12 +293,41 @@ func TestStopped(t *testing.T) {
 		"Bail out!": true, "panic: test timed out after 1s": true, "Test Suites: 1 failed, 1 of 3 total": true, "  2 did not run": true,
 		"Test Suites: 1 failed, 2 passed, 3 total": false, "ok 1 - stopping after 1 failures": false,
 	} {
-		if got, err := Stopped(strings.NewReader("a\n" + line)); got != want || err != nil {
-			t.Errorf("%q gives %v, %v", line, got, err)
+		if got := extentOf(t, "a\n"+line).Stopped; got != want {
+			t.Errorf("%q gives %v", line, got)
 		}
 	}
-	for i := range stops.list {
-		stops.patterns[i]()
+	for i := range extents().list {
+		extents().patterns[i]()
+	}
+}
+
+func extentOf(t *testing.T, output string) *Extent {
+	extent := new(Extent)
+	if err := extent.Note(strings.NewReader(output)); err != nil {
+		t.Fatal(err)
+	}
+	return extent
+}
+
+func TestNarrower(t *testing.T) {
+	for _, c := range []struct {
+		first, retry string
+		want         bool
+	}{
+		{"collected 3 items", "collected 1 item", true},
+		{"collecting ... collected 3 items", "collected 3 items / 2 deselected / 1 selected", true},
+		{"collected 13 items / 1 deselected / 12 selected", "collected 12 items / 1 skipped", false},
+		{"2 workers [30 items]", "2 workers [4 items]", true},
+		{"1 failed, 2 passed in 0.1s", "== 1 passed, 1 skipped, 4 deselected, 1 warning in 0.1s ==", true},
+		{"1 failed, 4 deselected in 0.1s", "3 passed, 4 deselected in 0.1s", false},
+		{"1 deselected, 1 error in 0.1s", "3 passed, 4 deselected in 0.1s", false},
+		{"collected 3 items", "3 passed, 4 deselected in 0.1s", false},
+		{"1 failed in 0.1s", "3 passed in 0.1s\n1 passed, 3 deselected in 0.1s", false},
+	} {
+		if got := extentOf(t, c.retry).Narrower(extentOf(t, c.first)); got != c.want {
+			t.Errorf("%q after %q gives %v", c.retry, c.first, got)
+		}
 	}
 }
 

@@ -3,12 +3,12 @@ package unread
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/plain"
 )
 
@@ -69,13 +69,13 @@ type step struct {
 	list bool
 }
 
-var identifier = regexp.MustCompile(`^[A-Za-z_]\w{2,}$`)
+var identifier = lazy.Regexp(`^[A-Za-z_]\w{2,}$`)
 
 // check returns an expression that is false while the field says this, of the document that at yields.
 func (s *statement) check(at string) string {
 	loops, closing := "", ""
 	member := func(key string) {
-		if identifier.MatchString(key) {
+		if identifier().MatchString(key) {
 			at += "." + key
 		} else if key != "" {
 			at += "[" + celText(key) + "]"

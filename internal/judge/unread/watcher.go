@@ -3,10 +3,10 @@ package unread
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/dossier/dossier/internal/evidence"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/source"
 	"github.com/dossier/dossier/internal/unpack"
 )
@@ -27,7 +27,7 @@ func (w *Watcher) Reset(name string) {
 	if w.search.found == nil {
 		w.search.found = func(match) bool { w.may = true; return true }
 	}
-	w.search.phrases, w.search.open, w.search.done = failures, w.search.open[:0], false
+	w.search.phrases, w.search.open, w.search.done = failures(), w.search.open[:0], false
 }
 
 // Write never fails.
@@ -57,11 +57,11 @@ func (w *Watcher) MayHoldResults() bool {
 	return w.may
 }
 
-var attachment = regexp.MustCompile(`(?:^|/)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}-attachment(?:\.\w+)?$`)
+var attachment = lazy.Regexp(`(?:^|/)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}-attachment(?:\.\w+)?$`)
 
 // IsAttachment reports whether a file is named as Allure names what a test attached to its result.
 func IsAttachment(name string) bool {
-	return strings.Contains(name, "-attachment") && attachment.MatchString(name)
+	return strings.Contains(name, "-attachment") && attachment().MatchString(name)
 }
 
 func isPacked(head []byte) bool { return unpack.Sniff(head[:min(len(head), unpack.HeadSize)]) != "" }
@@ -76,11 +76,11 @@ func hasDocumentName(name string) bool {
 	return iniFormat(name) != ""
 }
 
-var iniReport = regexp.MustCompile(`(?i)(?:result|report|status|summary)[^/]*\.(?:toml|ini|properties)$`)
+var iniReport = lazy.Regexp(`(?i)(?:result|report|status|summary)[^/]*\.(?:toml|ini|properties)$`)
 
 // iniFormat goes by the name, since nearly all such files are settings or translations.
 func iniFormat(name string) string {
-	if iniReport.MatchString(name) {
+	if iniReport().MatchString(name) {
 		return "ini"
 	}
 	return ""

@@ -182,7 +182,7 @@ func describeRun(row *table.Row, r *receipt.Receipt) {
 	}
 	row.Code(what).Note().Text(endingText(r))
 	some(row, r.Problems, 5, func(problem string) { row.Text(problem) })
-	said := [][2]string{{"Reason", r.Reason}, {"Retried because", r.Retry}}
+	said := [][2]string{{"Tests selected by", joined(r.Selection)}, {"Reason", r.Reason}, {"Retried because", r.Retry}}
 	if n := r.Note; n != nil {
 		said = append(said, [][2]string{{"Surface", n.Surface}, {"Condition", n.Condition}, {"Diagnosis", n.Diagnosis}, {"Recovery", n.Recovery}, {"Proof", n.Proof}}...)
 	}

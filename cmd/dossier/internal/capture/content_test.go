@@ -72,11 +72,12 @@ func TestAnotherGatesTrackedReportIsNoSource(t *testing.T) {
 
 func TestFixInACollectedFileIsNamed(t *testing.T) {
 	repository(t)
-	const script = "touch source.txt; grep -q good source.txt"
-	o := Options{Collect: []string{"source.txt"}}
+	sh(t, "touch status.txt; "+commitAll)
+	const script = "touch status.txt; grep -q good status.txt"
+	o := Options{Collect: []string{"status.txt"}}
 	failure := keep(t, script, o).Receipt
-	sh(t, "echo good > source.txt; git commit -qam fixed")
-	if _, err := attemptAt(t, script, o); err == nil || !strings.Contains(err.Error(), "the change to source.txt does not count") {
+	sh(t, "echo good > status.txt; git commit -qam fixed")
+	if _, err := attemptAt(t, script, o); err == nil || !strings.Contains(err.Error(), "the change to status.txt does not count") {
 		t.Errorf("running it again: %v", err)
 	}
 	if fixed := keep(t, script, Options{}).Receipt; !fixed.Passed() || fixed.Content == failure.Content {

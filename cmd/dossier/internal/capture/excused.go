@@ -59,11 +59,11 @@ func (e *excuses) covers(file string, tracked bool) bool {
 		return true
 	case name == "campaign.yaml" || name == "release.yaml" || name == receipt.ContractName:
 		return true
-	case slices.ContainsFunc(e.rewritten, matches) && (!tracked || exists(file)):
+	case slices.ContainsFunc(e.rewritten, matches) && (!tracked || isReport(e.dir, file)):
 		return true
 	case tracked && len(e.collected[file]) > 0:
 		digest, _ := checkout.DigestFile(file)
-		return slices.Contains(e.collected[file], digest)
+		return slices.Contains(e.collected[file], digest) && isReport(e.dir, file)
 	case tracked:
 		return e.ofAnotherProject(file, tracked)
 	}

@@ -97,7 +97,7 @@ func (r *run) observeAgain(ctx context.Context) (changed []string) {
 		r.notify("the source is dirty (%s); for a release, commit or git-ignore that and run again", words.List(before, 3))
 	}
 	if len(rewritten) > 0 {
-		r.notify("the command changed %s, so it did not test the commit; commit that and run again, or --collect it if it is a report", words.List(rewritten, 3))
+		r.notify("the command changed %s, so it did not test the commit; commit that and run again, or if it is output, `git rm --cached` it and let git ignore it", words.List(rewritten, 3))
 	}
 	left := slices.DeleteFunc(after.Changed, func(name string) bool {
 		_, counted := slices.BinarySearch(r.source.Changed, name)
@@ -129,12 +129,12 @@ func (r *run) observeDigests() {
 			r.fail("%s is not one readable file, so %s was not observed", r.Digest[name], name)
 			continue
 		}
-		before := r.leftovers[file]
-		written := before == nil || !before.ModTime().Equal(info.ModTime()) || before.Size() != info.Size() || r.writtenEarlier(name, digest, info)
+		// A file that was moved or restored keeps its time. One that a build backdates cannot be told from it.
+		written := !stale(r.leftovers[file], info, r.fileClock) && time.Until(info.ModTime()) < time.Minute || r.writtenEarlier(name, digest, info)
 		r.receipt.Identity[name] = digest
 		r.receipt.Digested = append(r.receipt.Digested, receipt.Digested{Name: name, File: r.secrets.text(filepath.Base(file)), Written: written})
 		if !written {
-			r.notify("no attempt here at this source wrote %s; unless another job's did, the record will say that its origin is unknown", r.Digest[name])
+			r.notify("%s is not dated within an attempt here at this source; unless another job's wrote it, the record will say that its origin is unknown", r.Digest[name])
 		}
 	}
 }

@@ -4,6 +4,7 @@ package capture
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,6 +34,32 @@ func TestWhatTheCommandDoesToTheSource(t *testing.T) {
 				t.Errorf("rewrote %q, identity %v", got, r.Identity)
 			}
 		})
+	}
+}
+
+func TestCollectingExcusesOnlyAReport(t *testing.T) {
+	const results = `<testsuite><testcase name="a"/></testsuite>`
+	for _, c := range []struct {
+		file, content string
+		dirty         bool
+	}{
+		{"app.py", "x = 2", true}, {"package.json", "{}", true}, {"reports/render.py", "x = 2", true}, {"testdata/results.xml", results, true},
+		{"unit.xml", results, false}, {"reports/load.json", "{}", false}, {"build.log", "done", false},
+	} {
+		repository(t)
+		sh(t, "mkdir reports testdata; touch "+c.file+"; "+commitAll)
+		first := keep(t, "echo '"+c.content+"' > "+c.file, Options{Collect: []string{c.file}})
+		if next := keep(t, "true", Options{Gate: "lint"}); (len(first.Changed) > 0) != c.dirty || (len(next.Changed) > 0) != c.dirty {
+			t.Errorf("%s: changed %q, and then %q", c.file, first.Changed, next.Changed)
+		}
+	}
+}
+
+func TestSelectionInTheEnvironment(t *testing.T) {
+	repository(t)
+	t.Setenv("GOFLAGS", "-mod=mod -run=Sum")
+	if got := keep(t, "true", Options{}).Receipt.Selection; !slices.Contains(got, "GOFLAGS=-run=Sum") {
+		t.Errorf("%q", got)
 	}
 }
 
@@ -116,7 +143,11 @@ func TestWhoWroteTheArtifact(t *testing.T) {
 		written                  bool
 	}{
 		"this attempt":            {"true", "", "echo new > ignored", true},
-		"this one, with old time": {"true", "", "echo new > ignored; touch -t 202101010000 ignored", true},
+		"moved into place":        {"true", "echo cached > .git/a; touch -t 202101010000 .git/a", "mv .git/a ignored", false},
+		"copied with its time":    {"true", "echo cached > .git/a; touch -t 202101010000 .git/a; rm ignored", "cp -p .git/a ignored", false},
+		"dated in the future":     {"true", "echo cached > .git/a; touch -t 209901010000 .git/a", "mv .git/a ignored", false},
+		"written and then moved":  {"true", "", "echo new > .git/a; mv .git/a ignored", true},
+		"moved from a gate's own": {"echo new > .git/a", "", "mv .git/a ignored", true},
 		"an earlier gate":         {"echo new > ignored", "", "true", true},
 		"nobody":                  {"true", "", "true", false},
 		"a gate at an old source": {"echo new > ignored", "echo 2 > source.txt; " + commitAll, "true", false},

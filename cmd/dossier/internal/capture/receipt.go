@@ -19,6 +19,7 @@ import (
 	"github.com/dossier/dossier/internal/dsse"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/receipt"
+	"github.com/dossier/dossier/internal/selection"
 )
 
 // draftReceipt fills in all that is known before the command runs, or refuses to run it.
@@ -37,6 +38,9 @@ func (r *run) draftReceipt(ctx context.Context) error {
 	if n := r.Note; n != nil {
 		r.receipt.Note = &receipt.Note{Surface: mask(n.Surface), Condition: mask(n.Condition), Diagnosis: mask(n.Diagnosis), Recovery: mask(n.Recovery), Proof: mask(n.Proof)}
 		r.receipt.Retry = cmp.Or(r.receipt.Retry, r.receipt.Note.Recovery)
+	}
+	for _, variable := range selection.InEnvironment(os.Environ()) {
+		r.receipt.Selection = append(r.receipt.Selection, mask(variable))
 	}
 	follow(r.receipt, chain)
 	for _, p := range slices.Concat(r.collect, slices.Collect(maps.Values(r.digests))) {

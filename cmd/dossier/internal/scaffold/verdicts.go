@@ -172,7 +172,7 @@ func verdictOf(at string, s *shape) (v verdict, ok bool) {
 	slices.Sort(allowed)
 	switch allowed = slices.Compact(allowed); {
 	case key.IsSeverity():
-		v.expr = "!(string(" + at + ").lowerAscii() in ['critical', 'blocker'])"
+		v.expr = "!(string(" + at + ").lowerAscii() in ['" + strings.Join(key.WorstSeverities(), "', '") + "'])"
 	case len(allowed) == 1:
 		v.expr = at + " == " + allowed[0]
 	default:

@@ -1,0 +1,85 @@
+// Package selection knows the arguments by which a test runner is told to leave tests out.
+package selection
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dossier/dossier/internal/lazy"
+)
+
+var (
+	// Go, Mocha and RSpec obey these in silence.
+	stopsAtFailure = lazy.Regexp(`^(--?(test\.)?fail-?fast|--bail|--stop-on-(failure|defect)|--exitonfailure|--gtest_fail_fast)(=(true|[1-9]\d*))?$`)
+	// Other programs have an -x too, and pytest says when it has stopped.
+	stopsPytest = lazy.Regexp(`^(-x|--exitfirst|--maxfail=\d+)$`)
+	selects     = lazy.Regexp(`^(--(lf|last-failed|sw|stepwise|deselect|onlyFailures|only-failures|next-failure|rerun-?failed|testNamePattern|tests|filter|grep|gtest_filter|example)|` +
+		`-k|-(test\.)?(run|skip)|-Dtest)(=|$)|\w::\w`)
+	// maySelect adds the paths of tests, and flags that select in some runners only. After a run that went
+	// to its end, the cases show whether they did.
+	maySelect = lazy.Regexp(`^(-[tgmeR]|-pl|--(spec|test|suite|include|project|package|shard|tags?|name|ignore|ignore-glob|exclude|testPath(Ignore)?Patterns?|findRelatedTests))(=|$)|` +
+		`^[\w./@-]+\.(py|[cm]?[jt]sx?|rb|go|php|exs|dart|feature|robot)(:\d+)?$|^(\./)?(\w[\w-]*/)+([\w-]*|\.\.\.)$|^\./[\w-]+$`)
+	// holdsArguments matches the variables from which runners, and the scripts around them, take more arguments.
+	holdsArguments = lazy.Regexp(`^(GOFLAGS|(MAVEN|MOCHA|ROBOT|SPEC|\w*TEST)\w*(FLAGS|OPTS|OPTIONS|ARGS))=`)
+)
+
+// Arguments splits words further, as a script that was handed to a shell and a variable's value need.
+func Arguments(words ...string) []string {
+	var all []string
+	for word := range strings.FieldsSeq(strings.Join(words, " ")) {
+		if strings.HasPrefix(word, "GTEST_") { // GoogleTest has a variable for each flag
+			name, value, _ := strings.Cut(word, "=")
+			word = "--" + strings.ToLower(name) + "=" + value
+		}
+		if word = strings.Trim(holdsArguments().ReplaceAllString(word, ""), `"';`); word != "" {
+			all = append(all, word)
+		}
+	}
+	return all
+}
+
+// Selecting returns the arguments that select tests, each flag with its value. In doubt, those that may do so too.
+func Selecting(arguments []string, inDoubt bool) (found []string) {
+	for i, argument := range arguments {
+		if !selects().MatchString(argument) && (!inDoubt || !maySelect().MatchString(argument)) {
+			continue
+		}
+		if i+1 < len(arguments) && argument[0] == '-' && !strings.Contains(argument, "=") && arguments[i+1][0] != '-' {
+			argument += " " + arguments[i+1]
+		}
+		if !slices.Contains([]string{"-m pytest", "-m unittest", "-m coverage"}, argument) { // Python's own flag
+			found = append(found, argument)
+		}
+	}
+	return found
+}
+
+// StopsInSilence reports whether the argument ends a run at a failure, and the runner will not say so.
+func StopsInSilence(argument string) bool { return stopsAtFailure().MatchString(argument) }
+
+// Stops reports whether the argument may end a run at a failure.
+func Stops(argument string) bool {
+	return StopsInSilence(argument) || stopsPytest().MatchString(argument)
+}
+
+// InEnvironment returns the variables that leave tests out, as NAME=ARGUMENTS and sorted. It keeps no
+// other part of a value, which may be private.
+func InEnvironment(environment []string) (found []string) {
+	for _, variable := range environment {
+		name, value, _ := strings.Cut(variable, "=")
+		if !holdsArguments().MatchString(variable) && !strings.HasPrefix(name, "GTEST_") {
+			continue
+		}
+		arguments := Arguments(variable)
+		kept := Selecting(arguments, true)
+		kept = append(kept, slices.DeleteFunc(arguments, func(argument string) bool { return !StopsInSilence(argument) })...)
+		if !strings.HasPrefix(name, "GTEST_") {
+			value = strings.Join(kept, " ")
+		}
+		if len(kept) > 0 && value != "" {
+			found = append(found, name+"="+value)
+		}
+	}
+	slices.Sort(found)
+	return found
+}
