@@ -76,7 +76,7 @@ type Lister struct {
 	html  []byte
 }
 
-// Read lists the UTF-8 text in r. The HTML of the pages is good until the next call.
+// Read lists the UTF-8 text in r, as far as any error. The HTML of the pages is good until the next call.
 func (l *Lister) Read(r io.Reader, o Options) (*Listing, error) {
 	lines := &l.lines
 	lines.reset(r)
@@ -125,7 +125,7 @@ func (l *Lister) Read(r io.Reader, o Options) (*Listing, error) {
 	if !o.Sparse {
 		w.tail(lines.finish())
 	}
-	return w.close(lines.number), lines.err
+	return w.close(lines.number), lines.end.err
 }
 
 // wanted returns the linked lines and the surroundings of the first marks, in order.

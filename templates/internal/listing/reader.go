@@ -12,10 +12,8 @@ import (
 type lineReader struct {
 	buffered bufio.Reader
 	end      endKeeper
-	number   int  // of the last line read or skipped
-	within   bool // a line has been begun and not ended
+	number   int // of the last line read or skipped
 	line     []byte
-	err      error
 }
 
 const bufferBytes = 256 << 10
@@ -30,12 +28,7 @@ func (l *lineReader) reset(r io.Reader) {
 }
 
 // available returns the next bytes without consuming them; none at the end.
-func (l *lineReader) available() []byte {
-	if len(l.peek(1)) == 0 {
-		return nil
-	}
-	return l.peek(l.buffered.Buffered())
-}
+func (l *lineReader) available() []byte { return l.peek(max(l.buffered.Buffered(), 1)) }
 
 // offset is how many bytes have been consumed.
 func (l *lineReader) offset() int { return int(l.end.total) - l.buffered.Buffered() }
@@ -46,13 +39,7 @@ func (l *lineReader) consume(n int) {
 
 // peek returns the next n bytes, or as many as there are, without consuming them.
 func (l *lineReader) peek(n int) []byte {
-	if l.err != nil {
-		return nil
-	}
-	head, err := l.buffered.Peek(n)
-	if !errors.Is(err, io.EOF) {
-		l.err = err
-	}
+	head, _ := l.buffered.Peek(n) // l.end keeps the error
 	return head
 }
 
@@ -86,39 +73,21 @@ func (l *lineReader) next(limit int) (text []byte, omitted int64, ok bool) {
 
 // skipTo moves to the start of a line, or to the end if there is no such line.
 func (l *lineReader) skipTo(line int) {
-	for l.number < line-1 {
+	for within := false; l.number < line-1; {
 		chunk := l.available()
 		if len(chunk) == 0 {
-			if l.within {
-				l.number, l.within = l.number+1, false
+			if within { // the last line has no ending
+				l.number++
 			}
 			return
 		}
-		// Counting a whole chunk is fastest, but not for a target a few lines on.
-		if line-1-l.number > 64 {
-			if chunk = chunk[:min(len(chunk), 32<<10)]; l.count(chunk, line-1) {
-				continue
-			}
+		// A line takes at least a byte, so this cannot pass too many, and all can be counted at once.
+		if first := bytes.IndexByte(chunk, '\n'); first >= 0 {
+			chunk = chunk[:first+min(len(chunk)-first, line-1-l.number)]
 		}
-		for l.number < line-1 && len(chunk) > 0 {
-			part, rest, ended := bytes.Cut(chunk, []byte("\n"))
-			l.consume(len(chunk) - len(rest))
-			if chunk, l.within = rest, !ended && len(part) > 0; ended {
-				l.number++
-			}
-		}
+		l.number, within = l.number+bytes.Count(chunk, []byte("\n")), chunk[len(chunk)-1] != '\n'
+		l.consume(len(chunk))
 	}
-}
-
-// count consumes chunk if it ends fewer lines than lie before last's end.
-func (l *lineReader) count(chunk []byte, last int) bool {
-	ended := bytes.Count(chunk, []byte("\n"))
-	if l.number+ended >= last {
-		return false
-	}
-	l.number, l.within = l.number+ended, chunk[len(chunk)-1] != '\n'
-	l.consume(len(chunk))
-	return true
 }
 
 // finish reads to the end. It returns the last bytes, whether those are all, and the number of lines.
@@ -127,15 +96,22 @@ func (l *lineReader) finish() (end []byte, complete bool, total int) {
 	return l.end.kept[len(l.end.kept)-min(len(l.end.kept), tailBytes):], l.end.total <= tailBytes, l.number
 }
 
-// endKeeper remembers at least the last tailBytes that were read through it.
+// endKeeper remembers at least the last tailBytes that were read through it. An error ends the text, and is kept too.
 type endKeeper struct {
 	r     io.Reader
 	kept  []byte
 	total int64
+	err   error
 }
 
 func (e *endKeeper) Read(p []byte) (int, error) {
+	if e.err != nil {
+		return 0, io.EOF
+	}
 	n, err := e.r.Read(p)
+	if !errors.Is(err, io.EOF) {
+		e.err = err
+	}
 	e.total += int64(n)
 	switch {
 	case n >= tailBytes:

@@ -6,7 +6,7 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/templates/internal/table"
 )
 
@@ -16,7 +16,7 @@ type chapter struct {
 	tab      string // the navigation entry that it lies under
 	eyebrow  string
 	title    string
-	result   report.Result
+	result   record.Result
 	lead     string
 	sections []section
 }
@@ -131,5 +131,5 @@ func (v *view) leadingGates(limit int) []int {
 		}
 		return 0
 	})
-	return order[:min(limit, len(order))]
+	return order[:limit]
 }

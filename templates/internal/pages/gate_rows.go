@@ -6,8 +6,8 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/plain"
-	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/markup"
 	"github.com/dossier/dossier/templates/internal/table"
 )
@@ -49,7 +49,7 @@ func shortProse(markdown string) templ.Component {
 }
 
 // gateParts counts tests and checks together.
-func gateParts(gate *report.Gate) []part {
+func gateParts(gate *record.Gate) []part {
 	shares := map[table.Tone]int{table.Bad: gate.Counts.Failed, table.OK: gate.Counts.Passed, table.Idle: gate.Counts.Skipped}
 	for i := range gate.Checks {
 		_, tone := checkWord(&gate.Checks[i])

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/templates/internal/markup"
 	"github.com/dossier/dossier/templates/internal/table"
 )
@@ -42,7 +42,7 @@ func (v *view) markdownReport() []byte {
 }
 
 // Summary returns the first page as Markdown that links to nothing.
-func Summary(r *report.Record) []byte {
+func Summary(r *record.Record) []byte {
 	d := &document{view: newView(r, jobSummary), budget: 45_000}
 	d.firstPage()
 	d.verification()

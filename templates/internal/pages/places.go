@@ -43,17 +43,6 @@ func (set pointerSet) addCases(cases []record.Case) {
 	}
 }
 
-func (in *pointers) linkCaseLines() {
-	for _, cases := range in.cases {
-		in.lines = slices.Grow(in.lines, len(cases))
-		for i := range cases {
-			if line := cases[i].Line; line > 0 {
-				in.lines = append(in.lines, line)
-			}
-		}
-	}
-}
-
 func (set pointerSet) flag(p record.Place, tone table.Tone, note string) {
 	in := set.link(p)
 	if p.Line <= 0 {
@@ -104,7 +93,14 @@ func (v *view) flagged() pointerSet {
 func (v *view) linked() pointerSet {
 	set := v.flagged()
 	for _, in := range set {
-		in.linkCaseLines()
+		for _, cases := range in.cases {
+			in.lines = slices.Grow(in.lines, len(cases))
+			for i := range cases {
+				if line := cases[i].Line; line > 0 {
+					in.lines = append(in.lines, line)
+				}
+			}
+		}
 	}
 	for _, gate := range v.Gates {
 		for _, check := range gate.Checks {

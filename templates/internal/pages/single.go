@@ -8,7 +8,7 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/templates/internal/layout"
 	"github.com/dossier/dossier/templates/internal/listing"
 )
@@ -25,7 +25,7 @@ type quotation struct {
 }
 
 // Single writes the report as one HTML file.
-func Single(w io.Writer, r *report.Record, files fs.FS) error {
+func Single(w io.Writer, r *record.Record, files fs.FS) error {
 	v := newView(r, singleFile)
 	quotations, err := v.quote(files)
 	if err != nil {

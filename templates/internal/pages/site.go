@@ -7,8 +7,8 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/parallel"
-	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/layout"
 	"github.com/dossier/dossier/templates/internal/table"
 )
@@ -34,9 +34,9 @@ type site struct {
 }
 
 // Site emits index.html, REPORT.md and everything under pages/.
-func Site(r *report.Record, files fs.FS, emit Emit) error { return writeSite(r, files, emit, nil) }
+func Site(r *record.Record, files fs.FS, emit Emit) error { return writeSite(r, files, emit, nil) }
 
-func writeSite(r *report.Record, files fs.FS, emit Emit, at *nesting) error {
+func writeSite(r *record.Record, files fs.FS, emit Emit, at *nesting) error {
 	s := &site{view: newView(r, linkedPages), emit: emit}
 	s.nesting, s.csv = at, s.csvFiles()
 	// The files come first: where their lines fall decides the addresses in all the rest.
@@ -108,18 +108,18 @@ func (s *site) writePage(path string, folder table.Folder, c chapter, body templ
 		Title: c.title + " · " + s.release(), Name: s.release(), Home: folder.Reach("index.html"), Assets: folder.Reach(pagesFolder),
 		Scripted: true, Illustrative: s.Illustrative, Footer: s.footer(),
 	}
-	tabs := []layout.Link{{Label: "Overview", Href: "index.html"}}
-	if s.nesting != nil {
-		tabs = append([]layout.Link{{Label: "Part of " + s.nesting.product, Href: toProduct + "index.html"}}, tabs...)
+	add := func(label, href string) {
+		page.Navigation = append(page.Navigation, layout.Link{Label: label, Href: folder.Reach(href), Current: label == c.tab})
 	}
+	if s.nesting != nil {
+		add("Part of "+s.nesting.product, toProduct+"index.html")
+	}
+	add("Overview", "index.html")
 	for _, tab := range s.tabs {
 		if tab.name == searchChapter.name {
-			tabs = append(tabs, layout.Link{Label: "Downloads", Href: "index.html#downloads"})
+			add("Downloads", "index.html#downloads")
 		}
-		tabs = append(tabs, layout.Link{Label: tab.tab, Href: pagePath(tab.name, 0)})
-	}
-	for _, tab := range tabs {
-		page.Navigation = append(page.Navigation, layout.Link{Label: tab.Label, Href: folder.Reach(tab.Href), Current: tab.Label == c.tab})
+		add(tab.tab, pagePath(tab.name, 0))
 	}
 	return s.emit(path, func(w io.Writer) error {
 		return layout.Frame(page).Render(templ.WithChildren(context.Background(), body), w)

@@ -5,8 +5,8 @@ import (
 	"io/fs"
 	"sync"
 
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/parallel"
-	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/listing"
 	"github.com/dossier/dossier/templates/internal/table"
 )
@@ -20,7 +20,7 @@ const openSources = 4
 var readers = sync.Pool{New: func() any { return newReader() }}
 
 func (s *site) writeSources(files fs.FS) error {
-	var named []report.File
+	var named []record.File
 	linked, unlinked := s.linked(), 0
 	for _, file := range s.Files {
 		pointed, r := linked[file.Path], s.roles[file.Path]
@@ -53,7 +53,7 @@ func (s *site) writeSources(files fs.FS) error {
 	return s.writeUnnamed(files)
 }
 
-func (s *site) addSource(file report.File) {
+func (s *site) addSource(file record.File) {
 	s.sources[file.Path] = &source{name: pageName("file", len(s.sources))}
 }
 
@@ -95,7 +95,7 @@ func (s *site) writeUnnamed(files fs.FS) error {
 	return nil
 }
 
-func (s *site) writeSource(file report.File, c *content, pointed *pointers) error {
+func (s *site) writeSource(file record.File, c *content, pointed *pointers) error {
 	shown := s.sources[file.Path]
 	name := shown.name
 	shown.listing = c.listing
@@ -126,7 +126,7 @@ func (s *site) writeSource(file report.File, c *content, pointed *pointers) erro
 	return nil
 }
 
-func (s *site) sourceFacts(file report.File, c *content) *table.Table {
+func (s *site) sourceFacts(file record.File, c *content) *table.Table {
 	facts, r := table.NewFacts(), s.roles[file.Path]
 	row := facts.Fact("Role").Text(capitalised(s.roleText(file.Path)))
 	if r.gate != "" {

@@ -8,7 +8,8 @@ import (
 	"io/fs"
 
 	"github.com/dossier/dossier/internal/evidence"
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/templates/internal/listing"
 	"github.com/dossier/dossier/templates/internal/markup"
 )
@@ -34,7 +35,7 @@ func newReader() *reader { return &reader{undecoded: bufio.NewReaderSize(nil, 64
 
 // read streams a file once. Only a failure to read it is an error: what it holds never is.
 // The listing's HTML is good until r is used again.
-func (v *view) read(r *reader, files fs.FS, file report.File, o listing.Options) (*content, error) {
+func (v *view) read(r *reader, files fs.FS, file record.File, o listing.Options) (*content, error) {
 	if v.roles[file.Path].restricted {
 		return nil, &fs.PathError{Op: "quote", Path: file.Path, Err: fs.ErrPermission}
 	}
@@ -43,24 +44,28 @@ func (v *view) read(r *reader, files fs.FS, file report.File, o listing.Options)
 		return nil, err
 	}
 	defer opened.Close()
-	stored := &watchedReader{r: opened}
 	c := &content{listing: &listing.Listing{Pages: make([]listing.Page, 1)}}
-	undecoded := r.undecoded
-	undecoded.Reset(stored)
-	if head, _ := undecoded.Peek(16); isPicture(head) {
+	err = v.list(r, c, opened, file, o)
+	if _, c.broken = errors.AsType[*fact.Corrupt](err); c.broken {
+		return c, nil
+	}
+	return c, err
+}
+
+func (v *view) list(r *reader, c *content, stored io.Reader, file record.File, o listing.Options) error {
+	r.undecoded.Reset(stored)
+	if head, _ := r.undecoded.Peek(16); isPicture(head) {
 		c.picture, c.binary = true, true
-		return c, stored.err
+		return nil
 	}
-	text, err := evidence.Text(undecoded)
+	text, err := evidence.Text(r.undecoded)
 	if err != nil {
-		c.broken = true
-		return c, stored.err
+		return err
 	}
-	decoded := &watchedReader{r: text}
-	buffered := bufio.NewReader(decoded)
+	buffered := bufio.NewReader(text) // text repeats any error, so the listing meets it
 	if head, _ := buffered.Peek(1024); bytes.IndexByte(head, 0) >= 0 && len(o.Lines) == 0 {
 		c.binary = true
-		return c, stored.err
+		return nil
 	}
 	o.Size, text = file.Size, buffered
 	if v.isMarkdown(file.Path) && file.Size <= markdownBytes && !o.Sparse {
@@ -69,11 +74,8 @@ func (v *view) read(r *reader, files fs.FS, file report.File, o listing.Options)
 			c.rendered = markup.ProseHTML(string(start), 2*markdownBytes)
 		}
 	}
-	if c.listing, err = r.lister.Read(text, o); err != nil {
-		return nil, err
-	}
-	c.broken = decoded.err != nil
-	return c, stored.err
+	c.listing, err = r.lister.Read(text, o)
+	return err
 }
 
 func (v *view) isMarkdown(file string) bool {
@@ -88,21 +90,4 @@ func isPicture(head []byte) bool {
 		}
 	}
 	return bytes.HasPrefix(head, []byte("RIFF")) && bytes.HasSuffix(head[:min(len(head), 12)], []byte("WEBP"))
-}
-
-// watchedReader ends at the first error and keeps it, which tells a failing disk from a damaged archive.
-type watchedReader struct {
-	r   io.Reader
-	err error
-}
-
-func (w *watchedReader) Read(p []byte) (int, error) {
-	if w.err != nil {
-		return 0, io.EOF
-	}
-	n, err := w.r.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		w.err, err = err, io.EOF
-	}
-	return n, err
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/campaign"
-	"github.com/dossier/dossier/report"
+	"github.com/dossier/dossier/internal/judge/record"
 )
 
 // This file puts dossier's terms into the words of a reader who has never run it.
@@ -37,7 +37,7 @@ func ValueLabel(name string) string {
 	return capitalised(strings.Join(words, " "))
 }
 
-var findingLabels = map[report.Code]string{
+var findingLabels = map[record.Code]string{
 	"case-failed":             "test failed",
 	"case-missing":            "test not run",
 	"check-error":             "check gave no answer",
@@ -66,13 +66,13 @@ var findingLabels = map[report.Code]string{
 	"vex-ignored":             "VEX file ignored",
 }
 
-func findingLabel(code report.Code) string {
+func findingLabel(code record.Code) string {
 	return cmp.Or(findingLabels[code], strings.ReplaceAll(label(string(code)), "-", " "))
 }
 
 // absent reports whether a finding says that testing is missing, and not that it went wrong.
-func absent(code report.Code) bool {
-	return slices.Contains([]report.Code{"case-missing", "exclusion-missing", "file-missing", "gate-blocked", "gate-historical", "requirement-untested"}, code)
+func absent(code record.Code) bool {
+	return slices.Contains([]record.Code{"case-missing", "exclusion-missing", "file-missing", "gate-blocked", "gate-historical", "requirement-untested"}, code)
 }
 
 // gapWords sum up a kind of gap for the first screen. One of another kind is quoted.
@@ -122,10 +122,10 @@ var levelMeanings = map[campaign.Level]string{
 }
 
 // unmetWords end a sentence about a gate that neither passed nor failed.
-var unmetWords = map[report.Result]string{
-	report.Blocked:    "could not be completed",
-	report.NotRun:     "was not run in full",
-	report.Historical: "was run only on another build",
+var unmetWords = map[record.Result]string{
+	record.Blocked:    "could not be completed",
+	record.NotRun:     "was not run in full",
+	record.Historical: "was run only on another build",
 }
 
 // questionWords name what an SBOM leaves open.
@@ -134,7 +134,7 @@ var questionWords = map[string]string{
 }
 
 // tieText says what a gate's own evidence shows it to be about.
-func tieText(gate *report.Gate) string {
+func tieText(gate *record.Gate) string {
 	has := func(class string) bool {
 		return slices.ContainsFunc(gate.BoundTo, func(name string) bool {
 			return strings.HasPrefix(name, class) && name != campaign.SourceDirty

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/plain"
-	"github.com/dossier/dossier/report"
 	"github.com/dossier/dossier/templates/internal/markup"
 	"github.com/dossier/dossier/templates/internal/table"
 )
@@ -20,23 +20,23 @@ func label(s string) string { return markup.Line(plain.Cut(s, 200)) }
 // sentence is other people's text cut to the length of a paragraph.
 func sentence(s string) string { return markup.Line(plain.Cut(s, 2000)) }
 
-func resultWord(r report.Result) string { return label(strings.ReplaceAll(string(r), "_", " ")) }
+func resultWord(r record.Result) string { return label(strings.ReplaceAll(string(r), "_", " ")) }
 
-func resultTone(r report.Result) table.Tone {
+func resultTone(r record.Result) table.Tone {
 	switch r {
-	case report.Passed:
+	case record.Passed:
 		return table.OK
-	case report.Blocked:
+	case record.Blocked:
 		return table.Warn
-	case report.NotRun:
+	case record.NotRun:
 		return table.Idle
-	case report.Historical:
+	case record.Historical:
 		return table.Past
 	}
 	return table.Bad
 }
 
-func resultCell(row *table.Row, r report.Result) *table.Row {
+func resultCell(row *table.Row, r record.Result) *table.Row {
 	return row.Word(resultWord(r), resultTone(r))
 }
 
@@ -127,13 +127,13 @@ func timeText(t time.Time) string {
 
 // shortPath is a file's name as its owner knows it.
 func shortPath(file string) string {
-	if name, ok := strings.CutPrefix(file, report.EvidenceDir); ok {
+	if name, ok := strings.CutPrefix(file, record.EvidenceDir); ok {
 		return name
 	}
 	return strings.TrimPrefix(file, "data/")
 }
 
-func gateTitle(g *report.Gate) string {
+func gateTitle(g *record.Gate) string {
 	if g.Title == "" {
 		return label(g.ID)
 	}
