@@ -20,12 +20,13 @@ func systemLimits() []limit {
 	var mapped, data, other int64
 	pages, _ := os.ReadFile("/proc/self/statm")
 	_, _ = fmt.Sscan(string(pages), &mapped, &other, &other, &other, &other, &data) // else they count as 0
-	_, used := usage()
+	own := measure().mapped
 	add := func(resource int, setBy string, pages int64) {
 		const spare = 48 << 20 // for the stacks of threads to come
 		var r syscall.Rlimit
 		if syscall.Getrlimit(resource, &r) == nil && r.Cur < unlimited {
-			limits = append(limits, limit{int64(r.Cur), max(spare, int64(r.Cur)-pages*int64(os.Getpagesize())+used-spare), setBy})
+			room := max(spare, int64(r.Cur)-pages*int64(os.Getpagesize())+own-spare)
+			limits = append(limits, limit{bytes: int64(r.Cur), room: room, setBy: setBy, mostMapped: room + spare/4})
 		}
 	}
 	add(syscall.RLIMIT_AS, "`ulimit -v`", mapped)
@@ -44,7 +45,7 @@ func groupLimits(root fs.FS) (limits []limit) {
 			group = path.Dir(group)
 			text, _ := fs.ReadFile(root, path.Join("sys/fs/cgroup", controller, group, file))
 			if n, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil && n < unlimited {
-				limits = append(limits, limit{n, n, "its container or control group"})
+				limits = append(limits, limit{bytes: n, room: n, setBy: "its container or control group"})
 			}
 		}
 	}

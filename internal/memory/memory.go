@@ -18,6 +18,8 @@ type limit struct {
 	bytes int64
 	room  int64 // the part that is left to the Go runtime
 	setBy string
+	// mostMapped is set for a ulimit, which also counts what the runtime has freed.
+	mostMapped int64
 }
 
 // Percentages of a limit's room.
@@ -66,9 +68,9 @@ func Expect(n int) {
 		return
 	}
 	l := allowed()
-	if _, used := usage(); used+int64(n) > l.percent(collectAt) {
+	if measure().used+int64(n) > l.percent(collectAt) {
 		runtime.GC()
-		if _, used = usage(); used+int64(n) > l.percent(collectAt) {
+		if measure().used+int64(n) > l.percent(collectAt) {
 			stop(l.exceeded())
 		}
 	}
@@ -90,11 +92,11 @@ func Turn(size int64) (done func()) {
 
 // check stops the process if it is too near the limit, and else returns how many bytes are free.
 func (l *limit) check() int64 {
-	live, used := usage()
-	if live > l.percent(mostLive) || used > l.percent(mostUsed) {
+	u := measure()
+	if u.live > l.percent(mostLive) || u.used > l.percent(mostUsed) || l.mostMapped > 0 && u.mapped > l.mostMapped {
 		stop(l.exceeded())
 	}
-	return l.room - used
+	return l.room - u.used
 }
 
 func (l *limit) percent(n int64) int64 { return l.room / 100 * n }
@@ -104,12 +106,15 @@ func (l *limit) exceeded() error {
 		Hint("raise that limit; the files that are parsed stay in memory together until the verdict is made")
 }
 
-// usage returns what the last collection kept, and what the runtime has in use now.
-func usage() (live, used int64) {
+// usage is what the last collection kept, what the runtime has in use now, and all that it has ever taken.
+type usage struct{ live, used, mapped int64 }
+
+func measure() usage {
 	s := []metrics.Sample{
 		{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/total:bytes"},
 		{Name: "/memory/classes/heap/released:bytes"}, {Name: "/memory/classes/heap/free:bytes"},
 	}
 	metrics.Read(s)
-	return int64(s[0].Value.Uint64()), int64(s[1].Value.Uint64() - s[2].Value.Uint64() - s[3].Value.Uint64())
+	bytes := func(i int) int64 { return int64(s[i].Value.Uint64()) }
+	return usage{live: bytes(0), used: bytes(1) - bytes(2) - bytes(3), mapped: bytes(1)}
 }
