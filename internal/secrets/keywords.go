@@ -37,6 +37,11 @@ var builtIn = sync.OnceValue(func() *index {
 		exact(inspectProgram, "zip ", `zip"`, "mysql", "mariadb", "mongo", "redis-cli", "valkey-cli", "sqlcmd", "cqlsh", "sshpass", "twine", "ldap", "nuget", "ssh-keygen", "login"),
 		exact(inspectOption, "-pass", "-pwd", "storepass", "keypass", "-passin", "-passout", "-key", "-creds", "-auth", "-credentials", "sonar.login"),
 		exact(inspectPipedPassword, "-stdin"),
+		exact(inspectChpasswd, "chpasswd"),
+		exact(inspectHtpasswd, "htpasswd"),
+		exact(inspectSambaLogin, "smbclient", "rpcclient"),
+		exact(inspectOracleLogin, "sqlplus", "sqlldr", "expdp", "impdp"),
+		anyCase(inspectSecureString, "convertto-securestring"),
 
 		exact(inspectNetrc, "machine", "login"),
 		exact(inspectPgpass, ":5432:"),

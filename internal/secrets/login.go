@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// These are the places where a password has no = before it: .netrc, .pgpass, SQL, a pipe, and a command to the CI system.
+// These are the places where a password has no = before it: .netrc, .pgpass, SQL, and a command to the CI system.
 
 const (
 	passwordFileRule = "password-file"
@@ -138,22 +138,6 @@ func (w *window) inspectSQLString(quote int) {
 		value.end = more.end
 	}
 	w.reportPassword(value, sqlRule)
-}
-
-// inspectPipedPassword reads echo PASSWORD | docker login --password-stdin.
-func inspectPipedPassword(w *window, at, _ int) {
-	line := w.text[max(0, at-512):at]
-	echo := bytes.LastIndex(line, []byte("echo "))
-	if echo < 0 || !bytes.HasSuffix(line, []byte("--password")) || bytes.ContainsRune(line[echo:], '\n') {
-		return
-	}
-	start := at - len(line) + echo + len("echo ")
-	if w.has(start, "-n ") {
-		start += len("-n ")
-	}
-	if value := w.valueAt(start); w.at(w.span(value.end, nameClosers)) == '|' {
-		w.reportPassword(value, argumentRule)
-	}
 }
 
 // inspectAnnouncement reads a value that a program asks the CI system to hide. The program then feels

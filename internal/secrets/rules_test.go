@@ -127,6 +127,9 @@ func TestSecrets(t *testing.T) {
 			"curl $(cat url)?a=1&b=2 -u ci:«hunter2»", "<out>curl -u ci:«hunter2»</out>", "steps: [curl -u ci:«hunter2»]", `curl -s x && sh -c "curl -u ci:«hunter2»"`,
 		},
 		argumentRule: {
+			"+ htpasswd -bc users ci «sunshine»", "htpasswd -nbB -C 10 ci '«sun shine»' > users", `RUN echo "root:«sunshine»" | chpasswd`, "echo ci:«hunter2» | sudo chpasswd",
+			"smbclient //host/share -U ci%«hunter2» -c ls", "sqlplus -S ci/«sunshine»@db @tests/run.sql", "sqlplus ci/«hunter2» @run.sql",
+			`$p = ConvertTo-SecureString "«sunshine»" -AsPlainText -Force`, "convertto-securestring -AsPlainText -Force -String '«sunshine»'",
 			"echo «sunshine» | docker login -u ci --password-stdin", "+ migrate --user ci --password «sunshine» db", "migrate --password=«Autumn-Kettle-41» db", "deployer --token «" + uuid + "» x", "p --bearer-token '«" + opaque + "»'",
 			"mysql -u ci -p«hunter2» db", "mvn -Dsonar.token=«" + commit + "» sonar:sonar", "mvn -Dsonar.login=«" + commit + "»", "gradle -PsigningPassword=«hunter2» x",
 			`dotnet sonarscanner begin /d:sonar.token="«` + commit + `»"`, "tool -password «hunter2»", "tool --api-key «" + commit + "»", "az x --client-secret «Autumn-Kettle-41»",
@@ -215,6 +218,8 @@ func TestSecrets(t *testing.T) {
 
 func TestHarmlessTextIsLeftAlone(t *testing.T) {
 	for _, text := range []string{
+		"htpasswd -c users someone", "htpasswd -nb ci $PASSWORD", "the htpasswd file has three lines", "echo root:root | chpasswd", `echo "ci:$PASSWORD" | chpasswd`, "smbclient -L host -U guest%", "Fetching smbclient 40%done",
+		"sqlplus / as sysdba", "sqlplus /nolog @tests/run2.sql", "see sqlplus docs/manual", "ConvertTo-SecureString $env:PASSWORD -AsPlainText -Force", "ConvertTo-SecureString converts strings",
 		"sha256:" + commit + commit[:24], commit, uuid, "CACHE_KEY=" + opaque, "BUILD_TOKEN=" + uuid,
 		"Authorization: Bearer [REDACTED]", "Authorization: Bearer ${TOKEN}", "Authorization: Bearer $TOKEN", "Authorization: Bearer <token>",
 		"Authorization: Bearer ***", "Authorization: Bearer YOUR_API_TOKEN", "Authorization: Bearer test-token", "Authorization: Bearer abcd1234...",
