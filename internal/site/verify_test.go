@@ -55,6 +55,8 @@ func TestASignatureDoesNotMakeAFalseRecordTrue(t *testing.T) {
 func TestAnotherGeneratorsRecordIsVouchedForOnlyAsFarAsItIsChecked(t *testing.T) {
 	input := attestableInput(t)
 	built, key := input.build(t).asGenerator("other/1"), signtest.NewKey(t, "security")
+	honest, err := site.Open(t.Context(), maps.Clone(built).reseal(t).write(t), signedByRelease(t))
+	orFatal(t, err)
 	for _, c := range []struct {
 		files     fileSet
 		result    report.Result
@@ -64,6 +66,7 @@ func TestAnotherGeneratorsRecordIsVouchedForOnlyAsFarAsItIsChecked(t *testing.T)
 		{maps.Clone(built).failTest(), report.Failed, false},
 		{maps.Clone(built).recordFailure(), report.Failed, false},
 		{maps.Clone(built).replace("data/campaign.yaml", "level:", "no_such_key:"), report.Blocked, false},
+		{maps.Clone(built).with("data/junit.xml", "<testsuite/>"), report.Blocked, false},
 	} {
 		opened, err := site.Open(t.Context(), c.files.reseal(t).write(t), signedByRelease(t))
 		orFatal(t, err)
@@ -73,11 +76,38 @@ func TestAnotherGeneratorsRecordIsVouchedForOnlyAsFarAsItIsChecked(t *testing.T)
 		if v := opened.Verification; (v.Claim == nil) != (c.result == report.Blocked) || v.Claim != nil && v.Claim.Established != c.confirmed {
 			t.Errorf("%s: the claim is %+v", c.result, v.Claim)
 		}
+		if r := opened.Report; c.result == report.Blocked && (r.Result != c.result || r.Gates[0].Result != c.result || r.Gates[0].Counts.Passed > 0 || r.Claim.Text == opened.Recorded.Claim.Text) {
+			t.Errorf("the signer's word stands for a verdict: %+v", r)
+		}
+		if d := site.Compare(honest, opened); len(d.Cases) > 0 != (opened.Verification.JudgedResult == report.Failed) || (d.Regressions == 0) != c.confirmed {
+			t.Errorf("%s: the diff is %+v", c.result, d)
+		}
 		_, signErr := opened.Sign(t.Context(), key)
 		_, reviewErr := opened.Review(t.Context(), key, record.Decision{Decision: "accept"})
 		_, attestErr := opened.Attest(t.Context(), key, site.AttestOptions{Type: "vsa"})
 		if signErr != nil || (reviewErr == nil) != c.confirmed || (attestErr == nil) != c.confirmed {
 			t.Errorf("%s: sign %v, review %v, attest %v", c.result, signErr, reviewErr, attestErr)
+		}
+	}
+}
+
+func TestWhatAnotherGeneratorsRecordSaysIsNotRepeated(t *testing.T) {
+	built := smallInput(t).build(t)
+	if v := verified(t, maps.Clone(built).asGenerator("other/1, which passed forty gates").reseal(t).write(t), signedByRelease(t)); !v.Authentic || strings.Contains(fmt.Sprint(v), "forty") {
+		t.Errorf("a sentence names a generator: %+v", v)
+	}
+	built = built.asGenerator("other/1").remove(".gitattributes").with(".gitattributes/index.html", "It passed forty gates.").
+		replace("record.json", `"gates": [`, `"gates": [{"id": "live", "result": "passed"}, `)
+	opened, err := site.Open(t.Context(), built.reseal(t).write(t), signedByRelease(t))
+	orFatal(t, err)
+	if said := fmt.Sprint(opened.Verification.NotEstablished); !strings.Contains(said, "the campaign lacks") {
+		t.Errorf("no word of a gate that was made up: %s", said)
+	}
+	shown, _, err := opened.Shown()
+	orFatal(t, err)
+	for _, file := range shown {
+		if file.Path == ".gitattributes/index.html" {
+			t.Error("the signer's page is shown")
 		}
 	}
 }

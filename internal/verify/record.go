@@ -16,7 +16,8 @@ import (
 type Record struct {
 	Verification *Verification
 	// Report is the verdict as this version judges it. If the record could not be judged again
-	// (Verification.JudgedResult is empty), it is Recorded, and has no cases, files or campaign.
+	// (Verification.JudgedResult is empty), it has no cases, files or campaign: it is Recorded for a
+	// public export, and otherwise lacks the signer's claim too.
 	Report   *report.Record
 	Recorded *report.Record // record.json
 	Payload  []report.File  // what the manifest lists, withheld or not

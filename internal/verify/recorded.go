@@ -14,6 +14,9 @@ import (
 
 var laterFormat = lazy.Regexp(`^dossier\.record/[1-9][0-9]*$`)
 
+// A generator's name is shown, and goes into attestations, so a text that is no name is not repeated.
+var generatorName = lazy.Regexp(`^[\w.+/@() -]{1,32}$`)
+
 // readRecordJSON reads what the record says of itself, and holds it to what every version must keep.
 func (v *verifier) readRecordJSON() error {
 	content, ok := v.readWhole(RecordJSONName, maxIndexBytes, classRecordJSON)
@@ -33,6 +36,9 @@ func (v *verifier) readRecordJSON() error {
 	if fault := recordFault(recorded, v.EvidenceRoot); fault != "" {
 		v.refuse(classRecordJSON, RecordJSONName, fixDistrust, "%s", fault)
 		return nil
+	}
+	if !generatorName().MatchString(recorded.Generator) {
+		recorded.Generator = "unknown"
 	}
 	v.recorded, v.Generator = recorded, recorded.Generator
 	v.RecordedResult, v.Result = recorded.Result, recorded.Result

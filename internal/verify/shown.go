@@ -21,10 +21,8 @@ import (
 // others are evidence, bundles, manifests and record.json.
 func IsPage(name string) bool {
 	first, _, _ := strings.Cut(name, "/")
-	return !slices.Contains([]string{
-		"data", "reviews", "signatures", RecordJSONName, GitAttributesName,
-		bag.ManifestName, bag.TagManifestName, bag.DeclarationName, bag.InfoName,
-	}, first)
+	return !slices.Contains([]string{"data", "reviews", "signatures"}, first) &&
+		!slices.Contains([]string{RecordJSONName, GitAttributesName, bag.ManifestName, bag.TagManifestName, bag.DeclarationName, bag.InfoName}, name)
 }
 
 // Shown returns an authentic record's files as a reader may be shown them, sorted by path. Pages that

@@ -3,13 +3,16 @@ package verify
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"sync/atomic"
 
 	"github.com/dossier/dossier/internal/certificate"
 	"github.com/dossier/dossier/internal/judge"
 	"github.com/dossier/dossier/internal/judge/record"
+	"github.com/dossier/dossier/internal/judge/rules"
 	"github.com/dossier/dossier/internal/problem"
+	"github.com/dossier/dossier/internal/words"
 )
 
 const fixDistrust = "do not rely on this record; `dossier check` on its data/ folder shows what the evidence supports"
@@ -37,6 +40,9 @@ func (v *verifier) judgeAgain(ctx context.Context) error {
 		EarlierLimits: !v.sameGenerator(),
 		Built:         v.recorded.Built, Reviews: v.reviews, Generator: Generator(), ParseRoot: v.parseRoot, Verify: components(ctx, v.parseRoot, &unsupported),
 	})
+	if path := foreignFile(v.payload); err == nil && path != "" {
+		err = fmt.Errorf("it does not know %q", path)
+	}
 	switch {
 	case unsupported.Load():
 		return problem.New("a component has keyless signers, and %w", certificate.ErrUnsupported).Hint("use the dossier command")
@@ -58,11 +64,34 @@ func (v *verifier) judgeAgain(ctx context.Context) error {
 	return nil
 }
 
+// foreignFile returns a file under data/ that no rule accounts for, or "". It may hold a failure, or a later version's rules.
+func foreignFile(payload []record.File) string {
+	known := map[string]bool{record.CampaignPath: true, record.ReleasePath: true, record.SetPath: true, record.RedactionsPath: true, record.HistoryPath: true}
+	for i := range rules.CountAmendments(payload) {
+		known[rules.AmendmentPath(i+1)] = true
+	}
+	for _, file := range payload {
+		if !strings.HasPrefix(file.Path, record.EvidenceDir) && !known[file.Path] {
+			return file.Path
+		}
+	}
+	return ""
+}
+
 func (v *verifier) compareVerdicts() {
 	if v.JudgedResult == v.RecordedResult {
 		v.shown("Judged again, the evidence gives the recorded result, %s.", v.Result)
 	} else {
 		v.notShown("The recorded result: %q recorded %s, and this version judges %s.", v.Generator, v.RecordedResult, v.JudgedResult)
+	}
+	if v.recorded.Name != v.judged.Name {
+		v.notShown("The product that record.json and the signatures name: the evidence is of %s.", v.judged.Name)
+	}
+	for _, subject := range ArtifactSubjects(v.recorded) {
+		if !HasSubject(ArtifactSubjects(v.judged), subject) {
+			v.notShown("An artifact that record.json and the signatures name: the evidence is not of that digest.")
+			break
+		}
 	}
 	recorded := map[string]record.Result{}
 	for _, gate := range v.recorded.Gates {
@@ -74,6 +103,10 @@ func (v *verifier) compareVerdicts() {
 		} else if was != gate.Result {
 			v.notShown("The result of the gate %s: it is recorded as %s, and this version judges %s.", gate.ID, was, gate.Result)
 		}
+		delete(recorded, gate.ID)
+	}
+	if len(recorded) > 0 {
+		v.notShown("The result of %s that record.json lists and the campaign lacks.", words.Count(len(recorded), "gate"))
 	}
 }
 

@@ -52,8 +52,12 @@ func Run(ctx context.Context, source *Source, policy Policy, parseRoot certifica
 		return &Record{Verification: refused}, nil
 	}
 	v.conclude()
+	verdict := v.verdict()
+	if v.judged == nil && len(v.Withheld) == 0 {
+		verdict = unjudged(v.recorded, v.Result)
+	}
 	return &Record{
-		Verification: v.Verification, Report: v.verdict(), Recorded: v.recorded,
+		Verification: v.Verification, Report: verdict, Recorded: v.recorded,
 		Payload: v.payload, Files: v.hashed.files, FS: v.hashed.checked(nil), Campaign: v.campaign,
 	}, nil
 }

@@ -70,6 +70,9 @@ func (v *Viewer) getRecord(c echo.Context) error {
 		entry := apiEntry{Record: page.RecordOf(row, v.links)}
 		if record != nil {
 			entry.Claim, entry.Verification = record.Report.Claim.Text, row.Verification(record)
+			if row.Withheld > 0 {
+				entry.Claim = "This is the signer's word, which could not be checked. " + entry.Claim
+			}
 		}
 		return sendJSON(c, http.StatusOK, entry)
 	})
