@@ -152,6 +152,10 @@ func (l *Ledger) formChains(notes *finding.Notes) {
 			c.Owners, l.Chains[leg] = append(c.Owners, leg), append(l.Chains[leg], c)
 		}
 	}
+	var labels []string
+	for _, leg := range l.rules.Legs {
+		labels = append(labels, leg.Label())
+	}
 	var absent []*files.File
 	for _, a := range l.All {
 		name, parent := path.Join(a.Receipt.Gate, a.Receipt.Leg), path.Dir(a.File.Folder)
@@ -163,15 +167,16 @@ func (l *Ledger) formChains(notes *finding.Notes) {
 		}
 		if chains[name] == nil {
 			chains[name] = &Chain{}
+			folder := path.Dir(name)
+			for i, leg := range l.rules.Legs {
+				if labels[i] == name || leg.Name == "" && folder == leg.Gate.ID {
+					join(leg, chains[name])
+				}
+			}
 		}
 		a.Chain = chains[name]
 		a.Chain.Attempts = append(a.Chain.Attempts, a)
 		absent = append(absent, a.Absent...)
-		for _, leg := range l.rules.Legs {
-			if leg.Label() == name || leg.Name == "" && path.Dir(name) == leg.Gate.ID {
-				join(leg, a.Chain)
-			}
-		}
 	}
 	for _, leg := range l.rules.Legs {
 		for _, rule := range l.index.Rules[leg] {

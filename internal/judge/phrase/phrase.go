@@ -25,6 +25,9 @@ func (t Text) Asserts(phrase string) []string {
 	var uses []string
 	for _, w := range t.readings {
 		for _, at := range rule.FindAllStringIndex(w.joined, -1) {
+			if at[0] == at[1] { // the phrase is N alone, and this is no number
+				continue
+			}
 			u := w.use(at[0], at[1])
 			text := w.joined[at[0]:at[1]]
 			if !u.denied() && !u.topic() && (!t.limit || !u.onlyNamed()) && !slices.Contains(uses, text) {

@@ -141,6 +141,7 @@ func TestDenials(t *testing.T) {
 }
 
 func FuzzAsserts(f *testing.F) {
+	f.Add("N", ", : e")
 	f.Add("all N things", "Not all things")
 	f.Add("exactly-once. Really", ", : exactly (once). Really")
 	f.Fuzz(func(_ *testing.T, phrase, text string) { PrepareLimit(text + phrase).Asserts(phrase) })

@@ -120,8 +120,9 @@ func (f File) readFacts(format string, text io.Reader) (Content, bool, error) {
 	found := inFacts(file.Facts)
 	if format == "csv" {
 		list, _ := file.View().([]any)
+		keys := map[string]Key{}
 		for i := 0; i < len(list) && found.Kind == Document; i++ {
-			if said := inValue(list[i]); said != nil {
+			if said := inRow(list[i], keys); said != nil {
 				found = Content{Kind: DocumentFailure, Line: file.Locate(i), What: said.String(),
 					Check: Variable + ".all(it, it[" + celText(said.key) + "] != " + celText(said.value) + ")"}
 			}

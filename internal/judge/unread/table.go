@@ -3,7 +3,6 @@ package unread
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"io"
 	"strings"
 
@@ -15,10 +14,20 @@ var commas = strings.NewReplacer(";", ",", "\t", ",", "|", ",", `"`, "")
 // scanRows reads a table that is too ragged for its reader, taking its first line with a separator for the header.
 func scanRows(text io.Reader) (Content, error) {
 	var header []string
-	lines := bufio.NewScanner(text)
-	lines.Buffer(nil, source.LargeSize)
-	for number := 1; lines.Scan(); number++ {
-		cells := strings.Split(commas.Replace(strings.TrimPrefix(lines.Text(), "\ufeff")), ",")
+	const longest = 4 << 20 // of a longer line, the rest is passed over
+	lines, keys := bufio.NewReaderSize(text, longest), map[string]Key{}
+	for number := 1; ; number++ {
+		line, more, err := lines.ReadLine()
+		cells := strings.Split(commas.Replace(strings.TrimPrefix(string(line), "\ufeff")), ",")
+		if err != nil {
+			return Content{Kind: Document}, ignoreEOF(err)
+		}
+		for more && err == nil {
+			_, more, err = lines.ReadLine()
+		}
+		if ignoreEOF(err) != nil {
+			return Content{}, err
+		}
 		if len(header) < 2 {
 			header = cells
 			continue
@@ -27,14 +36,10 @@ func scanRows(text io.Reader) (Content, error) {
 		for i := range min(len(header), len(cells)) {
 			row[header[i]] = cells[i]
 		}
-		if said := inValue(row); said != nil {
+		if said := inRow(row, keys); said != nil {
 			return Content{Kind: DocumentFailure, Line: number, What: said.String()}, nil
 		}
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return Content{Kind: Document}, nil
-	}
-	return Content{Kind: Document}, lines.Err()
 }
 
 // column is what the cells above one have shown of it.

@@ -362,3 +362,10 @@ func BenchmarkWatcher(b *testing.B) {
 		_, _ = w.Write(log)
 	}
 }
+
+func TestAFailureBelowARowThatIsTooLong(t *testing.T) {
+	text := "test,result,log\nlogin,Pass," + strings.Repeat("x", 5<<20) + "\nlogout,Fail,\n"
+	if found, err := Examine(File{Name: "a.csv"}, strings.NewReader(text)); err != nil || found.Kind != DocumentFailure || found.Line != 3 {
+		t.Errorf("got %+v, %v", found, err)
+	}
+}

@@ -35,8 +35,11 @@ func FailureIn(at string, view any) *Failure {
 }
 
 // inValue looks in a view.
-func inValue(value any) *statement {
-	var s statements
+func inValue(value any) *statement { return inRow(value, nil) }
+
+// inRow is inValue for one of many rows, which share the meanings of their keys.
+func inRow(value any, keys map[string]Key) *statement {
+	s := statements{keys: keys}
 	s.value("", value)
 	return s.said
 }
