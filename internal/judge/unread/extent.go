@@ -2,6 +2,7 @@ package unread
 
 import (
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/dossier/dossier/internal/evidence"
@@ -16,26 +17,22 @@ const (
 const pytestSummary = `(?:=+ )?(?:\d+ (?:failed|passed|skipped), )*\d+ (?:failed|passed|skipped)(?:, (\d+) deselected)?(?:, ` + pytestCount + `)*` + pytestTime
 
 // extents are how runners say that they left tests untried, and how pytest counts those that it set out to run.
-var extents = newPhrases([]phrase{
+var extents = newPhrases(slices.Concat(interruptions, []phrase{
 	{"stopping after", "", `!+ (?:\S*Interrupted: )?stopping after \d+ failures !+$`},
-	{"Interrupt", "", `!+ (?:KeyboardInterrupt|Interrupted: .*) !+$`},
 	{"outcomes.Exit", "", `!+ _pytest\.outcomes\.Exit: `},
 	{"Bail out!", "", `Bail out!`},
 	{"panic: ", "", `panic: (?:test timed out after |.*\[recovered(?:, repanicked)?\]$)`},
 	{"signal: ", "", `signal: (?:interrupt|killed|terminated)$`},
 	{"not run due", "", `warning: [\d/]+ tests? w(?:as|ere) not run due to `},
 	{"Test Suites: ", "", `Test Suites: .* \d+ of \d+ total$`},
-	{"interrupted", "", `(?:Test run was interrupted\.|  \d+ interrupted)$`},
 	{"stopped early", "", `Testing stopped early after \d+ maximum allowed failures`},
 	{"did not run", "", `  \d+ did not run$`},
 	{"mode is in use", "", `\w+ occurred and exit-on-(?:failure|error) mode is in use`},
-	{"was aborted", "", `The active test run was aborted`},
-	{"shutting down", "", `RSpec is shutting down`},
 	{"collected ", selected, `(?:collecting \.\.\. )?collected (?:(\d+) items?(?: / \d+ (?:errors?|skipped))*|\d+ items? / .*\b(\d+) selected)$`},
 	{" items]", selected, `\d+ workers? \[(\d+) items\]$`},
 	{"passed", deselected, pytestSummary},
 	{"failed", deselected, pytestSummary},
-})
+}))
 
 // Extent is what a runner's output says of how much it ran.
 type Extent struct {

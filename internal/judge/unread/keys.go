@@ -58,7 +58,7 @@ var (
 	successKeys  = set("success successful succeeded passed pass ok valid healthy compliant")
 	failureKeys  = set("fail fails failed failure failures failing")
 	countKeys    = set("errors errored broken critical criticals unexpected")
-	exitKeys     = set("exitcode exitstatus returncode")
+	exitKeys     = set("exitcode exitstatus returncode retcode")
 	severityKeys = set("severity risk risklevel impact severitylevel")
 	// Under these, a key may be the name of a test and its value the outcome.
 	byNameKeys  = set("results checks tests outcomes gates steps stages jobs")

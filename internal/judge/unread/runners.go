@@ -1,6 +1,10 @@
 package unread
 
-import "github.com/dossier/dossier/internal/lazy"
+import (
+	"slices"
+
+	"github.com/dossier/dossier/internal/lazy"
+)
 
 // phrase is a line that a test runner prints. Only a line that holds word is tried.
 type phrase struct {
@@ -31,8 +35,18 @@ const (
 	pytestErrors = `(?:=+ )?(?:` + pytestCount + `, )*` + some + ` errors?(?:, \d+ (?:rerun|subtests [a-z]+))*` + pytestTime
 )
 
+// interruptions end a run early, and the totals that follow them may show no failure.
+var interruptions = []phrase{
+	{"Interrupt", "", `!+ (?:KeyboardInterrupt|Interrupted: .*) !+$`},
+	{"interrupted", "", `(?:Test run was interrupted\.|  \d+ interrupted)$`},
+	{"Exiting due", "", `[✘×] Exiting due to (?:SIGINT$|process\.exit\(\))`},
+	{"Interrupted. ", "", `\.*Interrupted\. Exiting\.\.\.$`},
+	{"RSpec is", "", `[.*]*(?:\^C)?RSpec is shutting down`},
+	{"active test run", "", `The active test run was aborted`},
+}
+
 // failures are the runners' own reports. Each is a whole line, so the name of a test or a program's message is none.
-var failures = newPhrases([]phrase{
+var failures = newPhrases(slices.Concat(interruptions, []phrase{
 	// Go.
 	{"FAIL", "", `--- FAIL: ((?:Test|Example|Benchmark|Fuzz)[^\s/]*)\S*(?: \([\d.]+(?:s| seconds)\))?$`},
 	{"FAIL", "", `FAIL\s+\S+\s+(?:\d+\.\d+s|\[\w+ failed\])$`},
@@ -48,6 +62,8 @@ var failures = newPhrases([]phrase{
 	{"errors, ", "", pytestErrors},
 	{"Fail", "", `\*\*\*Test Failed\*\*\* ` + some + ` failures?`},
 	{"failed", "", `evaluation failed :\( \(`},
+	{"OR:   ", "", `ERROR:   [\w.-]+: (?:commands failed$|InvocationError |InterpreterNotFound: |could not install deps |parallel child exit code )`},
+	{" failure", "", `Coverage failure: total of [\d.]+ is less than fail-under=`},
 	{"FAIL", "", `FAIL Required test coverage of [\d.]+% not reached`},
 	{"FAIL", "", `FAILED \S+\.py(?:::\w+)*::(\w+)`},
 	{"FAIL", "", `\S+\.py(?:::\w+)*::(\w+)(?:\[.*\])? FAILED(?: +\[ *\d+%\])?$`},
@@ -70,12 +86,21 @@ var failures = newPhrases([]phrase{
 	{" fail ", "", `ℹ fail ` + some + `$`},
 	{"FAIL", "", `(?:TOTAL: ` + some + ` FAILED, |FAILED \| \d+ passed)`},
 	{"FAIL", "", `.*: Executed \d+ of \d+ \(` + some + ` FAILED\)`},
+	{"RROR (", "", `.*: Executed \d+ of \d+ (?:\(skipped \d+\) )?ERROR \(`},
 	{"tests failed:", "", some + ` tests failed:$`},
-	{"failed", "", `  ` + some + ` tests? failed$`},
+	{"failed", "", `  ` + some + ` (?:test|hook)s? failed$`},
+	{" unhandled rej", "", `  ` + some + ` unhandled rejections?$`},
+	{" uncaught exc", "", `  ` + some + ` uncaught exceptions?$`},
+	{"remained pending", "", `  ` + some + ` tests? remained pending after a timeout$`},
+	{" Unhandled ", "", `⎯+ Unhandled (?:Errors?|Rejection) ⎯+$`},
+	{"during run: ", "", `Exception during run: `},
+	{"ℹ cancelled", "", `ℹ cancelled ` + some + `$`},
+	{"fit() or", "", `Incomplete: fit\(\) or fdescribe\(\) was found$`},
 	{"(fail) ", "", `\(fail\) (?:.* > )?(.*) \[[\d.]+m?s\]$`},
 	{"failed", "", `[✖×] +` + some + ` of \d+ failed \(\d+%\)`},
 	{"failed", "", `Spec Files:\s+\d+ passed, (?:\d+ retries, )?` + some + ` failed, `},
 	{"threshold", "", `Jest: .* coverage threshold for \w+ \([\d.]+%\) not met: `},
+	{"threshold", "", `(?:Jest|ERROR): (?:Coverage for \w+ \([\d.]+%\) does not meet|Uncovered (?:count for )?\w+ \(\d+\) ?exceeds?) .*threshold \(`},
 	// The JVM: Maven, Ant, JUnit, TestNG, Gradle, sbt, clojure.test.
 	{"failed", "", `\[ +` + some + ` (?:tests|containers) failed +\]$`},
 	{"Fail", "", `(?:Failed|Error): Total \d+, Failed \d+, Errors \d+, Passed \d+`},
@@ -90,14 +115,16 @@ var failures = newPhrases([]phrase{
 	{" fail ", "tap", `# fail +` + some + `$`},
 	{"FAIL", "tap", `Result: FAIL$`},
 	// RSpec, Minitest, ExUnit, Jasmine, Cucumber, behave, Robot, PHPUnit, .NET, GoogleTest, CTest, Bazel, XCTest.
-	{" failure", "", `(?:\d+ (?:doctests?|propert(?:y|ies)), )*\d+ (?:examples?|specs?|tests?|runs?), (?:\d+ assertions?, )?` +
-		`(?:` + some + ` failures?\b|0 failures, (?:\d+ pending, )?` + some + ` errors?\b)`},
+	{" failure", "", `(?:\d+ (?:(?:doc)?tests?|propert(?:y|ies)|features?|examples?|specs?|runs?), )+(?:\d+ assertions?, )?` +
+		`(?:` + some + ` failures?\b|0 failures, (?:\d+ (?:pending|excluded), )?` + some + ` (?:errors?|invalid)\b)`},
+	{"Fail", "", `Failed: ` + some + ` (?:(?:doc)?tests?|propert(?:y|ies))(?:, \d+ \w+)*$`},
 	{"failed", "", `\d+ [Ss]cenarios?(?: \((?:\d+ \w+, )*| passed, )` + some + ` failed`},
 	{"failed", "", `\d+ (?:test|task)s?, \d+ passed, ` + some + ` failed(?:, \d+ skipped)?$`},
 	{"Fail", "", `Tests: \d+, Assertions: \d+, (?:Errors: \d+, )?Failures: ` + some},
 	{"Errors: ", "", `Tests: \d+, Assertions: \d+, Errors: ` + some},
 	{"Fail", "", `(?:Failed! +- Failed: +\d+, Passed: |Test Run Failed\.$)`},
-	{"FAIL", "", `\[  FAILED  \] ` + some + ` tests?, listed below:$`},
+	{"FAIL", "", `\[  FAILED  \] (?:\d+ tests?, listed below:|\S+\.\S+(?:, where .*)? \(\d+ ms\))$`},
+	{" failure", "", `\*\*\* ` + some + ` failures? (?:is|are) detected in the test module `},
 	{"failed", "", `\d+% tests passed, ` + some + ` tests? failed out of \d+$`},
 	{"FAIL", "", `\S*//\S+ +FAILED in (?:\d+ out of \d+ in )?[\d.]+s$`},
 	{" failure", "", `Executed \d+ tests?, with (?:\d+ tests? skipped and )?` + some + ` failures? \(`},
@@ -111,6 +138,7 @@ var failures = newPhrases([]phrase{
 	{"Fail", "", `##teamcity\[testFailed `},
 	// Dart, Terraform, k6, Newman, Pester, Pest, testthat, Zig, Catch2, doctest, Unity, Meson, Automake, Ansible.
 	{"failed", "", `(?:\d+:\d\d )?\+\d+(?: ~\d+)? -` + some + `: Some tests failed\.$`},
+	{"failed", "", `(?:::error::|##\[error\]|Error: )\d+ tests? passed, ` + some + ` failed(?:, \d+ skipped)?\.$`},
 	{"failed", "", `Failure! \d+ passed, \d+ failed`},
 	{"threshold", "", `(?:ERRO\[\d+\] |time="[^"]*" level=error msg=")(?:thresholds on metrics .* (?:have been|were) crossed|some thresholds have failed)`},
 	{" failure", "", `# +failure {2,}detail$`},
@@ -118,10 +146,15 @@ var failures = newPhrases([]phrase{
 	{"failed", "", `Tests: +(?:\d+ \w+, )*` + some + ` failed(?:, \d+ \w+)* \(\d+ assertions?\)$`},
 	{"FAIL", "", `\[ FAIL ` + some + ` \| WARN \d+ \| `},
 	{"failed", "", `\d+ passed; \d+ skipped; ` + some + ` failed\.$`},
+	{"failed", "", `Build Summary: \d+/\d+ steps succeeded.*[ (]` + some + ` failed`},
 	{"failed", "", `test cases: +\d+ \|(?: +\d+ \w+ \|)* +` + some + ` failed(?: \||$)`},
 	{"FAIL", "", `\[doctest\] Status: FAILURE!$`},
 	{"Fail", "", `\d+ Tests ` + some + ` Failures \d+ Ignored$`},
 	{"Fail", "", `Fail: {10,}` + some + `$`},
+	{"out:      ", "", `Timeout: {10,}` + some + `$`},
+	{"Pass:    ", "", `Unexpected Pass: {4,}` + some + `$`},
+	{"# ERROR: ", "", `# ERROR: ` + some + `$`},
+	{"# XPASS: ", "", `# XPASS: ` + some + `$`},
 	{"FAIL", "", `# FAIL: +` + some + `$`},
 	{"failed", "", `\S+ +: ok=\d+ +changed=\d+ +unreachable=(?:` + some + ` +failed=|0 +failed=[1-9])`},
 	// ESLint and Stylelint, mypy, tsc, Ruff, Pyright, Bandit, make, Ninja, npm, GitHub, Azure, CircleCI, GitLab, Jenkins.
@@ -139,7 +172,7 @@ var failures = newPhrases([]phrase{
 	{"Exited with code", noTests, `Exited with code (?:exit status )?` + some + `$`},
 	{"Job failed", noTests, `ERROR: Job failed: (?:command terminated with )?exit (?:code|status) ` + some + `$`},
 	{"FAIL", noTests, `Finished: FAILURE$`},
-})
+}))
 
 // expected marks a line of TAP whose failure is none.
 var expected = lazy.Regexp(`(?i)^[^#]*not ok.*[^\\]#\s*(?:todo|skip)`)

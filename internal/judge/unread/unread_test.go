@@ -37,6 +37,14 @@ func examined(t testing.TB, f File, text string) Content {
 }
 
 var failureLines = []string{
+	"!!!!!! KeyboardInterrupt !!!!!!", "!!!! Interrupted: 1 error during collection !!!!", "  1 interrupted", "  ✘ Exiting due to SIGINT", "..Interrupted. Exiting...",
+	"RSpec is shutting down and will print the summary report...", "The active test run was aborted. Reason: Test host process crashed",
+	"ERROR:   py311: commands failed", "Coverage failure: total of 50 is less than fail-under=90", "  1 hook failed", "  1 unhandled rejection", "  2 uncaught exceptions",
+	"  1 test remained pending after a timeout", "⎯⎯⎯⎯ Unhandled Rejection ⎯⎯⎯⎯⎯", " Exception during run: Error: load", "ℹ cancelled 1", "Incomplete: fit() or fdescribe() was found",
+	`Jest: Coverage for lines (50%) does not meet "global" threshold (90%)`, "ERROR: Coverage for lines (50%) does not meet global threshold (90%)",
+	"1 doctest, 1 failure", "3 tests, 0 failures, 3 invalid", "Failed: 1 test", "[  FAILED  ] 0 tests, listed below:", "[  FAILED  ] Cart.Adds (0 ms)",
+	`*** 1 failure is detected in the test module "cart"`, "::error::2 tests passed, 1 failed.", "Build Summary: 1/3 steps succeeded (1 failed); 2/3 tests passed (1 failed)",
+	"Timeout:            4", "Unexpected Pass:    1", "Chrome 120.0 (Linux): Executed 2 of 3 ERROR (0.1 secs / 0 secs)", "# ERROR: 1", "# XPASS: 1",
 	"--- FAIL: TestSum (0.00s)", "    --- FAIL: TestSum/a_b (0.00s)", "FAIL\texample.test/sum\t0.004s", "FAIL\texample.test/sum [build failed]",
 	`{"Time":"2026-01-31T14:05:00Z","Action":"fail","Package":"p","Elapsed":0}`, "DONE 4 tests, 1 failure in 0.2s",
 	"=== 1 failed, 2 passed in 0.03s ===", "1 failed in 61.20s (0:01:01)", "== 2 passed, 1 warning, 1 error in 0.1s ==", "2 errors in 0.10s",
@@ -96,6 +104,8 @@ func TestARunnersReportAnywhereInALog(t *testing.T) {
 
 func TestAWordIsNoReport(t *testing.T) {
 	for _, line := range []string{
+		"ℹ cancelled 0", "  1 known failure", "Timeout:            0", "Timeout: 30", "# ERROR: 0", "# XPASS: 0", "Failed: 0 tests", "3 tests, 0 failures, 1 excluded", "Build Summary: 3/3 steps succeeded",
+		"  py311: ignored failed command", "ERROR:   db: no such table", "  ✔ logs an Unhandled Rejection", "[       OK ] Cart.FAILED (0 ms)",
 		"--- PASS: TestFAILED (0.00s)", "ok 1 - handles failed login", "  ✓ prints Tests: 1 failed, 2 total", "=== 3 passed, 1 xfailed in 0.03s ===",
 		"test result: ok. 3 passed; 0 failed; 0 ignored", "Tests run: 3, Failures: 0, Errors: 0, Skipped: 0", "not ok 2 - later # TODO soon", "not ok yet, retrying",
 		"# fail 0", "3 examples, 0 failures", `+ grep -c "--- FAIL: TestSum" out`, "2026-01-31T14:05:00Z connection 3 failed", "FAIL", "login FAILED for root",
@@ -171,6 +181,7 @@ var samples = []struct {
 	{"a.json", `{"numFailedChecks": 2}`, DocumentFailure},
 	{"a.json", `{"failures": [{"name": "a"}]}`, DocumentFailure},
 	{"a.json", `{"exit_code": 2}`, DocumentFailure},
+	{"a.json", `{"testenvs": {"py": {"test": [{"retcode": 1}]}}}`, DocumentFailure},
 	{"a.json", `{"status": "failed", "expected": 1, "actual": 2}`, DocumentFailure},
 	{"a.json", `{"issues": [{"severity": "CRITICAL"}]}`, DocumentFailure},
 	{"a.json", `{"thresholds": {"p99": {"ok": false}}}`, DocumentFailure},
