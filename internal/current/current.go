@@ -5,6 +5,7 @@
 //   - A record that is withdrawn, or that was refused and may be bad news ([verify.News]), keeps its place.
 //     One that is too damaged to give a time is taken for the newest.
 //   - An amendment that passed is as old as its tests, so it cannot outrank a later run that failed.
+//   - Nor can a pass that was built later from older evidence: see [holdBack].
 //   - A record is superseded by its amendments, and a draft by the same evidence with its reviews. It then
 //     comes after them, whatever its own time.
 //   - Of records of one time, as under SOURCE_DATE_EPOCH, none is known to be later, so the worst comes first,
@@ -13,6 +14,7 @@ package current
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -36,6 +38,7 @@ type Record struct {
 	Digest     string // the record digest
 	Built      time.Time
 	Tested     time.Time // Built, unless it is an amendment
+	Ran        time.Time // when its last attempt began; zero if it shows no receipt
 	Result     report.Result
 	Draft      bool
 	Refused    bool // so all else is only its own word, and may be missing
@@ -70,6 +73,7 @@ func describe(name string, record *report.Record, v *verify.Verification) *Recor
 		Name: name, Product: record.Name, Lineage: verify.Lineage(record), Components: verify.Bases(record)[1:], Digest: v.RecordDigest,
 		Built: record.Built.UTC(), Tested: record.Built.UTC(), Result: record.Result, Draft: awaitsReview(record), Artifacts: Artifacts(record),
 	}
+	r.Ran = lastRun(record)
 	if len(record.Amendments) > 0 {
 		r.Tested = record.Amendments[0].EarlierBuilt.UTC()
 	}
@@ -108,6 +112,14 @@ func (r *Record) Root() string {
 		return ""
 	}
 	return r.Lineage[0]
+}
+
+// ArtifactKeys are the names of what a record is about; two records that share one are of the same artifact.
+func (r *Record) ArtifactKeys() []string {
+	if len(r.Artifacts) > 0 {
+		return r.Artifacts
+	}
+	return []string{fmt.Sprintf("%q %q %q", r.Product, r.Version, r.Commit)}
 }
 
 // Bases returns the record and its components, a notice of any of which withdraws it.
@@ -149,6 +161,7 @@ func Rank(records []*Record, withdrawals []*verify.Withdrawal) []*Standing {
 			ranked = append(ranked, newStanding(r, notices))
 		}
 	}
+	holdBack(ranked)
 	slices.SortFunc(ranked, compare)
 	type key struct{ product, root string }
 	finished, amendments := map[key]*Standing{}, map[key][]*Standing{}

@@ -11,8 +11,8 @@ import (
 	"github.com/dossier/dossier/report"
 )
 
-// record reads "NAME DAY RESULT ROOTS FLAG…", where ROOTS is the lineage. An amendment was tested on day 1.
-func record(line string) *Record {
+// parse reads "NAME DAY RESULT ROOTS FLAG…", where ROOTS is the lineage. An amendment was tested on day 1.
+func parse(line string) *Record {
 	f := strings.Fields(line)
 	day := func(d string) time.Time { return time.Unix(int64(d[0]-'0')*86400, 0) }
 	r := &Record{
@@ -21,6 +21,13 @@ func record(line string) *Record {
 	}
 	if len(r.Lineage) > 1 {
 		r.Tested = day("1")
+	}
+	for _, flag := range f[4:] {
+		if ran, ok := strings.CutPrefix(flag, "ran="); ok {
+			r.Ran = day(ran)
+		} else if image, ok := strings.CutPrefix(flag, "image="); ok {
+			r.Artifacts = []string{image}
+		}
 	}
 	if f[1] == "?" {
 		r.Built, r.Tested, r.Lineage = time.Time{}, time.Time{}, nil
@@ -53,6 +60,13 @@ func TestWhichRecordIsCurrent(t *testing.T) {
 		"an old pass amended after a failure":  {records: "c 3 failed C; b 5 passed B<A; a 1 passed A"},
 		"an amended record with a later date":  {records: "b 5 failed B<A; a 9 passed A"},
 		"a refused amendment supersedes none":  {records: "a 1 failed A; b 0 passed B<A refused"},
+		"a pass built again after a failure":   {records: "b 2 failed B; c 3 passed A; a 1 passed A"},
+		"old runs built after a failure":       {records: "b 2 failed B ran=2; c 3 passed C ran=1"},
+		"new runs after a failure":             {records: "c 3 passed C ran=3; b 2 failed B ran=2; a 1 passed A ran=1"},
+		"the same runs with a waiver":          {records: "c 3 passed C ran=1; b 2 failed B ran=1"},
+		"a pass built twice after a failure":   {records: "d 4 passed C; c 3 passed C; b 2 failed B"},
+		"a failure of another artifact":        {records: "c 3 passed A ran=1 image=x; b 2 failed B ran=2 image=y; a 1 passed A ran=1 image=x"},
+		"built again after a mistaken failure": {"c 3 passed A ran=1; b 2 failed B ran=2; a 1 passed A ran=1", "B", false},
 		"a withdrawn pass":                     {"b 2 passed B; a 1 passed A", "B", true},
 		"withdrawn for an older one":           {"b 2 passed B; a 1 passed A", "B>A", true},
 		"withdrawn at one time":                {"a 1 passed A; b 1 passed B", "A", true},
@@ -62,7 +76,7 @@ func TestWhichRecordIsCurrent(t *testing.T) {
 	} {
 		var records []*Record
 		for line := range strings.SplitSeq(c.records, ";") {
-			records = append(records, record(line))
+			records = append(records, parse(line))
 		}
 		root, by, _ := strings.Cut(c.withdrawn, ">")
 		want := records[0]

@@ -12,7 +12,6 @@ import (
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
-	"github.com/dossier/dossier/internal/current"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/registry"
 	"github.com/dossier/dossier/internal/verify"
@@ -67,19 +66,15 @@ func PushNotice(ctx context.Context, notice *verify.Notice, reference string, o 
 	return pushed, nil
 }
 
-// findNotices reads the notices that are tagged as being about any of these records.
-func (p *puller) findNotices(ctx context.Context, records []*current.Record) error {
-	tags, err := p.repo.Tags(ctx)
-	if err != nil {
-		return err
-	}
+// findNotices reads the notices that are tagged as being about any of the records.
+func (p *puller) findNotices(ctx context.Context) error {
 	about := map[string]bool{}
-	for _, record := range records {
+	for _, record := range p.records {
 		for _, root := range record.Roots() {
 			about[noticePrefix(root)] = true
 		}
 	}
-	for _, tag := range tags {
+	for _, tag := range p.tags {
 		if !about[tag[:strings.LastIndexByte(tag, '-')+1]] {
 			continue
 		}

@@ -6,6 +6,7 @@
 package oci
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/dossier/dossier/internal/lazy"
 
 	"github.com/dossier/dossier/internal/site"
+	"github.com/dossier/dossier/report"
 )
 
 // DefaultMaxSize is the size of the largest export that is downloaded, unless another is set.
@@ -27,16 +29,20 @@ func Name(record *site.Record) string {
 	for _, file := range record.Files {
 		fmt.Fprintf(sum, "%s  %s\n", file.Digest, file.Path)
 	}
-	label := record.Report.Name
-	for _, value := range record.Report.Identity {
+	return fmt.Sprintf("%s-%x", label(record.Report), sum.Sum(nil)[:6])
+}
+
+// nameEnd is what follows the label in a tag that [Push] chose.
+var nameEnd = lazy.Regexp(`^-[0-9a-f]{12}(-public)?$`)
+
+func label(record *report.Record) string {
+	text := record.Name
+	for _, value := range record.Identity {
 		if value.Name == "artifact.version" {
-			label += "-" + value.Value
+			text += "-" + value.Value
 			break
 		}
 	}
-	label = notInTag().ReplaceAllString(strings.ToLower(label), "-")
-	if label = strings.Trim(label[:min(len(label), 100)], ".-"); label == "" {
-		label = "record"
-	}
-	return fmt.Sprintf("%s-%x", label, sum.Sum(nil)[:6])
+	text = notInTag().ReplaceAllString(strings.ToLower(text), "-")
+	return cmp.Or(strings.Trim(text[:min(len(text), 100)], ".-"), "record")
 }

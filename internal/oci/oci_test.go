@@ -308,6 +308,34 @@ func TestAnOlderPassNeverStandsIn(t *testing.T) {
 	})
 }
 
+func TestAFailurePushedWithNoSubjectIsFound(t *testing.T) {
+	onEachRegistry(t, func(p publisher, repo string) {
+		image, _ := registrytest.PushImage(p.T, repo+":1.10", "qualified")
+		other, _ := registrytest.PushImage(p.T, repo+":1.11", "another")
+		pass, failure := p.record(image, 1, true), p.record(image, 2, false)
+		p.push(pass, repo, oci.PushOptions{Subject: "1.10"})
+		p.push(p.record(other, 3, false), repo, oci.PushOptions{})
+		p.pull(repo+":1.10", filepath.Join(p.TempDir(), "record"), pass, oci.PullOptions{})
+		p.push(failure, repo, oci.PushOptions{})
+		p.pull(repo+":1.10", filepath.Join(p.TempDir(), "record"), failure, oci.PullOptions{})
+	})
+}
+
+func TestManyReferrersStopNoPull(t *testing.T) {
+	onEachRegistry(t, func(p publisher, repo string) {
+		image, _ := registrytest.PushImage(p.T, repo+":1.10", "qualified")
+		attached, built := oci.PushOptions{Subject: "1.10"}, p.record(image, 1, true)
+		p.push(built, repo, attached)
+		for i := range 60 {
+			_, err := oci.PushNotice(p.Context(), &verify.Notice{Encoded: fmt.Append(nil, i)}, repo, attached)
+			must(p.T, err)
+		}
+		if pulled := p.pull(repo+":1.10", filepath.Join(p.TempDir(), "record"), built, oci.PullOptions{}); !pulled.Admits() || len(pulled.PassedOver) != 60 {
+			p.Errorf("%+v", pulled)
+		}
+	})
+}
+
 func TestAStrangersNoticeStopsNoPull(t *testing.T) {
 	onEachRegistry(t, func(p publisher, repo string) {
 		image, _ := registrytest.PushImage(p.T, repo+":1.10", "qualified")

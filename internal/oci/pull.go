@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
@@ -17,9 +18,6 @@ import (
 	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/internal/verify"
 )
-
-// maxReferrers bounds how many records of one image are downloaded to find the newest.
-const maxReferrers = 50
 
 // PullOptions are the choices of [Pull].
 type PullOptions struct {
@@ -56,7 +54,7 @@ func Pull(ctx context.Context, reference, target string, policy verify.Policy, o
 	if err != nil {
 		return nil, err
 	}
-	p := puller{repo: repo, policy: policy, limit: cmp.Or(o.MaxSize, DefaultMaxSize), scratch: nearestFolder(target), passedOver: []string{}}
+	p := puller{repo: repo, policy: policy, limit: cmp.Or(o.MaxSize, DefaultMaxSize), scratch: nearestFolder(target), passedOver: []string{}, candidates: map[string]candidate{}}
 	defer func() { p.kept.close() }()
 	chosen, err := p.choose(ctx, manifest)
 	if err != nil {
@@ -81,6 +79,10 @@ type puller struct {
 	scratch    string
 	passedOver []string
 
+	tags        []string
+	records     []*current.Record
+	candidates  map[string]candidate // by name
+	refusal     error                // of the first record that was refused
 	withdrawals []*verify.Withdrawal
 	kept        *fetched // the one that is likely to be chosen; the others are not left on disk
 }
@@ -124,86 +126,122 @@ func (p *puller) keep(f *fetched) {
 // candidate is one of an image's records.
 type candidate struct {
 	manifest *registry.Manifest
-	refusal  error // nil if it is authentic
+	refusal  error  // nil if it is authentic
+	label    string // how its own tag begins
 }
 
 // choose leaves the current record in p.kept.
 func (p *puller) choose(ctx context.Context, manifest *registry.Manifest) (*current.Standing, error) {
-	var records []*current.Record
 	var err error
-	candidates := map[string]candidate{}
+	if p.tags, err = p.repo.Tags(ctx); err != nil {
+		return nil, err
+	}
 	switch {
 	case manifest.Is(registry.Notice):
 		return nil, problem.New("%s is a notice, not a record", p.repo.Reference).Hint("pull the record or the image that it is about")
 	case manifest.Is(registry.Record):
 		if p.kept, err = p.fetch(ctx, manifest); err == nil {
-			records = append(records, current.Of(p.kept.reference, p.kept.Report, p.kept.Verification))
+			p.records = append(p.records, current.Of(p.kept.reference, p.kept.Report, p.kept.Verification))
 		}
 	default:
-		records, err = p.readReferrers(ctx, manifest, candidates)
+		err = p.readReferrers(ctx, manifest)
 	}
 	if err == nil {
-		err = p.findNotices(ctx, records)
+		err = p.findNotices(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
-	ranked := current.Rank(records, p.withdrawals)
+	ranked := current.Rank(p.records, p.withdrawals)
 	chosen := ranked[0]
 	for _, other := range ranked[1:] {
 		p.passedOver = append(p.passedOver, other.Name+" is no newer")
 	}
 	if chosen.Refused {
-		return nil, fmt.Errorf("no older record is taken in place of the newest, and %w", candidates[chosen.Name].refusal)
+		return nil, fmt.Errorf("no older record is taken in place of the newest, and %w", p.candidates[chosen.Name].refusal)
 	}
 	if p.kept == nil || p.kept.reference != chosen.Name {
-		again, err := p.fetch(ctx, candidates[chosen.Name].manifest)
+		again, err := p.fetch(ctx, p.candidates[chosen.Name].manifest)
 		p.keep(again)
 		return chosen, err
 	}
 	return chosen, nil
 }
 
-// readReferrers returns at least one record. It stops at a referrer that it cannot fetch: that one might be the newest, and a failure.
-func (p *puller) readReferrers(ctx context.Context, image *registry.Manifest, candidates map[string]candidate) (records []*current.Record, err error) {
+// readReferrers finds at least one record. It stops at a referrer that it cannot fetch: that one might be the newest, and a failure.
+// Their number has no limit, or anyone who can push could stop every reader; at most two are on disk at a time.
+func (p *puller) readReferrers(ctx context.Context, image *registry.Manifest) error {
 	digests, err := p.repo.Referrers(ctx, image)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if len(digests) > maxReferrers {
-		return nil, problem.New("%d records and notices are attached to this image, over the limit of %d", len(digests), maxReferrers).Hint("pull one of them by its own tag")
-	}
-	var refusal error
 	for _, digest := range digests {
-		name := p.repo.Name + "@" + digest
 		manifest, err := p.repo.Manifest(ctx, digest)
 		switch {
 		case registry.IsNotFound(err): // a referrers tag goes on listing what was deleted
-			p.passedOver = append(p.passedOver, name+" is no longer in the registry")
+			p.passedOver = append(p.passedOver, p.repo.Name+"@"+digest+" is no longer in the registry")
 			continue
 		case err == nil && manifest.Is(registry.Notice):
 			err = p.readNotice(ctx, manifest)
 		case err == nil && manifest.Is(registry.Record):
-			var record *current.Record
-			f, fetchErr := p.fetch(ctx, manifest)
-			if record, err = p.describe(ctx, image, manifest, f, fetchErr); record != nil {
-				records, candidates[name] = append(records, record), candidate{manifest, fetchErr}
-			}
-			if refusal = cmp.Or(refusal, fetchErr); record != nil && current.Rank(records, nil)[0].Record == record {
-				p.keep(f)
-			} else {
-				f.close()
-			}
+			err = p.readRecord(ctx, image, manifest)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if len(records) > 0 {
-		return records, nil
+	if len(p.records) > 0 {
+		return p.readUnattached(ctx, image)
 	}
-	return nil, cmp.Or(refusal, error(problem.New("%s is not a record, and no record about it is attached", p.repo.Reference).
+	return cmp.Or(p.refusal, error(problem.New("%s is not a record, and no record about it is attached", p.repo.Reference).
 		Hint("attach one with `dossier push RECORD %s --subject %s`", p.repo.Name, p.repo.Reference)))
+}
+
+// readUnattached finds, by their tags, later records of the same release that were pushed with no subject.
+// That slip must not leave an older pass standing.
+func (p *puller) readUnattached(ctx context.Context, image *registry.Manifest) error {
+	newest := current.Rank(p.records, nil)[0]
+	if newest.Refused {
+		return nil
+	}
+	release := p.candidates[newest.Name].label
+	for _, tag := range p.tags {
+		if end, ok := strings.CutPrefix(tag, release); !ok || !nameEnd().MatchString(end) {
+			continue
+		}
+		manifest, err := p.repo.Manifest(ctx, tag)
+		if err == nil && manifest.Is(registry.Record) && !manifest.HasSubject() && !created(manifest).Before(newest.Tested) {
+			err = p.readRecord(ctx, image, manifest)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func created(manifest *registry.Manifest) time.Time {
+	at, _ := time.Parse(time.RFC3339, manifest.Annotation(ocispec.AnnotationCreated))
+	return at
+}
+
+func (p *puller) readRecord(ctx context.Context, image, manifest *registry.Manifest) error {
+	f, fetchErr := p.fetch(ctx, manifest)
+	p.refusal = cmp.Or(p.refusal, fetchErr)
+	record, err := p.describe(ctx, image, manifest, f, fetchErr)
+	if record != nil {
+		found := candidate{manifest: manifest, refusal: fetchErr}
+		if f != nil {
+			found.label = label(f.Report)
+		}
+		p.records, p.candidates[record.Name] = append(p.records, record), found
+	}
+	if record != nil && current.Rank(p.records, nil)[0].Record == record {
+		p.keep(f)
+	} else {
+		f.close()
+	}
+	return err
 }
 
 // describe returns nil for a fetched referrer that is no news of this image. Anyone who can push can attach anything.
@@ -221,7 +259,7 @@ func (p *puller) describe(ctx context.Context, image, manifest *registry.Manifes
 			return nil, nil
 		}
 		if record.Built.IsZero() { // so that a newer record can take the place of a ruined one
-			record.Built, _ = time.Parse(time.RFC3339, manifest.Annotation(ocispec.AnnotationCreated))
+			record.Built = created(manifest)
 			return record, nil
 		}
 	}

@@ -134,7 +134,7 @@ func findSubject(ctx context.Context, repo *registry.Repository, record *site.Re
 	}
 	if len(digests) == 0 {
 		return nil, problem.New("the record names its artifact by no digest, so it cannot be shown to be about %s", subject).
-			Hint("add `artifact.image_id: digest` to the campaign's identity and build again, or leave out --subject")
+			Hint("add `artifact.image: digest` to the campaign's identity and build again with `--set artifact.image=DIGEST`, the digest of the image that was tested; or leave out --subject")
 	}
 	return nil, problem.New("%s is %s, and the record is about %s", subject, image.Digest(), strings.Join(slices.Sorted(slices.Values(digests)), ", ")).
 		Hint("give --subject the image that was qualified; of a multi-platform image, that platform's digest")

@@ -10,7 +10,7 @@ import (
 	"github.com/dossier/dossier/internal/source"
 )
 
-const fixRerun = "restore the receipt as `dossier run` wrote it, or remove the gate's folder and run the gate again"
+const fixRerun = "restore the receipt as dossier wrote it, from the job's artifact or a record that holds it"
 
 var digestForm = lazy.Regexp(`^sha256:[0-9a-f]{64}$`)
 

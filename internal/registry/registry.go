@@ -153,6 +153,7 @@ type Manifest struct {
 		Config       ocispec.Descriptor   `json:"config"`
 		Layers       []ocispec.Descriptor `json:"layers"`
 		Manifests    []ocispec.Descriptor `json:"manifests"`
+		Subject      *ocispec.Descriptor  `json:"subject"`
 		Annotations  map[string]string    `json:"annotations"`
 	}
 }
@@ -192,6 +193,9 @@ func (m *Manifest) LayerDigest() string { return m.body.Layers[0].Digest.String(
 
 // LayerSize is its size in bytes.
 func (m *Manifest) LayerSize() int64 { return m.body.Layers[0].Size }
+
+// HasSubject reports whether the manifest is attached to another.
+func (m *Manifest) HasSubject() bool { return m.body.Subject != nil }
 
 // Annotation returns what whoever pushed the manifest said of it.
 func (m *Manifest) Annotation(name string) string { return m.body.Annotations[name] }

@@ -107,16 +107,19 @@ func newBuilder(ctx context.Context, dir string, o BuildOptions) (*builder, erro
 	b := &builder{BuildOptions: o, dir: dir}
 	var err error
 	if isDraft(dir) {
-		err = b.openDraft(ctx, dir)
+		b.step("verifying the draft")
+		b.draft, err = Open(ctx, dir, verify.Policy{Unanchored: true})
 	} else {
+		b.draft = holderOf(ctx, dir)
+	}
+	if b.draft != nil {
+		err = b.readDraft()
+	} else if err == nil {
 		if b.input, err = payload.FromFolder(dir, o.Set); err == nil {
 			err = b.input.Preflight(o.KeepHistory)
 		}
 		if err == nil {
 			err = b.input.CheckInnerRecords()
-		}
-		if err == nil && b.At.IsZero() {
-			b.At = builtOfHolder(ctx, dir)
 		}
 	}
 	if err == nil {

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/dsse"
@@ -15,6 +14,7 @@ import (
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/site/payload"
 	"github.com/dossier/dossier/internal/textenc"
+	"github.com/dossier/dossier/internal/tree"
 	"github.com/dossier/dossier/internal/verify"
 )
 
@@ -31,25 +31,20 @@ func isDraft(path string) bool {
 	return !exists("campaign.yaml") && (exists(bag.TagManifestName) || exists(bag.ManifestName))
 }
 
-// builtOfHolder returns the time of the record whose unchanged data/ is dir, or zero. Its tests are no newer for being built again.
-func builtOfHolder(ctx context.Context, dir string) time.Time {
-	dir, _ = filepath.Abs(dir)
+// holderOf returns the record whose unchanged data/ is dir, or nil. To name that folder is to name the record.
+func holderOf(ctx context.Context, dir string) *Record {
+	dir, _ = tree.Resolve(dir)
 	if filepath.Base(dir)+"/" != bag.PayloadDir || !isDraft(filepath.Dir(dir)) {
-		return time.Time{}
+		return nil
 	}
 	holder, err := Open(ctx, filepath.Dir(dir), verify.Policy{Unanchored: true})
 	if err != nil {
-		return time.Time{}
+		return nil
 	}
-	defer holder.Close()
-	return holder.Report.Built
+	return holder
 }
 
-func (b *builder) openDraft(ctx context.Context, path string) (err error) {
-	b.step("verifying the draft")
-	if b.draft, err = Open(ctx, path, verify.Policy{Unanchored: true}); err != nil {
-		return err
-	}
+func (b *builder) readDraft() (err error) {
 	if b.reviews, err = b.draft.reviews(); err == nil {
 		b.input, err = b.draft.asInput(b.Set)
 	}

@@ -45,17 +45,9 @@ func mayMatch(r *current.Record, f Filter, digests map[string]bool) bool {
 		(r.Commit == "" || strings.HasPrefix(r.Commit, f.Commit))
 }
 
-// artifactKeys are the names of what a record is about; two records that share one are of the same artifact.
-func artifactKeys(r *current.Record) []string {
-	if len(r.Artifacts) > 0 {
-		return r.Artifacts
-	}
-	return []string{fmt.Sprintf("%q %q %q", r.Product, r.Version, r.Commit)}
-}
-
 // releaseKeys adds the other names by which a deploy gate may look a release up.
 func releaseKeys(r *current.Record) []string {
-	keys := slices.Clone(artifactKeys(r))
+	keys := slices.Clone(r.ArtifactKeys())
 	for _, name := range []string{r.Version, r.Commit} {
 		if name != "" {
 			keys = append(keys, fmt.Sprintf("%q %q", r.Product, name))
@@ -69,7 +61,7 @@ func (c *Catalogue) findNews(ranked []*current.Standing) {
 	answered, behind := map[string]bool{}, map[string][]*Row{}
 	for _, s := range ranked {
 		row := c.byName[s.Name]
-		isAnswered := !slices.ContainsFunc(artifactKeys(s.Record), func(key string) bool { return !answered[key] })
+		isAnswered := !slices.ContainsFunc(s.ArtifactKeys(), func(key string) bool { return !answered[key] })
 		if s.Refused {
 			if !isAnswered && s.SupersededBy == nil {
 				c.news = append(c.news, row)
@@ -80,7 +72,7 @@ func (c *Catalogue) findNews(ranked []*current.Standing) {
 			continue
 		}
 		row.Current = !isAnswered && s.SupersededBy == nil
-		for _, key := range artifactKeys(s.Record) {
+		for _, key := range s.ArtifactKeys() {
 			answered[key] = true
 		}
 		for _, key := range releaseKeys(s.Record) {

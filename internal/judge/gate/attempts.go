@@ -21,7 +21,7 @@ func (j *judge) judgeAttempts() {
 	for _, src := range j.Sources() {
 		if a := src.Attempt; a != nil && a.Receipt.Finished != nil && !j.Ledger.Lists(src.File) && !src.IsReceipt() {
 			j.notes.Find(finding.ChecksumMismatch, src.Place(0), "%s lies in an attempt's folder, and the receipt does not list it", src.Name).
-				Hint("move it out of the folder, or run the gate again with --collect for it")
+				Hint("move it elsewhere in evidence/, or run the gate again with --collect for it")
 		}
 		if read.Holds[*receipt.Receipt](src) && (src.Attempt == nil || !src.IsReceipt()) {
 			j.notes.Find(finding.FileCorrupt, src.Place(0), "%s is a receipt outside its attempt's folder, so its chain and files cannot be checked", src.Name).

@@ -64,6 +64,9 @@ func HowToObserve(l *read.Leg, name string) string {
 	flag := fmt.Sprintf(" --observe %s=VALUE", name)
 	if _, automatic := campaign.SourceKinds.Get(name); automatic {
 		if flag = ""; len(l.Current()) > 0 {
+			if l.Current()[0].Receipt.Imported != nil {
+				return "import its files again with --commit, giving the commit that the job ran on"
+			}
 			return "run the gate again in a git checkout that has a commit"
 		}
 	}

@@ -26,7 +26,7 @@ func (in *Input) listEvidence(dir string) (err error) {
 	for i, entry := range in.listed {
 		if !entry.Type.IsRegular() {
 			return problem.New("it is a %s, and evidence must be regular files", entry.Kind()).At(in.shown(entry.Path), 0).
-				Hint("put a copy of the file in its place, or remove it")
+				Hint("put a copy of what it stands for in its place")
 		}
 		if err := bag.CheckName(entry.Path); err != nil {
 			return in.badName(err)
@@ -109,7 +109,7 @@ func (in *Input) unreadable(err error) error {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, tree.ErrIrregular) || errors.Is(err, bag.ErrChanged) {
 		return in.changed(path)
 	}
-	return problem.New("cannot read it: %w", err).At(path, 0).Hint("make it readable, or move it out of evidence/")
+	return problem.New("cannot read it: %w", err).At(path, 0).Hint("make it readable")
 }
 
 func (in *Input) badName(err error) error {
