@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
@@ -84,6 +85,8 @@ func (w *window) holdsStructure(start, end int) bool {
 	return false
 }
 
+var settingWords = []string{"export", "declare", "-x", "set", "$env:"}
+
 // startsSetting reports whether only a log's prefix, a comment's mark or a word like export leads up to a name.
 func (w *window) startsSetting(nameStart int) (starts, indented bool) {
 	const longest = 96
@@ -92,7 +95,7 @@ func (w *window) startsSetting(nameStart int) (starts, indented bool) {
 		return false, false
 	}
 	for word := range bytes.FieldsSeq(line[bytes.LastIndexAny(line, "]|")+1:]) {
-		if letters.hasAny(bytes.TrimRight(bytes.Replace(word, []byte("T"), nil, 1), "Z")) && !strings.Contains(" export declare -x set $env: ", " "+string(word)+" ") ||
+		if letters.hasAny(bytes.TrimRight(bytes.Replace(word, []byte("T"), nil, 1), "Z")) && !slices.Contains(settingWords, string(word)) ||
 			quotes.hasAny(word) {
 			return false, false
 		}

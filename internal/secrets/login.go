@@ -153,7 +153,7 @@ func inspectAnnouncement(w *window, at, start int) {
 	}
 	value, known := bytes.TrimSpace(w.text[start:w.span(start, quotedChars)]), w.writer.announced
 	if len(known) < most && len(value) >= 8 && isSecretValue(value) && !pointsElsewhere(value) && !bytes.ContainsRune(value, '<') && !slices.Contains(known, string(value)) {
-		w.writer.announced = append(known, string(value))
+		w.writer.announced = append(w.writer.announced, string(value))
 	}
 }
 
