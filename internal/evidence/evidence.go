@@ -60,7 +60,7 @@ func Read(r io.Reader, name, format string) (*File, error) {
 }
 
 func (f *format) parse(src *source.Source) (*File, error) {
-	src.Plain = f.kind == general
+	src.MaxListed = [...]int{general: 0, results: source.MaxCases, typed: source.MaxEntries}[f.kind]
 	facts, err := f.read(src)
 	if err != nil {
 		return nil, err

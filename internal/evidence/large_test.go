@@ -122,7 +122,7 @@ func TestLimitsOnValuesSpareEarlierRecords(t *testing.T) {
 	for format, c := range map[string]struct{ text, want string }{
 		"text": {strings.Repeat("\n", source.MaxValues+1), "more than 5,000,000 rows, lines or values"},
 		"csv":  {"a,b\n1,\"" + strings.Repeat("b\n", 3<<20) + `"`, "the limit for CSV"},
-		"json": {"{" + repeated(source.MaxMembers, `"%x":0,`) + `"":0}`, "more than 1,000,000 keys in one object"},
+		"json": {"{" + repeated(source.MaxKeys, `"%x":0,`) + `"":0}`, "more than 1,000,000 keys in one object"},
 		"yaml": {"a: " + strings.Repeat("b", 16<<20), "the limit for YAML"},
 	} {
 		if got := answer(t, c.text, format); !strings.Contains(got, c.want) {

@@ -87,7 +87,7 @@ func TestWideFilesAreRefusedBeforeTheyAreBuilt(t *testing.T) {
 	for _, c := range []struct{ format, text, want string }{
 		{"csv", "a,b\n1,2" + strings.Repeat(",", 100_000), "more than 4 MiB or 100,000 cells"},
 		{"ctrf", `{"results": {"tests": [` + objects + "]}}", "more than 1,000,000 objects in one list"},
-		{"cyclonedx", `{"bomFormat": "CycloneDX", "specVersion": "1.5", "components": [` + objects + "]}", "more than 1,000,000 objects in one list"},
+		{"cyclonedx", `{"bomFormat": "CycloneDX", "specVersion": "1.5", "components": [` + objects + "]}", "more than 600,000 objects in one list"},
 	} {
 		if got := answer(t, c.text, c.format); !strings.Contains(got, c.want) {
 			t.Errorf("%s: %.200s", c.format, got)

@@ -3,12 +3,14 @@ package jsondoc
 import (
 	"bytes"
 	legacy "encoding/json"
+	"reflect"
 	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/dossier/dossier/internal/memory"
 	"github.com/dossier/dossier/internal/source"
 )
 
@@ -36,6 +38,23 @@ func nextOffset(d *jsontext.Decoder) int {
 	d.PeekKind()
 	unread := d.UnreadBuffer()
 	return int(d.InputOffset()) + len(unread) - len(bytes.TrimLeft(unread, " \t\r\n,:"))
+}
+
+// Long is a field that takes a list of many large structs. It counts them first: growing would take five times the memory.
+type Long[T any] []T
+
+// UnmarshalJSONFrom makes room and decodes the list.
+func (l *Long[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	if d.PeekKind() == '[' {
+		length := 0
+		for range Members(bytes.TrimLeft(d.UnreadBuffer(), " \t\r\n,:"), 0) {
+			length++
+		}
+		length = min(length, source.MaxEntries)
+		memory.Expect(length * int(reflect.TypeFor[T]().Size()))
+		*l = make([]T, 0, length)
+	}
+	return json.UnmarshalDecode(d, (*[]T)(l))
 }
 
 // Later is a field whose decoding is put off, because its shape depends on another or varies.

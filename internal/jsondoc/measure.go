@@ -20,8 +20,10 @@ func Measure(src *source.Source, start, limit int) (Span, error) {
 // checkWidth comes before any decoder, which would keep every key and fill a struct for every object.
 func (s Span) checkWidth(src *source.Source) error {
 	data := src.Data[:s.End]
-	many := func(sign byte) bool { return bytes.Count(data[s.Start:], []byte{sign}) > source.MaxMembers }
-	if s.End-s.Start <= source.MaxMembers || src.Earlier || data[s.Start] != '{' && data[s.Start] != '[' || !many(':') && (src.Plain || !many('{')) {
+	many := func(sign byte, limit int) bool {
+		return limit > 0 && s.End-s.Start > limit && bytes.Count(data[s.Start:], []byte{sign}) > limit
+	}
+	if src.Earlier || !many(':', source.MaxKeys) && !many('{', src.MaxListed) || data[s.Start] != '{' && data[s.Start] != '[' {
 		return nil
 	}
 	var open [source.MaxDepth + 1]struct{ keys, objects int }
@@ -30,12 +32,12 @@ func (s Span) checkWidth(src *source.Source) error {
 		case '"':
 			i = skipString(data, i+1) - 1
 		case ':':
-			if open[depth].keys++; open[depth].keys > source.MaxMembers {
-				return source.TooWide(src.Line(i), "keys in one object")
+			if open[depth].keys++; open[depth].keys > source.MaxKeys {
+				return source.TooWide(src.Line(i), source.MaxKeys, "keys in one object")
 			}
 		case '{':
-			if open[depth].objects++; open[depth].objects > source.MaxMembers && !src.Plain {
-				return source.TooWide(src.Line(i), "objects in one list")
+			if open[depth].objects++; open[depth].objects > src.MaxListed && src.MaxListed > 0 {
+				return source.TooWide(src.Line(i), src.MaxListed, "objects in one list")
 			}
 			fallthrough
 		case '[':

@@ -12,8 +12,9 @@ const (
 	MaxValues = 5_000_000 // that a view keeps: rows, lines, and the values outside any row
 	MaxDepth  = 256       // levels of nesting
 	MaxCases  = 1_000_000
-	// MaxMembers is for the keys of one JSON object, and the objects in one list of a known tool's JSON.
-	MaxMembers = 1_000_000
+	MaxKeys   = 1_000_000 // of one JSON object
+	// MaxEntries is for one list in the JSON of an SBOM, a scan or the like.
+	MaxEntries = 600_000
 	// MaxYAMLSize is lower, since its rows are kept a second time as JSON.
 	MaxYAMLSize = 160 << 20
 	// MaxWholeYAML is the most YAML that is parsed at once.
@@ -49,9 +50,13 @@ func (s *Source) Keep(kept *int, more int) error {
 
 const fixSplit = "split it into smaller files; a log of any size may be kept if no expression reads it"
 
-// TooWide refuses an object or a list past [MaxMembers]; what completes "more than 1,000,000".
-func TooWide(line int, what string) *fact.Corrupt {
-	return Corrupt(line, fixSplit, "it holds more than 1,000,000 %s, the limit for a file that is parsed", what)
+// TooWide refuses an object or a list of more than limit, which is a round number.
+func TooWide(line, limit int, what string) *fact.Corrupt {
+	count := ""
+	for ; limit >= 1000; limit /= 1000 {
+		count += ",000"
+	}
+	return Corrupt(line, fixSplit, "it holds more than %d%s %s, the limit for a file that is parsed", limit, count, what)
 }
 
 // TooLarge refuses a file past one of the limits on size.

@@ -15,15 +15,17 @@ type Source struct {
 	Data []byte // valid UTF-8 with no byte-order mark
 	// Earlier says that the file is from a record of another version, and held to [EarlierMaxSize] alone.
 	Earlier bool
-	// Plain says that it is read as any document, whose lists cost far less than those of a known tool.
-	Plain bool
+	// MaxListed, if not 0, limits the objects in one JSON list, for a reader that fills a struct for each.
+	MaxListed int
 
 	index       sync.Once
 	linesBefore []int32 // for each block of Data
 }
 
 // Part returns text that the file holds, such as the payload of an envelope, under the file's own limits.
-func (s *Source) Part(text []byte) *Source { return &Source{Data: text, Earlier: s.Earlier} }
+func (s *Source) Part(text []byte) *Source {
+	return &Source{Data: text, Earlier: s.Earlier, MaxListed: s.MaxListed}
+}
 
 const blockSize = 512
 

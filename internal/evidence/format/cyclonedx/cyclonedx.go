@@ -92,11 +92,11 @@ type bom struct {
 		Component    *entry[component]   `json:"component"`
 		Properties   []property          `json:"properties"`
 	} `json:"metadata"`
-	Components      []entry[component]     `json:"components"`
-	Dependencies    []dependency           `json:"dependencies"`
-	Compositions    []composition          `json:"compositions"`
-	Vulnerabilities []entry[vulnerability] `json:"vulnerabilities"`
-	Signature       present                `json:"signature"`
+	Components      jsondoc.Long[entry[component]] `json:"components"`
+	Dependencies    []dependency                   `json:"dependencies"`
+	Compositions    []composition                  `json:"compositions"`
+	Vulnerabilities []entry[vulnerability]         `json:"vulnerabilities"`
+	Signature       present                        `json:"signature"`
 
 	src   *source.Source // of JSON only
 	span  jsondoc.Span

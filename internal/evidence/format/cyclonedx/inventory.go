@@ -21,6 +21,7 @@ func (b *bom) sbom() *fact.SBOM {
 		root.Value.describe(&subject)
 	}
 	graph := b.graphElements()
+	sbom.Packages = make([]fact.Package, 0, len(b.Components)+1)
 	b.each(func(e *entry[component]) {
 		c := &e.Value
 		p := fact.Package{

@@ -31,8 +31,8 @@ type run struct {
 		Driver     toolComponent   `json:"driver"`
 		Extensions []toolComponent `json:"extensions"`
 	} `json:"tool"`
-	Invocations []invocation         `json:"invocations"`
-	Results     []jsondoc.At[result] `json:"results"`
+	Invocations []invocation                     `json:"invocations"`
+	Results     jsondoc.Long[jsondoc.At[result]] `json:"results"`
 	Sources     []struct {
 		Commit string `json:"revisionId"`
 	} `json:"versionControlProvenance"`
@@ -128,9 +128,11 @@ func Parse(src *source.Source) (fact.Facts, error) {
 		}
 		scan.Examines |= r.examines()
 		rules := r.rulebook()
+		scan.Findings = slices.Grow(scan.Findings, len(r.Results))
 		for j := range r.Results {
 			if each := &r.Results[j]; each.Value.reportsProblem() {
 				scan.Findings = append(scan.Findings, each.Value.finding(rules, each.Place(src, span)))
+				each.Value = result{} // so that its texts are not held twice
 			}
 		}
 	}
