@@ -1,4 +1,4 @@
-// Package robot reads the output.xml of Robot Framework 2 to 7.
+// Package robot reads the output.xml of Robot Framework 2 to 7, and its output.json.
 package robot
 
 import (
@@ -16,8 +16,11 @@ import (
 	"github.com/dossier/dossier/internal/source"
 )
 
-// Sniff goes by the root element. A URDF model has one of that name too, but no generator.
+// Sniff goes by the generator, or the root element. A URDF model has one of that name too, but no generator.
 func Sniff(h *sniff.Head) bool {
+	if by := h.Value("generator"); strings.HasPrefix(by, "Robot ") || strings.HasPrefix(by, "Rebot ") {
+		return h.Has("suite")
+	}
 	return h.RootIs("robot") && (h.Root.Attr("generator")+h.Root.Attr("generated") != "" || bytes.Contains(h.Text, []byte("<suite ")))
 }
 
@@ -28,6 +31,9 @@ type reader struct {
 
 // Read returns the tests under their long names, SUITE.SUITE.TEST.
 func Read(src *source.Source) (fact.Facts, error) {
+	if syntax, _ := source.Document(src.Data); syntax == source.JSON {
+		return readJSON(src)
+	}
 	r := &reader{}
 	err := xmldoc.Walk(src, "Robot Framework", []string{"robot"}, func(s *xmldoc.Scanner) {
 		r.Scanner = s
@@ -59,25 +65,44 @@ func (r *reader) readSuite(prefix string) (shown bool) {
 		case child == "test":
 			shown = r.readTest(name) || shown
 		case child == "kw" && strings.EqualFold(r.Attr("type"), "teardown"):
-			shown = r.heedTeardown(r.readBody(nil).status, name, first) || shown
-		case child == "status" && testrun.Word(r.Attr("status")) == "fail" && !shown:
-			status := r.Node()
-			r.run.Imply(name, status.Line, cmp.Or(status.Text, "the suite failed, though none of its tests did"), status.Text)
-			shown = true
+			shown = heedTeardown(&r.run, endingOf(r.readBody(nil).status), name, first) || shown
+		case child == "status" && !shown:
+			shown = heedSuite(&r.run, endingOf(r.Node()), name)
 		}
 	}
 	return shown
 }
 
+// ending is how a suite, test or keyword ended.
+type ending struct {
+	status, message string
+	line            int
+}
+
+func endingOf(status *xmldoc.Node) ending {
+	if status == nil {
+		return ending{}
+	}
+	return ending{testrun.Word(status.Attr("status")), status.Text, status.Line}
+}
+
+// heedSuite is for a suite in which nothing shows a failure.
+func heedSuite(run *testrun.Run, e ending, suite string) (failed bool) {
+	if e.status == "fail" {
+		run.Imply(suite, e.line, cmp.Or(e.message, "the suite failed, though none of its tests did"), e.message)
+	}
+	return e.status == "fail"
+}
+
 // heedTeardown does as Robot does when it reads the file: the tests were written before their suite's teardown ran.
-func (r *reader) heedTeardown(status *xmldoc.Node, suite string, first int) (failed bool) {
-	switch testrun.Word(status.Attr("status")) {
+func heedTeardown(run *testrun.Run, e ending, suite string, first int) (failed bool) {
+	switch e.status {
 	case "fail":
-		r.run.Imply(suite, status.Line, strings.TrimSuffix("the suite's teardown failed: "+status.Text, ": "), status.Text)
+		run.Imply(suite, e.line, strings.TrimSuffix("the suite's teardown failed: "+e.message, ": "), e.message)
 		return true
 	case "skip":
-		for i := first; i < r.run.Len(); i++ {
-			if c := r.run.Case(i); c.Status == fact.Passed {
+		for i := first; i < run.Len(); i++ {
+			if c := run.Case(i); c.Status == fact.Passed {
 				c.Status, c.Message = fact.Skipped, "its suite's teardown skipped it"
 			}
 		}
@@ -122,13 +147,18 @@ var (
 )
 
 func (r *reader) readTest(suite string) (failed bool) {
-	c := fact.Case{Name: suite + "." + cmp.Or(r.Attr("name"), testrun.Unnamed), Status: fact.Failed, Line: r.Line()}
+	c := fact.Case{Name: suite + "." + cmp.Or(r.Attr("name"), testrun.Unnamed), Line: r.Line()}
 	b := r.readBody(&c)
 	if b.status != nil {
 		c.Detail, c.Duration = b.status.Text, elapsed(b.status)
 	}
-	switch status := testrun.Word(b.status.Attr("status")); {
-	case status == "pass" && b.notRun && !b.ran:
+	return addTest(&r.run, c, endingOf(b.status).status, b.notRun && !b.ran)
+}
+
+func addTest(run *testrun.Run, c fact.Case, status string, dry bool) (failed bool) {
+	c.Status = fact.Failed
+	switch {
+	case status == "pass" && dry:
 		c.Status, c.Message = fact.Skipped, "none of its keywords ran, as in a dry run"
 	case status == "pass":
 		c.Status = fact.Passed
@@ -137,13 +167,13 @@ func (r *reader) readTest(suite string) (failed bool) {
 	case status != "fail":
 		c.Message = testrun.Unknown(status)
 	case stoppedMessage().MatchString(c.Detail):
-		r.run.Stop()
+		run.Stop()
 	}
 	var retried []fact.Case
 	if retriedMessage().MatchString(c.Detail) {
 		retried = []fact.Case{{}}
 	}
-	r.run.AddTest(nil, c, retried...)
+	run.AddTest(nil, c, retried...)
 	return c.Status == fact.Failed
 }
 
