@@ -81,7 +81,7 @@ var (
 	ruleKeys    = set("rule ruleid check checkid test testid testname control controlid")
 
 	failedWords = set("fail failed failure failing fails error errored broken crashed aborted timeout timedout notok nok ko unsuccessful fatal critical noncompliant " +
-		"notpassed notpass unhealthy interrupted")
+		"notpassed notpass unhealthy interrupted unexpectedpass unexpectedsuccess")
 	passedWords = set("pass passed passing success successful succeeded ok healthy fixed resolved closed mitigated remediated")
 	// A constant such as BUILD_FAILURE is a failure, unless it has one of these.
 	excuseWords = set("no not non none without 0 expected expect known allowed allow soft ignored ignore on if x")

@@ -6,7 +6,7 @@ import (
 	"github.com/dossier/dossier/internal/lazy"
 )
 
-// phrase is a line that a test runner prints. Only a line that holds word is tried.
+// phrase is a line that a test runner prints. Only a line that holds word is tried, so no colour may change within it.
 type phrase struct {
 	word    string // begins with Fail or FAIL, or has at least anchorSize bytes
 	format  string // of results whose own reader knows this line better; or noTests
@@ -79,7 +79,7 @@ var failures = newPhrases(slices.Concat(interruptions, []phrase{
 	{"failed", "", `(?:Tests|Test Suites|Snapshots): +` + some + ` failed, (?:\d+ \w+, )*\d+ total$`},
 	{"FAIL", "", `FAIL +(?:\S+ +)?\S+\.[cm]?[jt]sx?(?: \([\d.]+ ?m?s\)| > .*| \[.*\])?$`},
 	{"failed", "", `(?:Tests|Test Files) +` + some + ` failed(?: \| \d+ [\w ]+)* \(\d+\)$`},
-	{"Errors  ", "", `  Errors  ` + some + ` errors?$`},
+	{"  Errors", "", `  Errors  ` + some + ` errors?$`},
 	{"not a part of any test", "", some + ` errors? w(?:as|ere) not a part of any test`},
 	{"failing", "", some + ` failing$`},
 	{"failed", "", `  ` + some + ` failed$`},
@@ -97,6 +97,8 @@ var failures = newPhrases(slices.Concat(interruptions, []phrase{
 	{"ℹ cancelled", "", `ℹ cancelled ` + some + `$`},
 	{"fit() or", "", `Incomplete: fit\(\) or fdescribe\(\) was found$`},
 	{"(fail) ", "", `\(fail\) (?:.* > )?(.*) \[[\d.]+m?s\]$`},
+	{" fail\x1b", "", ` ` + some + ` fail$`},
+	{"between tests", "", `# Unhandled error between tests$`},
 	{"failed", "", `[✖×] +` + some + ` of \d+ failed \(\d+%\)`},
 	{"failed", "", `Spec Files:\s+\d+ passed, (?:\d+ retries, )?` + some + ` failed, `},
 	{"threshold", "", `Jest: .* coverage threshold for \w+ \([\d.]+%\) not met: `},
@@ -118,6 +120,7 @@ var failures = newPhrases(slices.Concat(interruptions, []phrase{
 	{" failure", "", `(?:\d+ (?:(?:doc)?tests?|propert(?:y|ies)|features?|examples?|specs?|runs?), )+(?:\d+ assertions?, )?` +
 		`(?:` + some + ` failures?\b|0 failures, (?:\d+ (?:pending|excluded), )?` + some + ` (?:errors?|invalid)\b)`},
 	{"Fail", "", `Failed: ` + some + ` (?:(?:doc)?tests?|propert(?:y|ies))(?:, \d+ \w+)*$`},
+	{"cenario", "", `\d+ [Ss]cenarios? \((?:\d+ \w+, )*` + some + ` (?:ambiguous|undefined|pending)(?:, \d+ \w+)*\)$`},
 	{"failed", "", `\d+ [Ss]cenarios?(?: \((?:\d+ \w+, )*| passed, )` + some + ` failed`},
 	{"failed", "", `\d+ (?:test|task)s?, \d+ passed, ` + some + ` failed(?:, \d+ skipped)?$`},
 	{"Fail", "", `Tests: \d+, Assertions: \d+, (?:Errors: \d+, )?Failures: ` + some},
@@ -141,7 +144,7 @@ var failures = newPhrases(slices.Concat(interruptions, []phrase{
 	{"failed", "", `(?:::error::|##\[error\]|Error: )\d+ tests? passed, ` + some + ` failed(?:, \d+ skipped)?\.$`},
 	{"failed", "", `Failure! \d+ passed, \d+ failed`},
 	{"threshold", "", `(?:ERRO\[\d+\] |time="[^"]*" level=error msg=")(?:thresholds on metrics .* (?:have been|were) crossed|some thresholds have failed)`},
-	{" failure", "", `# +failure {2,}detail$`},
+	{"failure", "", `# +failure {2,}detail$`},
 	{"Fail", "", `Tests Passed: \d+, Failed: ` + some},
 	{"failed", "", `Tests: +(?:\d+ \w+, )*` + some + ` failed(?:, \d+ \w+)* \(\d+ assertions?\)$`},
 	{"FAIL", "", `\[ FAIL ` + some + ` \| WARN \d+ \| `},
@@ -161,6 +164,7 @@ var failures = newPhrases(slices.Concat(interruptions, []phrase{
 	{" problem", noTests, `[✖×⚠] \d+ problems? \(` + some + ` errors?, \d+ warnings?\)$`},
 	{"Found ", noTests, `Found ` + some + ` errors?(?: in \d+ files? \((?:checked \d+ source files?|errors prevented further checking)\)|` +
 		`(?: in \d+ files)?\.| in (?:the same file, starting at: )?\S+\.\w+:\d+)$`},
+	{"ror TS", noTests, `\S+\(\d+,\d+\): error TS\d+: `},
 	{" information", noTests, some + ` errors?, \d+ warnings?, \d+ informations?$`},
 	{"High   Confidence", noTests, `Severity: High   Confidence: \w+$`},
 	{": *** ", noTests, anyMake + `\*\*\* (?:\[.*\] (?:Error ` + some + `|Killed|Terminated|Aborted|Segmentation fault)(?: \(core dumped\))?|No rule to make target .*, needed by .*\.  Stop\.)$`},

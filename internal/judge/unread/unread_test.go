@@ -13,6 +13,8 @@ import (
 	"testing/iotest"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/dossier/dossier/internal/source"
 )
 
 func examined(t testing.TB, f File, text string) Content {
@@ -37,6 +39,8 @@ func examined(t testing.TB, f File, text string) Content {
 }
 
 var failureLines = []string{
+	"\x1b[2m     Errors \x1b[22m \x1b[1m\x1b[31m1 error\x1b[39m", "\x1b[31m  \x1b[4m#\x1b[24m  \x1b[4mfailure\x1b[24m     \x1b[4mdetail\x1b[24m  ", "\x1b[31m 1 fail\x1b[0m",
+	"# Unhandled error between tests", "2 scenarios (1 undefined, 1 passed)", "a.ts(1,7): error TS2322: Type 'string' is not assignable to type 'number'.",
 	"!!!!!! KeyboardInterrupt !!!!!!", "!!!! Interrupted: 1 error during collection !!!!", "  1 interrupted", "  ✘ Exiting due to SIGINT", "..Interrupted. Exiting...",
 	"RSpec is shutting down and will print the summary report...", "The active test run was aborted. Reason: Test host process crashed",
 	"ERROR:   py311: commands failed", "Coverage failure: total of 50 is less than fail-under=90", "  1 hook failed", "  1 unhandled rejection", "  2 uncaught exceptions",
@@ -94,7 +98,7 @@ func TestARunnersReportAnywhereInALog(t *testing.T) {
 	for i, each := range failures().list {
 		tried := each.format == ignoredMake
 		for _, line := range failureLines {
-			tried = tried || failures().patterns[i]().MatchString(line)
+			tried = tried || failures().patterns[i]().Match(source.StripANSI([]byte(line)))
 		}
 		if !tried {
 			t.Errorf("no line tries %s", each.pattern)
@@ -104,7 +108,7 @@ func TestARunnersReportAnywhereInALog(t *testing.T) {
 
 func TestAWordIsNoReport(t *testing.T) {
 	for _, line := range []string{
-		"ℹ cancelled 0", "  1 known failure", "Timeout:            0", "Timeout: 30", "# ERROR: 0", "# XPASS: 0", "Failed: 0 tests", "3 tests, 0 failures, 1 excluded", "Build Summary: 3/3 steps succeeded",
+		"ℹ cancelled 0", "\x1b[2m 0 fail\x1b[0m", "2 scenarios (1 skipped, 1 passed)", "  1 known failure", "Timeout:            0", "Timeout: 30", "# ERROR: 0", "# XPASS: 0", "Failed: 0 tests", "3 tests, 0 failures, 1 excluded", "Build Summary: 3/3 steps succeeded",
 		"  py311: ignored failed command", "ERROR:   db: no such table", "  ✔ logs an Unhandled Rejection", "[       OK ] Cart.FAILED (0 ms)",
 		"--- PASS: TestFAILED (0.00s)", "ok 1 - handles failed login", "  ✓ prints Tests: 1 failed, 2 total", "=== 3 passed, 1 xfailed in 0.03s ===",
 		"test result: ok. 3 passed; 0 failed; 0 ignored", "Tests run: 3, Failures: 0, Errors: 0, Skipped: 0", "not ok 2 - later # TODO soon", "not ok yet, retrying",
@@ -181,6 +185,7 @@ var samples = []struct {
 	{"a.json", `{"numFailedChecks": 2}`, DocumentFailure},
 	{"a.json", `{"failures": [{"name": "a"}]}`, DocumentFailure},
 	{"a.json", `{"exit_code": 2}`, DocumentFailure},
+	{"a.json", `{"result": "UNEXPECTEDPASS", "returncode": 0}`, DocumentFailure},
 	{"a.json", `{"testenvs": {"py": {"test": [{"retcode": 1}]}}}`, DocumentFailure},
 	{"a.json", `{"status": "failed", "expected": 1, "actual": 2}`, DocumentFailure},
 	{"a.json", `{"issues": [{"severity": "CRITICAL"}]}`, DocumentFailure},
