@@ -155,7 +155,7 @@ func (p *puller) choose(ctx context.Context, manifest *registry.Manifest) (*curr
 	ranked := current.Rank(p.records, p.withdrawals)
 	chosen := ranked[0]
 	for _, other := range ranked[1:] {
-		p.passedOver = append(p.passedOver, other.Name+" is no newer")
+		p.passedOver = append(p.passedOver, other.Name+" rests on no newer evidence")
 	}
 	if chosen.Refused {
 		return nil, fmt.Errorf("no older record is taken in place of the newest, and %w", p.candidates[chosen.Name].refusal)

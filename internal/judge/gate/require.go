@@ -111,9 +111,9 @@ func (j *judge) requireCount(explained bool) {
 	f := j.notes.Find(finding.CaseMissing, record.InCampaign(j.Gate.Require.Line), "%s requires %s that passed or are not applicable, and has %d",
 		j.Label(), words.Count(want, "differently named case"), len(met)).Following(explained || len(met)+failed >= want)
 	if waived > 0 {
-		f.Hint("a waived case does not count as passed: lower require.count by the %d waived", waived)
+		f.Hint("a waived case does not count as passed: run `dossier init --update`, which lowers require.count by the %d waived", waived)
 	} else {
-		f.Hint("find the cases that did not run; if they were removed on purpose, lower require.count")
+		f.Hint("find the cases that did not run; if they were removed on purpose, list them under `removed` in release.yaml and run `dossier init --update`, or lower require.count")
 	}
 }
 

@@ -33,7 +33,7 @@ type update struct {
 
 // Update adds to the campaign in dir the gates, legs and files that are new in the evidence, and
 // raises its counts. It changes no other byte, and lowers a count only for a case that the release
-// names as removed.
+// names as removed or waived.
 func Update(ctx context.Context, dir string) (_ *Updated, err error) {
 	name, err := filepath.EvalSymlinks(filepath.Join(dir, campaignFile))
 	if errors.Is(err, fs.ErrNotExist) {
