@@ -17,7 +17,7 @@ func TestCases(t *testing.T) {
 		{"failure", with("", "a", "b:fail"), verdict{failed, "case-failed", "s.b failed: no", "a.xml:3"}},
 		{"skip is a gap", with("", "a", "b:skip"), verdict{passed, "", "skipped 1 test: s.b", ""}},
 		{"all skipped", with("require: {count: 1}", "a:skip"), verdict{notRun, "case-missing", "no case that ran", ""}},
-		{"one file with no case does not spoil a pattern", with("", "a").write("unit/b.xml", junit()), verdict{result: passed}},
+		{"one file with no case does not spoil a pattern", with("", "a").write("unit/b.xml", junit()), verdict{passed, "", "results-empty", ""}},
 		{"cut short", with("require: {count: 1, cases: [s.a]}").write("unit/a.xml", "<testsuite>\n<testcase"), verdict{failed, "file-corrupt", "", ""}},
 		{"Finder files are not judged", with("", "a").write("unit/._a.xml", "\x00\x05"), verdict{result: passed}},
 		{"files alone show nothing", gate("files: {log: {path: run.log, format: text}}").write("run.log", "ok"), verdict{notRun, "case-missing", "", ""}},

@@ -31,6 +31,7 @@ const (
 	GapPartialRetry        Gap = "partial-retry"
 	GapRequirementUnknown  Gap = "requirement-unknown"
 	GapRequirementUntested Gap = "requirement-untested"
+	GapResultsEmpty        Gap = "results-empty"
 	GapSBOMEmpty           Gap = "sbom-empty"
 	GapScanIncomplete      Gap = "scan-incomplete"
 	GapScannerIgnored      Gap = "scanner-ignored"

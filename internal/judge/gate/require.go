@@ -35,7 +35,25 @@ func (j *judge) checkRequired() {
 	if j.Gate.Require.Count > 0 {
 		j.requireCount(explained)
 	}
-	j.noteCaseGaps()
+	if j.noteCaseGaps(); !empty {
+		j.noteEmptyResults()
+	}
+}
+
+// noteEmptyResults is for a pattern whose other files have cases. Playwright and Deno write JUnit with
+// no case when a test file does not load, and nothing tells that from a module that has no tests.
+func (j *judge) noteEmptyResults() {
+	var names []string
+	for _, rule := range j.FileRules {
+		for _, src := range rule.Sources {
+			if results, ok := src.Facts().(*fact.Results); ok && len(results.Cases) == 0 && !src.Superseded && !rule.Spec.Optional && src.Parsed.Format == "junit" {
+				names = append(names, src.Name)
+			}
+		}
+	}
+	if len(names) > 0 {
+		j.notes.Gap(finding.GapResultsEmpty, "%s has results that hold no test, as when a runner finds or loads none: %s.", j.Label(), words.List(names, 8))
+	}
 }
 
 func (j *judge) requireCase(required campaign.Ref, matches []int, explained bool) bool {

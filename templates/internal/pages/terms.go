@@ -101,6 +101,7 @@ var gapWords = map[string]string{
 	"not-tied":             "a file does not say which build it is of",
 	"output-cut":           "some output may be cut short",
 	"partial-retry":        "no single run passed every test",
+	"results-empty":        "some results hold no test",
 	"sbom-empty":           "a package list is empty",
 	"scan-incomplete":      "a scan is incomplete",
 	"scan-stale":           "a scan used old data",
