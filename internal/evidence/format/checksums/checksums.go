@@ -45,6 +45,9 @@ func Read(src *source.Source) (fact.Facts, error) {
 		if len(list.Entries) > 0 && (entry.Name == "") != (list.Entries[0].Name == "") {
 			return nil, source.Corrupt(line.Number, source.FixCutShort, "some of its digests have a name and some have none")
 		}
+		if len(list.Entries) == source.MaxEntries && !src.Earlier {
+			return nil, source.TooWide(line.Number, source.MaxEntries, "digests")
+		}
 		stated[key], list.Entries = entry.Digest, append(list.Entries, entry)
 	}
 	if len(list.Entries) == 0 {
