@@ -8,7 +8,7 @@ import (
 
 // phrase is a line that a test runner prints. Only a line that holds word is tried, so no colour may change within it.
 type phrase struct {
-	word    string // begins with Fail or FAIL, or has at least anchorSize bytes
+	word    string // begins with Fail or FAIL, or has at least six bytes: a shorter one slows the search
 	format  string // of results whose own reader knows this line better; or noTests
 	pattern string // of the line after its margin; a group captures the name of a test
 }

@@ -2,124 +2,53 @@ package unread
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math"
 	"slices"
 	"sync"
 
+	"github.com/dossier/dossier/internal/sieve"
 	"github.com/dossier/dossier/internal/source"
 )
 
-// Every log is searched while it is hashed, so the search must be several times as fast as SHA-256.
-// It looks at three bytes in every four, which meets each anchor of six, and only then at a line.
-const (
-	anchorSize = 6
-	gramSize   = 3
-	stride     = anchorSize - gramSize + 1
-	hashBits   = 15
-	maxLine    = 4 << 10 // of a longer line, only so much is read
-)
+const maxLine = 4 << 10 // of a longer line, only so much is read
 
-// phrases finds the lines that may be one of a list.
+// phrases finds the lines that may be one of a list. Every log is searched while it is hashed, so it
+// looks for a few words first, and only then at a line.
 type phrases struct {
 	list     []phrase
 	patterns []func() *pattern
-	slots    [1 << hashBits]uint8 // by the hash of a gram: an index into anchors, or 0
-	anchors  [][]anchor
-}
-
-// anchor is the beginning of a word, and where in it a gram lies.
-type anchor struct {
-	text   string
-	offset int
+	anchors  []string
+	sieve    *sieve.Sieve // of the anchors
 }
 
 // newPhrases puts off the index until a log is searched.
 func newPhrases(list []phrase) func() *phrases {
-	return sync.OnceValue(func() *phrases { return indexPhrases(list) })
-}
-
-func indexPhrases(list []phrase) *phrases {
-	p := &phrases{list: list, anchors: make([][]anchor, 1)}
-	for _, each := range list {
-		p.patterns = append(p.patterns, sync.OnceValue(func() *pattern { return compile(each.pattern) }))
-		for _, text := range anchorsOf(each.word) {
-			p.add(text)
+	return sync.OnceValue(func() *phrases {
+		p := &phrases{list: list}
+		for _, each := range list {
+			p.patterns = append(p.patterns, sync.OnceValue(func() *pattern { return compile(each.pattern) }))
+			p.anchors = append(p.anchors, anchorsOf(each.word)...)
 		}
-	}
-	return p
+		slices.Sort(p.anchors)
+		p.anchors = slices.Compact(p.anchors)
+		p.sieve = sieve.New(p.anchors)
+		return p
+	})
 }
 
 func anchorsOf(word string) []string {
 	// PowerShell appends UTF-16 to a log of any encoding.
-	wide := string([]byte{word[0], 0, word[1], 0, word[2], 0})
+	wide := string([]byte{word[0], 0, word[1], 0, word[2], 0, word[3]})
 	switch word {
 	case "Fail":
-		return []string{wide, "Failed", "Failur", "Fail: "}
+		return []string{wide, "Failed", "Failure", "Fail: "}
 	case "FAIL":
-		anchors := []string{wide, "FAILED", "FAILUR", " FAIL:", ": FAIL", "FAIL! ", "FAIL\x1b["}
+		anchors := []string{wide, "FAILED", "FAILURE", " FAIL:", ": FAIL", "FAIL! ", "FAIL\x1b["}
 		for _, before := range []string{"\n", "\r", "\t", " ", "m", "+"} {
 			anchors = append(anchors, before+"FAIL\t", before+"FAIL ")
 		}
 		return anchors
 	}
-	return []string{wide, word[:anchorSize]}
-}
-
-func (p *phrases) add(text string) {
-	for offset := range stride {
-		a := anchor{text, offset}
-		slot := &p.slots[hashGram(binary.LittleEndian.Uint32([]byte(text + " ")[offset:]))]
-		if *slot == 0 && len(p.anchors) > math.MaxUint8 {
-			*slot = math.MaxUint8 // the rest share the last list
-		} else if *slot == 0 {
-			*slot, p.anchors = uint8(len(p.anchors)), append(p.anchors, nil)
-		}
-		if !slices.Contains(p.anchors[*slot], a) {
-			p.anchors[*slot] = append(p.anchors[*slot], a)
-		}
-	}
-}
-
-func hashGram(fourBytes uint32) uint32 {
-	return fourBytes * (0x9e3779b1 << 8 & 0xffffffff) >> (32 - hashBits)
-}
-
-// nextAnchor returns the offset of an anchor in the first line of text that has one, or len(text).
-func (p *phrases) nextAnchor(text []byte) int {
-	for i := 0; i+gramSize <= len(text); i += stride {
-		i += p.skip(text[i:])
-		var gram [4]byte
-		copy(gram[:], text[i:])
-		for _, a := range p.anchors[p.slots[hashGram(binary.LittleEndian.Uint32(gram[:]))]] {
-			if start := i - a.offset; start >= 0 && start+anchorSize <= len(text) && string(text[start:start+anchorSize]) == a.text {
-				return start + 1 // past a line ending
-			}
-		}
-	}
-	return len(text)
-}
-
-// skip returns how many bytes hold no gram of an anchor, in whole strides.
-func (p *phrases) skip(text []byte) int {
-	slots, i := &p.slots, 0
-	for ; i+16 <= len(text); i += 16 {
-		b := text[i : i+16 : i+16]
-		first, second := slots[hashGram(binary.LittleEndian.Uint32(b))], slots[hashGram(binary.LittleEndian.Uint32(b[4:]))]
-		third, fourth := slots[hashGram(binary.LittleEndian.Uint32(b[8:]))], slots[hashGram(binary.LittleEndian.Uint32(b[12:]))]
-		switch {
-		case first|second|third|fourth == 0:
-		case first != 0:
-			return i
-		case second != 0:
-			return i + 4
-		case third != 0:
-			return i + 8
-		default:
-			return i + 12
-		}
-	}
-	return i
+	return []string{wide, word}
 }
 
 // match is a line that is one of the phrases.
@@ -136,7 +65,8 @@ type search struct {
 
 	done  bool
 	lines int
-	open  []byte // the line that has not ended
+	open  []byte      // the line that has not ended
+	runs  []sieve.Run // only room for the sieve to write in
 }
 
 func (s *search) Write(p []byte) (int, error) {
@@ -180,21 +110,28 @@ func lineStart(text []byte) int { return bytes.LastIndexAny(text, "\r\n") + 1 }
 
 // scan takes whole lines.
 func (s *search) scan(text []byte) {
-	for at := 0; !s.done; {
-		hit := 0
-		if at > 0 || !bytes.HasPrefix(text, []byte("FAIL")) { // its anchor begins with the line before
-			hit = at + s.phrases.nextAnchor(text[at:])
-		}
+	at := 0 // the end of the last line that was tried
+	countTo := func(end int) {
 		if s.countLines {
-			s.lines += bytes.Count(text[at:hit], []byte{'\n'})
+			s.lines += bytes.Count(text[at:end], []byte{'\n'})
 		}
-		if hit == len(text) {
-			return
-		}
+	}
+	tryLine := func(hit int) {
+		countTo(hit)
 		start := lineStart(text[:hit])
 		at = hit + lineEnd(text[hit:])
 		s.try(text[start:min(at, start+maxLine)])
 	}
+	if !s.done && bytes.HasPrefix(text, []byte("FAIL")) { // its anchor begins with the line before
+		tryLine(0)
+	}
+	s.runs = s.phrases.sieve.Search(text, func(word, start int) {
+		anchor := s.phrases.anchors[word]
+		if !s.done && start >= at && string(text[start:min(start+len(anchor), len(text))]) == anchor {
+			tryLine(start + 1) // past a line ending
+		}
+	}, s.runs[:0])
+	countTo(len(text))
 }
 
 func (s *search) try(raw []byte) {
