@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"regexp"
 	"regexp/syntax"
+
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // pattern is a regular expression with the words that it cannot match without. Looking for those
 // first is a hundred times cheaper, and most lines that say "failed" lack one.
 type pattern struct {
-	*regexp.Regexp
+	whole func() *regexp.Regexp
 	needs []literal
 }
 
@@ -19,8 +21,8 @@ type literal struct {
 }
 
 func compile(expression string) *pattern {
-	p := &pattern{Regexp: regexp.MustCompile(margin + expression)}
-	parsed, _ := syntax.Parse(expression, syntax.Perl) // it has just compiled
+	p := &pattern{whole: lazy.Regexp(margin + expression)}
+	parsed, _ := syntax.Parse(expression, syntax.Perl) // a test compiles each
 	for i, part := range parsed.Sub {
 		if part.Op == syntax.OpLiteral && parsed.Op == syntax.OpConcat && part.Flags&syntax.FoldCase == 0 {
 			number := i > 1 && parsed.Sub[i-2].String()+parsed.Sub[i-1].String() == "[1-9][0-9]*"
@@ -36,7 +38,7 @@ func (p *pattern) find(line []byte) [][]byte {
 			return nil
 		}
 	}
-	return p.FindSubmatch(line)
+	return p.whole().FindSubmatch(line)
 }
 
 func (l literal) in(line []byte) bool {

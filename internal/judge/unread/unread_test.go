@@ -96,9 +96,10 @@ func TestARunnersReportAnywhereInALog(t *testing.T) {
 		}
 	}
 	for i, each := range failures().list {
+		failures().patterns[i]().whole() // it panics on a mistake
 		tried := each.format == ignoredMake
 		for _, line := range failureLines {
-			tried = tried || failures().patterns[i]().Match(source.StripANSI([]byte(line)))
+			tried = tried || failures().patterns[i]().whole().Match(source.StripANSI([]byte(line)))
 		}
 		if !tried {
 			t.Errorf("no line tries %s", each.pattern)
@@ -314,7 +315,7 @@ func TestStopped(t *testing.T) {
 		}
 	}
 	for i := range extents().list {
-		extents().patterns[i]()
+		extents().patterns[i]().whole()
 	}
 }
 
