@@ -120,17 +120,24 @@ const (
 // Run is a range of a text. What it stands for may reach one byte further on either side.
 type Run struct{ From, To int }
 
-// Search calls found, in the order of the text, for each place where a word may start: one that has its first
-// eight bytes but for case and the like. It appends to runs a range for each run of 40 characters of base64,
-// and for some other text.
+// Words calls found, in the order of the text, for each place where a word may start: one that has its first
+// eight bytes but for case and the like.
+func (s *Sieve) Words(text []byte, found func(word, at int)) { s.search(text, found, nil) }
+
+// Search is [Sieve.Words], and also appends to runs a range for each run of 40 characters of base64, and for some other text.
 func (s *Sieve) Search(text []byte, found func(word, at int), runs []Run) []Run {
+	finder := runFinder{runs: runs}
+	s.search(text, found, &finder)
+	return finder.runs
+}
+
+func (s *Sieve) search(text []byte, found func(word, at int), finder *runFinder) {
 	var (
 		marked  [batchSize / blockSize]marks
 		pairsAt [batchSize/2 + 1]uint16
 		places  [batchSize]uint16
 		tail    [2 * blockSize]byte
 		carry   = uint64(1<<(8*(pairs-1)) - 1) // nothing starts before the text
-		finder  = runFinder{runs: runs}
 	)
 	for at := 0; at < len(text)+lag; {
 		batch := text[min(at, len(text)):]
@@ -150,26 +157,23 @@ func (s *Sieve) Search(text []byte, found func(word, at int), runs []Run) []Run 
 				}
 			}
 		}
-		finder.take(blocks, at)
+		if finder != nil {
+			finder.take(blocks, at)
+		}
 		at += len(batch)
 	}
-	return finder.runs
 }
 
 // list returns the places of the marks of words.
 func list(blocks []marks, places []uint16) []uint16 {
 	n := 0
 	for i := range blocks {
-		// Nearly every block has at most two, and a branch on their number would be guessed wrong.
-		m, first := blocks[i].word, i*blockSize
-		for {
+		// It takes two at a time: nearly every block has no more, and a branch on their number would be guessed wrong.
+		for m, first := blocks[i].word, i*blockSize; m != 0; {
 			places[n] = uint16(first + 2*bits.TrailingZeros64(m|1<<63))
 			n, m = n+int((m|-m)>>63), m&(m-1)
 			places[n] = uint16(first + 2*bits.TrailingZeros64(m|1<<63))
 			n, m = n+int((m|-m)>>63), m&(m-1)
-			if m == 0 {
-				break
-			}
 		}
 	}
 	return places[:n]

@@ -16,39 +16,49 @@ const maxLine = 4 << 10 // of a longer line, only so much is read
 type phrases struct {
 	list     []phrase
 	patterns []func() *pattern
-	anchors  []string
-	sieve    *sieve.Sieve // of the anchors
+	// PowerShell appends UTF-16 to a log of any encoding. Its anchors slow the search, and only text with a NUL can have one.
+	plain, withWide func() anchors
 }
 
-// newPhrases puts off the index until a log is searched.
+type anchors struct {
+	texts []string
+	sieve *sieve.Sieve
+}
+
+// newPhrases puts off its work until a log is searched.
 func newPhrases(list []phrase) func() *phrases {
 	return sync.OnceValue(func() *phrases {
 		p := &phrases{list: list}
+		var plain, wide []string
 		for _, each := range list {
 			p.patterns = append(p.patterns, sync.OnceValue(func() *pattern { return compile(each.pattern) }))
-			p.anchors = append(p.anchors, anchorsOf(each.word)...)
+			word := each.word
+			plain, wide = append(plain, anchorsOf(word)...), append(wide, string([]byte{word[0], 0, word[1], 0, word[2], 0, word[3]}))
 		}
-		slices.Sort(p.anchors)
-		p.anchors = slices.Compact(p.anchors)
-		p.sieve = sieve.New(p.anchors)
+		p.plain, p.withWide = newAnchors(plain), newAnchors(slices.Concat(plain, wide))
 		return p
 	})
 }
 
+func newAnchors(texts []string) func() anchors {
+	return sync.OnceValue(func() anchors {
+		distinct := slices.Compact(slices.Sorted(slices.Values(texts)))
+		return anchors{distinct, sieve.New(distinct)}
+	})
+}
+
 func anchorsOf(word string) []string {
-	// PowerShell appends UTF-16 to a log of any encoding.
-	wide := string([]byte{word[0], 0, word[1], 0, word[2], 0, word[3]})
 	switch word {
 	case "Fail":
-		return []string{wide, "Failed", "Failure", "Fail: "}
+		return []string{"Failed", "Failure", "Fail: "}
 	case "FAIL":
-		anchors := []string{wide, "FAILED", "FAILURE", " FAIL:", ": FAIL", "FAIL! ", "FAIL\x1b["}
+		anchors := []string{"FAILED", "FAILURE", " FAIL:", ": FAIL", "FAIL! ", "FAIL\x1b["}
 		for _, before := range []string{"\n", "\r", "\t", " ", "m", "+"} {
 			anchors = append(anchors, before+"FAIL\t", before+"FAIL ")
 		}
 		return anchors
 	}
-	return []string{wide, word}
+	return []string{word}
 }
 
 // match is a line that is one of the phrases.
@@ -65,8 +75,7 @@ type search struct {
 
 	done  bool
 	lines int
-	open  []byte      // the line that has not ended
-	runs  []sieve.Run // only room for the sieve to write in
+	open  []byte // the line that has not ended
 }
 
 func (s *search) Write(p []byte) (int, error) {
@@ -125,12 +134,16 @@ func (s *search) scan(text []byte) {
 	if !s.done && bytes.HasPrefix(text, []byte("FAIL")) { // its anchor begins with the line before
 		tryLine(0)
 	}
-	s.runs = s.phrases.sieve.Search(text, func(word, start int) {
-		anchor := s.phrases.anchors[word]
+	sought := s.phrases.plain()
+	if bytes.IndexByte(text, 0) >= 0 {
+		sought = s.phrases.withWide()
+	}
+	sought.sieve.Words(text, func(word, start int) {
+		anchor := sought.texts[word]
 		if !s.done && start >= at && string(text[start:min(start+len(anchor), len(text))]) == anchor {
 			tryLine(start + 1) // past a line ending
 		}
-	}, s.runs[:0])
+	})
 	countTo(len(text))
 }
 
