@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/dossier/dossier/internal/tree"
 )
 

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/dossier/dossier/internal/words"
 	"github.com/dossier/dossier/internal/yamltree"
 )

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/judge/expr"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/words"

@@ -13,11 +13,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/sigstore/sigstore/pkg/signature"
 	"github.com/sigstore/sigstore/pkg/signature/options"
 
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/textenc"
 )
 

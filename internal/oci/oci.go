@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/dossier/dossier/internal/site"
 	"github.com/dossier/dossier/report"
 )

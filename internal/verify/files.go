@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/judge/files"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/report"
 )
 

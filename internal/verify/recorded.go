@@ -5,10 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/dossier/dossier/internal/bag"
 	"github.com/dossier/dossier/internal/judge/record"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/problem"
 )
 

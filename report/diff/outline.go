@@ -8,9 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/dossier/dossier/internal/campaign"
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // rule is a part of a campaign, without its layout: a value, or rules by name.

@@ -15,12 +15,11 @@ import (
 	"os"
 	"strings"
 
-	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/sigstore/sigstore/pkg/cryptoutils"
 	"github.com/sigstore/sigstore/pkg/signature/kms"
 
 	"github.com/dossier/dossier/internal/dsse"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/smallfile"
 	"github.com/dossier/dossier/internal/textenc"

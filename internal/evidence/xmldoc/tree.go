@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/dossier/dossier/internal/source"
 )
 

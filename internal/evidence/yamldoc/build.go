@@ -1,12 +1,11 @@
 package yamldoc
 
 import (
-	"github.com/dossier/dossier/internal/lazy"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/jsondoc"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/source"
 )
 

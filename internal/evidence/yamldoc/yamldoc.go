@@ -10,11 +10,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/dossier/dossier/internal/lazy"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/source"
 )
 

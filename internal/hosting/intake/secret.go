@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/smallfile"
 	"github.com/dossier/dossier/internal/textenc"

@@ -8,10 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/dossier/dossier/internal/hosting/page"
 	"github.com/dossier/dossier/internal/hosting/records"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/report"
 )
 

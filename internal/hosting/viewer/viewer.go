@@ -8,8 +8,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/dossier/dossier/internal/lazy"
-
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/labstack/echo/v4"
 
@@ -18,6 +16,7 @@ import (
 	"github.com/dossier/dossier/internal/hosting/intake"
 	"github.com/dossier/dossier/internal/hosting/page"
 	"github.com/dossier/dossier/internal/hosting/records"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/problem"
 )
 

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/dossier/dossier/internal/evidence"
 	"github.com/dossier/dossier/internal/judge/attempts"
 	"github.com/dossier/dossier/internal/judge/files"
@@ -16,6 +14,7 @@ import (
 	"github.com/dossier/dossier/internal/judge/read"
 	"github.com/dossier/dossier/internal/judge/record"
 	"github.com/dossier/dossier/internal/judge/unread"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/parallel"
 	"github.com/dossier/dossier/internal/words"
 )

@@ -8,12 +8,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/dossier/dossier/internal/lazy"
-
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/ext"
 
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/problem"
 	"github.com/dossier/dossier/internal/words"
 )

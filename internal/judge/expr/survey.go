@@ -4,12 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/internal/lazy"
-
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/types"
 
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/problem"
 )
 

@@ -3,9 +3,8 @@ package files
 import (
 	"path"
 
-	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/dossier/dossier/internal/judge/record"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/receipt"
 	"github.com/dossier/dossier/internal/tree"
 )

@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/dossier/dossier/internal/campaign"
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/judge/files"
 	"github.com/dossier/dossier/internal/judge/policy"
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // Amended is what became of a file that an amendment brought.

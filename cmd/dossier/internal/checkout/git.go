@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/dossier/dossier/internal/problem"
 )
 

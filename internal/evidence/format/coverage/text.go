@@ -5,9 +5,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/source"
 )
 

@@ -7,10 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/dossier/dossier/internal/evidence/testrun"
 	"github.com/dossier/dossier/internal/fact"
+	"github.com/dossier/dossier/internal/lazy"
 )
 
 // pkg is one run of one package's tests.

@@ -7,13 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dossier/dossier/internal/lazy"
-
 	"github.com/dossier/dossier/internal/evidence/artifact"
 	"github.com/dossier/dossier/internal/evidence/sniff"
 	"github.com/dossier/dossier/internal/evidence/statement"
 	"github.com/dossier/dossier/internal/fact"
 	"github.com/dossier/dossier/internal/jsondoc"
+	"github.com/dossier/dossier/internal/lazy"
 	"github.com/dossier/dossier/internal/source"
 )
 
