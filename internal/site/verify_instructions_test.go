@@ -68,7 +68,7 @@ func awkwardRecord(t *testing.T) fileSet {
 func TestInstructionsCheckTheFiles(t *testing.T) {
 	for program, command := range map[string]string{"sha256sum": "sha256sum --strict", "pwsh": "$listed"} {
 		t.Run(program, func(t *testing.T) {
-			needPrograms(t, "sh", program)
+			needPrograms(t, "sh", "diff", program)
 			checkFileInstructions(t, command)
 		})
 	}

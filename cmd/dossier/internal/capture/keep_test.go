@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -27,6 +28,11 @@ func holds(t *testing.T, o *Outcome, secret string) bool {
 }
 
 func TestSecretThatTheGateGaveAwayIsALeak(t *testing.T) {
+	for _, program := range []string{"gzip", "tar"} {
+		if _, err := exec.LookPath(program); err != nil {
+			t.Skip(program + " is not installed")
+		}
+	}
 	for script, file := range map[string]string{
 		"cat ../log":                   "output.log",
 		"cat ../log >&2":               "stderr.log",
